@@ -1,0 +1,27 @@
+package engine
+
+import "math"
+
+// Optimizer says how a gradient g moves a parameter w. Both kinds keep
+// m ← Beta1·m + g.
+//
+//	SGD:       w ← w − rate·m
+//	Nesterov:  w ← w − rate·(g + Beta1·m)
+//	Adam:      v ← Beta2·v + g²;  w ← w − rate·m̂/(√v̂ + Epsilon)
+//
+// where m̂ and v̂ are the sums divided by the total weight of their terms.
+type Optimizer struct {
+	Adam, Nesterov        bool
+	Beta1, Beta2, Epsilon float64
+
+	// Factors on a step's rate: by layer for weights, then for all biases and
+	// for the input scale.
+	WeightRates         []float64
+	BiasRate, ScaleRate float64
+}
+
+// AdamFactors returns a and b with m̂ = a·m and v̂ = b·v at a step number.
+func (o Optimizer) AdamFactors(number int) (a, b float64) {
+	t := float64(number + 1)
+	return (1 - o.Beta1) / (1 - math.Pow(o.Beta1, t)), (1 - o.Beta2) / (1 - math.Pow(o.Beta2, t))
+}

@@ -1,0 +1,95 @@
+package ref
+
+import "github.com/mlp/mlp/internal/engine"
+
+// A trace is one row's way through the network.
+type trace struct {
+	values [][]float64 // values[l] goes into layer l; the last comes out of the network
+	slopes [][]float64 // slopes[l] is d values[l+1] / d (layer l's sums)
+}
+
+// forward computes y = f(x·W + b) layer by layer. mask gives the dropout factor
+// of a hidden unit, and may be nil.
+func forward(n engine.Network, p engine.Groups[float64], row []float32, mask func(layer, unit int) float64) trace {
+	x := Widen(row)
+	for i, s := range p.InputScale {
+		x[i] *= s
+	}
+	t := trace{values: [][]float64{x}}
+	for l, layer := range n.Layers {
+		y, slope := make([]float64, layer.Out), make([]float64, layer.Out)
+		copy(y, p.Biases[l])
+		for i, v := range x {
+			for j, w := range p.Weights[l][i*layer.Out:][:layer.Out] {
+				y[j] += v * w
+			}
+		}
+		for j := range y {
+			y[j], slope[j] = Activate(layer.Activation, y[j])
+			if mask != nil && l < len(n.Layers)-1 {
+				y[j] *= mask(l, j)
+				slope[j] *= mask(l, j)
+			}
+		}
+		t.values, t.slopes, x = append(t.values, y), append(t.slopes, slope), y
+	}
+	return t
+}
+
+func (t trace) output() []float64 { return t.values[len(t.values)-1] }
+
+// backward adds one row's gradient to g, given dy, the gradient at the output:
+// dz = dy ⊙ f′, db = dz, dW = xᵀ·dz, dx = dz·Wᵀ.
+func backward(n engine.Network, p, g engine.Groups[float64], row []float32, t trace, dy []float64) {
+	for l := len(n.Layers) - 1; l >= 0; l-- {
+		layer, dz := n.Layers[l], dy
+		for j := range dz {
+			dz[j] *= t.slopes[l][j]
+			if layer.Bias {
+				g.Biases[l][j] += dz[j]
+			}
+		}
+		dy = make([]float64, layer.In)
+		for i, x := range t.values[l] {
+			for j, d := range dz {
+				g.Weights[l][i*layer.Out+j] += x * d
+				dy[i] += d * p.Weights[l][i*layer.Out+j]
+			}
+		}
+	}
+	for i := range g.InputScale {
+		g.InputScale[i] += dy[i] * float64(row[i])
+	}
+}
+
+// Values returns what goes into each layer for one row, and then what comes out
+// of the last.
+func Values(n engine.Network, params []float64, row []float32) [][]float64 {
+	return forward(n, engine.Split(n, params), row, nil).values
+}
+
+// Penalty returns ½·l2·‖W‖².
+func Penalty[T float32 | float64](n engine.Network, params []T, l2 float64) float64 {
+	sum := 0.0
+	for _, weights := range engine.Split(n, params).Weights {
+		for _, w := range weights {
+			sum += float64(w) * float64(w)
+		}
+	}
+	return l2 / 2 * sum
+}
+
+// Widen returns a float64 copy.
+func Widen(values []float32) []float64 {
+	wide := make([]float64, len(values))
+	for i, v := range values {
+		wide[i] = float64(v)
+	}
+	return wide
+}
+
+func narrow(dst []float32, values []float64) {
+	for i := range dst {
+		dst[i] = float32(values[i])
+	}
+}
