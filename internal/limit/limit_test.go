@@ -1,0 +1,49 @@
+package limit
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestABudgetAddsUpAndCannotOverflow(t *testing.T) {
+	SetMemory(1000)
+	defer SetMemory(0)
+	var budget Budget
+	if count, err := budget.Take(8, 10, 10); count != 100 || err != nil {
+		t.Errorf("800 of 1000 bytes: got %d, %v", count, err)
+	}
+	for _, shape := range [][]int{{26}, {math.MaxInt, math.MaxInt}, {0, math.MaxInt}, {-1}} {
+		if _, err := budget.Take(8, shape...); err == nil {
+			t.Errorf("%v was accepted", shape)
+		}
+	}
+}
+
+func TestOnlyALargeAndDisproportionateExpansionIsABomb(t *testing.T) {
+	if Expansion(1, 1<<20) != nil || Expansion(1<<26, 1<<30) != nil || Expansion(1<<20, 1<<30) == nil {
+		t.Error("want 1 MiB from a byte and 1 GiB from 64 MiB accepted, and 1 GiB from 1 MiB refused")
+	}
+	SetMemory(1 << 30)
+	defer SetMemory(0)
+	if err := Expansion(1<<20, 1<<30); err != nil {
+		t.Errorf("with the size allowed: %v", err)
+	}
+}
+
+func TestGunzipStopsABombMidway(t *testing.T) {
+	var member bytes.Buffer
+	w := gzip.NewWriter(&member)
+	_, _ = w.Write(make([]byte, 1<<20))
+	_ = w.Close()
+	r, err := Gunzip(bytes.NewReader(bytes.Repeat(member.Bytes(), 4096)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, err := io.Copy(io.Discard, r); err == nil || !strings.Contains(err.Error(), "bomb") || n > harmlessBytes+1<<20 {
+		t.Errorf("read %d bytes, then %v", n, err)
+	}
+}

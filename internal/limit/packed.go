@@ -1,0 +1,51 @@
+package limit
+
+import (
+	"archive/zip"
+	"compress/gzip"
+	"io"
+)
+
+// Archive applies Expansion to a zip file of the given size, and returns what
+// its members add up to. archive/zip holds each to the size it declares.
+func Archive(archive *zip.Reader, size int64) (int64, error) {
+	var total float64
+	for _, file := range archive.File {
+		total += float64(file.UncompressedSize64)
+	}
+	unpacked := int64(min(total, 1<<62))
+	return unpacked, Expansion(size, unpacked)
+}
+
+// Gunzip decompresses r, and applies Expansion to what has been read so far.
+func Gunzip(r io.Reader) (io.Reader, error) {
+	packed := &counter{r: r}
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		return nil, err
+	}
+	return &guarded{packed: packed, unpacked: counter{r: unpacked}}, nil
+}
+
+type counter struct {
+	r     io.Reader
+	bytes int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.bytes += int64(n)
+	return n, err
+}
+
+type guarded struct {
+	packed   *counter
+	unpacked counter
+}
+
+func (g *guarded) Read(p []byte) (int, error) {
+	if err := Expansion(g.packed.bytes, g.unpacked.bytes); err != nil {
+		return 0, err
+	}
+	return g.unpacked.Read(p)
+}
