@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // Number is any element type an Array can hold.
@@ -46,12 +47,27 @@ func (a *Array) Float64s() []float64 {
 // elements hides an array's element type.
 type elements interface {
 	count() int
+	at(i int) float64
+	text(i int) string
 	read(dst []float64, from int)
 }
 
 type typed[T Number] []T
 
 func (v typed[T]) count() int { return len(v) }
+
+func (v typed[T]) at(i int) float64 { return float64(v[i]) }
+
+func (v typed[T]) text(i int) string {
+	switch x := any(v[i]).(type) {
+	case float32:
+		shortest, _ := strconv.ParseFloat(strconv.FormatFloat(float64(x), 'g', -1, 32), 64)
+		return formatNumber(shortest)
+	case float64:
+		return formatNumber(x)
+	}
+	return fmt.Sprint(v[i])
+}
 
 func (v typed[T]) read(dst []float64, from int) {
 	for i, x := range v[from : from+len(dst)] {

@@ -1,0 +1,131 @@
+package data
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// countMarks adds the dictionary's numbers to those counted while reading.
+func (c *cells) countMarks() (m marks, grouped bool) {
+	m = c.marks
+	for i, count := range c.texts.counts {
+		entry := c.texts.entry(i)
+		if count == 0 || !strings.ContainsAny(string(entry), ".,") {
+			continue
+		}
+		text := c.entry(i)
+		asPoint, point := parseNumber(text, Point)
+		asComma, comma := parseNumber(text, Comma)
+		switch {
+		case point && comma && asPoint != asComma:
+			m.count(strings.Contains(text, ","), true, int(count))
+		case point != comma:
+			m.count(comma, false, int(count))
+			grouped = grouped || comma && strings.Contains(text, ".") || point && strings.Contains(text, ",")
+		}
+	}
+	return m, grouped
+}
+
+// writesCommas reports whether decimal commas outnumber decimal points in the file.
+func (s *source) writesCommas() bool {
+	balance := 0
+	for i := range s.stored {
+		m, _ := s.stored[i].countMarks()
+		balance += m.comma - m.point
+	}
+	return balance > 0
+}
+
+// decimalMark settles a column's decimal mark: by the option, by cells that
+// allow one reading only, by the training file, or by the other columns. A mark
+// is never taken to group thousands on the word of other columns alone.
+func (s *source) decimalMark(column int, trained Format) (mark Decimal, grouped bool, err error) {
+	m, grouped := s.stored[column].countMarks()
+	switch {
+	case s.options.Decimal != "":
+		mark = s.options.Decimal
+	case m.comma > m.point:
+		mark = Comma
+	case m.point > 0:
+		mark = Point
+	case m.eitherComma+m.eitherPoint == 0:
+		return trained.Decimal, false, nil
+	case trained.Grouped:
+		mark = cmp.Or(trained.Decimal, Point)
+	case m.eitherPoint == 0 && (trained.Decimal == Comma || s.commas()):
+		mark = Comma
+	case m.eitherComma == 0 && (trained.Decimal == Point || trained.Decimal == "" && !s.commas()):
+		mark = Point
+	default:
+		return Point, false, s.eitherMark(column)
+	}
+	return mark, grouped || mark == Point && m.eitherComma > 0 || mark == Comma && m.eitherPoint > 0, nil
+}
+
+func (s *source) eitherMark(column int) error {
+	for row := range s.height {
+		text := strings.TrimSpace(s.stored[column].text(row))
+		asPoint, point := parseNumber(text, Point)
+		if asComma, comma := parseNumber(text, Comma); point && comma && asPoint != asComma {
+			return fmt.Errorf("%s: %s holds %s, which could be %s or %s; pass --decimal point or --decimal comma",
+				s.place(row), s.label(column), quote(text), formatNumber(asPoint), formatNumber(asComma))
+		}
+	}
+	return nil
+}
+
+// dateOrder settles a column's order of day and month: by the option, by the
+// training file, or as the one order that fits the most cells. It is "" if no
+// cell needs one.
+func (s *source) dateOrder(column int, trained DateOrder) (DateOrder, error) {
+	if order := cmp.Or(s.options.Dates, trained); order != "" {
+		return order, nil
+	}
+	c := &s.stored[column].cells
+	var dayFirst, monthFirst, yearFirst int
+	ambiguous := -1
+	for i, count := range c.texts.counts {
+		text := c.entry(i)
+		if _, ok := parseDate(text, ""); ok {
+			continue
+		}
+		asDay, day := parseDate(text, DayFirst)
+		asMonth, month := parseDate(text, MonthFirst)
+		if day {
+			dayFirst += int(count)
+		}
+		if month {
+			monthFirst += int(count)
+		}
+		if _, ok := parseDate(text, YearFirst); ok {
+			yearFirst += int(count)
+		}
+		if day && month && (ambiguous < 0 || asDay != asMonth && !differsByOrder(c.entry(ambiguous))) {
+			ambiguous = i
+		}
+	}
+	switch {
+	case yearFirst > max(dayFirst, monthFirst):
+		return YearFirst, nil
+	case monthFirst > dayFirst:
+		return MonthFirst, nil
+	case dayFirst == 0:
+		return "", nil
+	case dayFirst > monthFirst || ambiguous < 0:
+		return DayFirst, nil
+	}
+	row := 0
+	for row < s.height-1 && c.text(row) != string(c.texts.entry(ambiguous)) {
+		row++
+	}
+	return DayFirst, fmt.Errorf("%s: %s holds %s, and no row tells its day from its month; pass --dates dmy or --dates mdy",
+		s.place(row), s.label(column), quote(c.entry(ambiguous)))
+}
+
+func differsByOrder(text string) bool {
+	asDay, _ := parseDate(text, DayFirst)
+	asMonth, _ := parseDate(text, MonthFirst)
+	return asDay != asMonth
+}

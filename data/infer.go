@@ -1,0 +1,168 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// ColumnInfo says how a column would be used in training, and why. It is
+// inferred from all the rows of the file, even for a view of some.
+type ColumnInfo struct {
+	Name    string
+	Format  Format
+	Used    bool   // false if it is left out
+	Why     string // "3 distinct texts", "an id"
+	Missing int    // cells with no value; not counted in arrays
+	Err     error  // why it cannot be read without a further option
+
+	notice string
+}
+
+// Columns describes every column.
+func (t *Table) Columns() []ColumnInfo {
+	infos := make([]ColumnInfo, t.Width())
+	for i := range infos {
+		infos[i] = t.describe(t.sourceColumn(i))
+	}
+	return infos
+}
+
+func (s *source) describe(at int) ColumnInfo {
+	if s.array != nil {
+		return ColumnInfo{Name: positionalName(at), Format: Format{Kind: KindNumber}, Used: true, Why: "part of an array"}
+	}
+	c := &s.stored[at]
+	c.once.Do(func() {
+		c.inferred = s.infer(at)
+		c.inferred.Name, c.inferred.Format.Missing = s.columnName(at), s.options.Missing
+		c.inferred.Used = true
+		if why := s.whyLeftOut(at, c.inferred); why != "" {
+			c.inferred.Used, c.inferred.Why = false, why
+		}
+	})
+	return c.inferred
+}
+
+// A census counts a column's cells under one reading.
+type census struct {
+	good, bad, missing int
+	firstBad           int
+	fractions          bool
+}
+
+func (s *source) census(r *reading) (n census) {
+	for row := range s.height {
+		switch value := r.value(row); {
+		case math.IsNaN(value):
+			n.missing++
+		case value != bad:
+			n.good++
+			n.fractions = n.fractions || !isWhole(value)
+		case n.bad == 0:
+			n.firstBad = row
+			fallthrough
+		default:
+			n.bad++
+		}
+	}
+	return n
+}
+
+func (s *source) infer(at int) ColumnInfo {
+	c := &s.stored[at]
+	if c.kind == KindCategory {
+		return s.asCategory(at, "by --type")
+	}
+	for _, kind := range [...]Kind{KindNumber, KindDate} {
+		if c.kind != "" && c.kind != kind || c.kind == "" && !s.mayHold(at, kind) {
+			continue
+		}
+		r, unsettled := s.newReading(at, Format{Kind: kind})
+		n := s.census(r)
+		info := ColumnInfo{Format: r.format, Missing: n.missing, Why: counted(n.good, string(kind)), Err: unsettled}
+		if c.kind == "" {
+			if n.good == 0 || n.good < n.bad {
+				continue
+			}
+			if text, ok := c.firstCode(n); ok && kind == KindNumber {
+				return s.asRetyped(at, fmt.Sprintf("%s is a code", quote(text)))
+			}
+			if n.bad > 0 && !s.areStrays(r, n) {
+				return s.asRetyped(at, fmt.Sprintf("%s, such as %s on line %d, are not %ss",
+					counted(n.bad, "cell"), quote(c.text(n.firstBad)), s.line(n.firstBad), kind))
+			}
+		}
+		if n.bad > 0 {
+			info.Err = s.unreadable(n.firstBad, at, r.format, counted(n.good, string(kind)))
+		}
+		return info
+	}
+	return s.asCategory(at, "text")
+}
+
+// mayHold spares a column of many distinct words the attempt to parse them all.
+func (s *source) mayHold(at int, kind Kind) bool {
+	c, is := &s.stored[at], isNumber
+	if kind == KindDate {
+		is = isDate
+	}
+	others := 0
+	for i, count := range c.texts.counts {
+		if text := c.entry(i); !is(text) && !meansMissing(text) && !slices.Contains(s.options.Missing, text) {
+			if others += int(count); 2*others > s.height {
+				return false
+			}
+		}
+	}
+	return kind == KindNumber || c.texts.size() > 0
+}
+
+// firstCode finds a cell such as 00501 among whole numbers.
+func (c *cells) firstCode(n census) (string, bool) {
+	for i := 0; i < c.texts.size() && !n.fractions; i++ {
+		if text := c.entry(i); looksLikeCode(text) {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+// areStrays tells slips in a column of numbers, which the user must settle,
+// from a column of categories that are partly numbers: 0, 1, 2, 3+.
+func (s *source) areStrays(r *reading, n census) bool {
+	const rare, repeated, fewLevels = 20, 5, 12
+	first := strings.TrimSpace(r.cells.text(n.firstBad))
+	if r.format.Kind == KindDate || n.fractions || isNumber(first) || isInfinity(first) {
+		return true
+	}
+	levels := make(map[float64]bool)
+	for row := 0; row < s.height && len(levels) <= fewLevels; row++ {
+		if value := r.value(row); !math.IsNaN(value) {
+			levels[value] = true
+		}
+	}
+	if len(levels) <= fewLevels && n.bad >= repeated {
+		return false
+	}
+	return n.bad*rare <= n.good || n.bad <= 2 && n.good >= 3*n.bad
+}
+
+func (s *source) asCategory(at int, why string) ColumnInfo {
+	info := ColumnInfo{Format: Format{Kind: KindCategory}, Why: why}
+	c := &s.stored[at]
+	for i, count := range c.texts.counts {
+		if text := c.entry(i); text == "" || slices.Contains(s.options.Missing, text) {
+			info.Missing += int(count)
+		}
+	}
+	return info
+}
+
+// asRetyped is asCategory for a column that the user may think numeric.
+func (s *source) asRetyped(at int, why string) ColumnInfo {
+	info := s.asCategory(at, why)
+	info.notice = fmt.Sprintf("%s is read as categories, as %s; --type %s=number overrides", s.label(at), why, s.argument(at))
+	return info
+}

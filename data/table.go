@@ -1,0 +1,295 @@
+// Package data holds tables, decides how their columns are read, and pairs
+// inputs with targets as the sets that models are trained on.
+//
+// A Table keeps every cell as it was written. Whether a column holds numbers,
+// categories or dates is inferred from all its rows when it is trained on, and
+// is given by the model when it is predicted from. Tables and sets never
+// change, and are safe to use from many goroutines.
+package data
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"sync"
+)
+
+// A Table is rows of cells under named columns. Its methods count rows and
+// columns from 0; only a column given as text, such as "3", counts from 1.
+type Table struct {
+	*source
+	rows    []int // rows of the source; nil for all
+	columns []int // columns of the source; nil for all
+}
+
+// A source is the cells that a table and its views share.
+type source struct {
+	name          string
+	height, width int
+	names         []string // nil if the columns have none
+	lines         []lineRun
+	options       Options
+	normalize     func(string) string
+	notices       []string
+
+	stored []column // either this,
+	array  *Array   // or this
+	image  Image
+
+	commas func() bool // whether the file writes decimal commas
+}
+
+// A column is stored cells, what the options say of them, and what they suggest.
+type column struct {
+	cells
+	kind      Kind
+	drop, use bool
+	unnamed   bool // the header's cell was empty
+	once      sync.Once
+	inferred  ColumnInfo
+}
+
+// A lineRun says that from this row on, rows lie on consecutive lines.
+type lineRun struct{ row, line int }
+
+// An Image is the shape of the picture that each row holds.
+type Image struct {
+	Height      int  `json:"height"`
+	Width       int  `json:"width"`
+	ColumnMajor bool `json:"column_major,omitempty"`
+}
+
+// A Column is a name and its values, for NewTable.
+type Column struct {
+	name    string
+	numbers []float64
+	texts   []string
+}
+
+// Numbers returns a column of numbers, in which NaN is a missing value.
+func Numbers(name string, values []float64) Column { return Column{name: name, numbers: values} }
+
+// Texts returns a column whose cells are read as those of a file would be.
+func Texts(name string, values []string) Column { return Column{name: name, texts: values} }
+
+// NewTable returns a table of the given columns.
+func NewTable(columns ...Column) (*Table, error) {
+	if len(columns) == 0 {
+		return nil, errors.New("a table needs at least one column")
+	}
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	b := NewBuilder("", Options{})
+	if err := b.SetNames(names); err != nil {
+		return nil, err
+	}
+	b.rows = len(columns[0].numbers) + len(columns[0].texts)
+	for i, c := range columns {
+		if n := len(c.numbers) + len(c.texts); n != b.rows {
+			return nil, fmt.Errorf("column %q has %d rows, but column %q has %d", c.name, n, names[0], b.rows)
+		}
+		for _, value := range c.numbers {
+			b.stored[i].addNumber(value)
+		}
+		for _, text := range c.texts {
+			b.stored[i].addBytes([]byte(text))
+		}
+	}
+	return b.Table()
+}
+
+// FromArray returns a table over a, without copying it. The first dimension is
+// the rows and the others are flattened. Its columns have no names, are all
+// used, and are matched by position. Three dimensions are taken as images.
+func FromArray(a *Array) *Table {
+	s := &source{array: a, height: 1, width: 1}
+	for i, n := range a.shape {
+		if i == 0 {
+			s.height = n
+		} else {
+			s.width *= n
+		}
+	}
+	if len(a.shape) == 3 || len(a.shape) == 4 && a.shape[3] == 1 {
+		s.image = Image{Height: a.shape[1], Width: a.shape[2]}
+	} else if len(a.shape) == 4 && a.shape[1] == 1 {
+		s.image = Image{Height: a.shape[2], Width: a.shape[3]}
+	}
+	return &Table{source: s}
+}
+
+// FromRows returns a table over row-major values, without copying them.
+func FromRows[T Number](values []T, width int) (*Table, error) {
+	if width < 1 || len(values)%width != 0 {
+		return nil, fmt.Errorf("%d values do not make whole rows of %d", len(values), width)
+	}
+	a, err := NewArray(values, len(values)/width, width)
+	if err != nil {
+		return nil, err
+	}
+	return FromArray(a), nil
+}
+
+// WithName returns the table under the name that messages call it by.
+func (t *Table) WithName(name string) *Table {
+	s := *t.source
+	s.name = name
+	return &Table{&s, t.rows, t.columns}
+}
+
+// WithImage returns the table with each row taken as a picture.
+func (t *Table) WithImage(image Image) (*Table, error) {
+	if image.Height < 1 || image.Width < 1 || t.Width()%image.Height != 0 || t.Width()/image.Height != image.Width {
+		return nil, t.errorf("rows of %d values are not images of %d×%d", t.Width(), image.Height, image.Width)
+	}
+	s := *t.source
+	s.image = image
+	return &Table{&s, t.rows, t.columns}, nil
+}
+
+// Image returns the shape of the picture in each row, if that is known.
+func (t *Table) Image() (Image, bool) {
+	return t.image, t.image.Height > 0 && t.image.Height*t.image.Width == t.Width()
+}
+
+// Name returns what messages call the table: its file, as a rule.
+func (t *Table) Name() string { return t.name }
+
+// Rows returns the number of rows.
+func (t *Table) Rows() int {
+	if t.rows != nil {
+		return len(t.rows)
+	}
+	return t.height
+}
+
+// Width returns the number of columns.
+func (t *Table) Width() int {
+	if t.columns != nil {
+		return len(t.columns)
+	}
+	return t.width
+}
+
+// Named reports whether the columns have names of their own.
+func (t *Table) Named() bool { return t.names != nil }
+
+// Names returns the columns' names. Without a header they are "column 1" and so on.
+func (t *Table) Names() []string {
+	names := make([]string, t.Width())
+	for i := range names {
+		names[i] = t.columnName(t.sourceColumn(i))
+	}
+	return names
+}
+
+// Position returns a column's place in the file, from 0, and how many columns
+// the file has. They differ from column and Width once targets are set apart.
+func (t *Table) Position(column int) (position, of int) { return t.sourceColumn(column), t.width }
+
+// Notices returns what the reader decided that the user should know.
+func (t *Table) Notices() []string { return slices.Clone(t.notices) }
+
+// Text returns a cell as it was written, less the spaces round it. Numbers of
+// more than 15 digits with a fraction, and exponents, are exact only in the
+// columns of Options.Keep, which also keep their spaces.
+func (t *Table) Text(row, column int) string {
+	row, column = t.SourceRow(row), t.sourceColumn(column)
+	if t.array == nil {
+		return t.stored[column].text(row)
+	}
+	return t.array.values.text(row*t.width + column)
+}
+
+// Subset returns a view of the given rows, which must exist. No cell is copied.
+func (t *Table) Subset(rows []int) *Table {
+	view := &Table{t.source, make([]int, len(rows)), t.columns}
+	for i, row := range rows {
+		view.rows[i] = t.SourceRow(row)
+	}
+	return view
+}
+
+// SourceRow returns a row's place in the table that this one is a view of.
+func (t *Table) SourceRow(row int) int {
+	if t.rows != nil {
+		return t.rows[row]
+	}
+	return row
+}
+
+// Line returns the line of its file that a row starts on, or else its number from 1.
+func (t *Table) Line(row int) int { return t.line(t.SourceRow(row)) }
+
+// Place returns a row's place as messages give it: "sales.csv:5001".
+func (t *Table) Place(row int) string { return t.place(t.SourceRow(row)) }
+
+func (t *Table) sourceColumn(column int) int {
+	if t.columns != nil {
+		return t.columns[column]
+	}
+	return column
+}
+
+// pick returns a view of the given columns, and one of all the others.
+func (t *Table) pick(columns []int) (picked, rest *Table) {
+	picked, rest = &Table{t.source, t.rows, []int{}}, &Table{t.source, t.rows, []int{}}
+	for _, column := range columns {
+		picked.columns = append(picked.columns, t.sourceColumn(column))
+	}
+	for column := range t.Width() {
+		if !slices.Contains(columns, column) {
+			rest.columns = append(rest.columns, t.sourceColumn(column))
+		}
+	}
+	return picked, rest
+}
+
+func (s *source) columnName(column int) string {
+	if s.names != nil {
+		return s.names[column]
+	}
+	return positionalName(column)
+}
+
+func positionalName(column int) string { return "column " + strconv.Itoa(column+1) }
+
+// label names a column in a message.
+func (s *source) label(column int) string {
+	if name := s.columnName(column); name != positionalName(column) {
+		return "column " + quote(name)
+	}
+	return positionalName(column)
+}
+
+// argument names a column as a flag takes it.
+func (s *source) argument(column int) string {
+	if name := s.columnName(column); name != positionalName(column) {
+		return argument(name)
+	}
+	return strconv.Itoa(column + 1)
+}
+
+func (s *source) line(row int) int {
+	i := sort.Search(len(s.lines), func(i int) bool { return s.lines[i].row > row })
+	if i == 0 {
+		return row + 1
+	}
+	return s.lines[i-1].line + row - s.lines[i-1].row
+}
+
+func (s *source) place(row int) string {
+	if s.lines != nil {
+		return linePlace(s.name, s.line(row))
+	}
+	return fmt.Sprintf("%s, row %d", cmp.Or(s.name, "the table"), row+1)
+}
+
+func (s *source) errorf(format string, args ...any) error {
+	return namedError(s.name, format, args...)
+}

@@ -1,0 +1,264 @@
+package data
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A ColumnReader fills dst with one column's values, starting at a row.
+// A missing value is NaN; a date is seconds since 1970.
+type ColumnReader func(dst []float64, from int)
+
+// Reader returns a column as numbers, dates or flags, or an error that names
+// the first cell that is not one.
+func (t *Table) Reader(column int, format Format) (ColumnReader, error) {
+	column = t.sourceColumn(column)
+	var value func(row int) float64
+	suspect := true
+	if t.array != nil {
+		value = func(row int) float64 { return t.array.values.at(row*t.width + column) }
+	} else {
+		r, err := t.newReading(column, format)
+		if err != nil {
+			return nil, err
+		}
+		value, suspect = r.value, r.suspect
+	}
+	for row := 0; suspect && row < t.Rows(); row++ {
+		v := value(t.SourceRow(row))
+		if math.IsInf(v, 0) || format.Kind == KindFlag && v != 0 && v != 1 && !math.IsNaN(v) {
+			return nil, t.unreadable(t.SourceRow(row), column, format, "")
+		}
+	}
+	return func(dst []float64, from int) {
+		for i := range dst {
+			dst[i] = value(t.SourceRow(from + i))
+		}
+	}, nil
+}
+
+// readAll returns a whole column.
+func (t *Table) readAll(column int, format Format) ([]float64, error) {
+	read, err := t.Reader(column, format)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]float64, t.Rows())
+	read(values, 0)
+	return values, nil
+}
+
+// IsArray reports whether the table is whole rows of an Array, which ReadRow gives.
+func (t *Table) IsArray() bool { return t.array != nil && t.columns == nil }
+
+// ReadRow copies a row of an array into dst[:t.Width()].
+func (t *Table) ReadRow(dst []float64, row int) {
+	t.array.values.read(dst[:t.width], t.SourceRow(row)*t.width)
+}
+
+// Float32s returns the caller's own slice if the table is all of a float32
+// array, and otherwise nil.
+func (t *Table) Float32s() []float32 {
+	if !t.IsArray() || t.rows != nil {
+		return nil
+	}
+	values, _ := t.array.values.(typed[float32])
+	return values
+}
+
+// bad stands for a cell that is neither a value nor missing.
+var bad = math.Inf(1)
+
+// A reading turns one column's cells into values under one format.
+type reading struct {
+	cells   *cells
+	format  Format
+	entries []float64 // by dictionary entry
+	missing []float64 // numbers that mean missing, such as -999
+	other   form      // formComma or 0: the mark that is not the decimal one
+	suspect bool      // some cell may be bad
+}
+
+// newReading settles the decimal mark or date order, and reads the dictionary.
+func (s *source) newReading(column int, format Format) (*reading, error) {
+	format.Missing = slices.Concat(format.Missing, s.options.Missing)
+	var err error
+	switch format.Kind {
+	case KindDate:
+		format.Dates, err = s.dateOrder(column, format.Dates)
+	case KindFlag:
+	default:
+		format.Decimal, format.Grouped, err = s.decimalMark(column, format)
+	}
+	c := &s.stored[column].cells
+	r := &reading{cells: c, format: format, entries: make([]float64, c.texts.size()), other: formComma}
+	r.suspect = c.marks.comma > 0 || format.Kind != KindNumber
+	if format.Decimal == Comma {
+		r.other, r.suspect = 0, c.marks.point > 0 || format.Kind != KindNumber
+	}
+	for _, token := range format.Missing {
+		if value, ok := parseNumber(token, format.Decimal); ok {
+			r.missing = append(r.missing, value)
+		}
+	}
+	for i := range r.entries {
+		r.entries[i] = r.parse(c.entry(i))
+		r.suspect = r.suspect || r.entries[i] == bad
+	}
+	return r, err
+}
+
+func (r *reading) parse(text string) float64 {
+	if slices.Contains(r.format.Missing, text) || meansMissing(text) {
+		return math.NaN()
+	}
+	var value float64
+	var ok bool
+	switch r.format.Kind {
+	case KindDate:
+		value, ok = parseDate(text, r.format.Dates)
+	case KindFlag:
+		value, ok = parseFlag(text)
+	default:
+		value, ok = parseNumber(text, r.format.Decimal)
+	}
+	if !ok {
+		return bad
+	}
+	if slices.Contains(r.missing, value) {
+		return math.NaN()
+	}
+	return value
+}
+
+func (r *reading) value(row int) float64 {
+	value, f := r.cells.at(row)
+	if f == formText {
+		return r.entries[int(value)]
+	}
+	if f&formDecimals != 0 && f&formComma == r.other {
+		if !f.mayGroup(value) {
+			return bad
+		}
+		value = math.Round(value * 1000)
+	}
+	if slices.Contains(r.missing, value) {
+		return math.NaN()
+	}
+	if r.format.Kind == KindDate {
+		return compactDate(value)
+	}
+	return value
+}
+
+// compactDate reads 20240131 in a column that is known to hold dates.
+func compactDate(value float64) float64 {
+	if digits := formatNumber(value); len(digits) == 8 && allDigits(digits) {
+		if date, ok := parseDate(digits[:4]+"-"+digits[4:6]+"-"+digits[6:], ""); ok {
+			return date
+		}
+	}
+	return bad
+}
+
+// unreadable describes a bad cell. among counts the good ones, if that is known.
+func (s *source) unreadable(row, column int, format Format, among string) error {
+	text := strings.TrimSpace((&Table{source: s}).Text(row, column))
+	wayOut := "fix the cell, or pass --missing " + argument(text)
+	switch {
+	case s.array != nil:
+		wayOut = "fix the value, or make it NaN if it is missing"
+	case format.Kind == KindNumber && isNumber(text):
+		wayOut = "its decimal mark is not that of the others; fix the cell, or pass --decimal point or --decimal comma"
+	case format.Kind == KindDate && isDate(text):
+		wayOut = "its day and month are in another order; fix the cell, or pass --dates dmy, mdy or ymd"
+	case among != "":
+		wayOut += fmt.Sprintf(" or --type %s=category", s.argument(column))
+	}
+	what := "which is not a " + string(format.Kind)
+	if format.Kind == KindFlag {
+		what = "which is not 0 or 1"
+	}
+	if among != "" {
+		what = " among " + among
+	} else {
+		what = ", " + what
+	}
+	return fmt.Errorf("%s: %s holds %s%s; %s", s.place(row), s.label(column), quote(text), what, wayOut)
+}
+
+// Categories returns a column's distinct values in order of appearance, and
+// each row's index among them. Missing is "". Whole numbers lose a trailing
+// ".0", which programs add and drop freely.
+func (t *Table) Categories(column int, format Format) (values []string, codes []int32) {
+	missing := slices.Concat(format.Missing, t.options.Missing)
+	byName := make(map[string]int32)
+	code := func(text string) int32 {
+		name := categoryName(t.normal(text))
+		if slices.Contains(missing, strings.TrimSpace(text)) || slices.Contains(missing, name) || t.array != nil && name == "NaN" {
+			name = ""
+		}
+		if _, ok := byName[name]; !ok {
+			byName[name] = int32(len(values))
+			values = append(values, name)
+		}
+		return byName[name]
+	}
+	type spelling struct {
+		value float64
+		form  form
+	}
+	byNumber := make(map[spelling]int32)
+	var byEntry []int32 // each code plus one
+	at := t.sourceColumn(column)
+	if t.array == nil {
+		byEntry = make([]int32, t.stored[at].texts.size())
+	}
+	codes = make([]int32, t.Rows())
+	for row := range codes {
+		var cell spelling
+		if t.array != nil {
+			cell.value = t.array.values.at(t.SourceRow(row)*t.width + at)
+		} else if cell.value, cell.form = t.stored[at].at(t.SourceRow(row)); cell.form == formText {
+			entry := &byEntry[int(cell.value)]
+			if *entry == 0 {
+				*entry = code(t.Text(row, column)) + 1
+			}
+			codes[row] = *entry - 1
+			continue
+		}
+		known, ok := byNumber[cell]
+		if !ok {
+			if known = code(t.Text(row, column)); math.Abs(cell.value) < 1<<53 {
+				byNumber[cell] = known
+			}
+		}
+		codes[row] = known
+	}
+	return values, codes
+}
+
+func categoryName(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimRight(text, "\x00"), "\u00a0", " "))
+	whole, fraction, ok := strings.Cut(text, ".")
+	if ok && fraction != "" && strings.Trim(fraction, "0") == "" && allDigits(strings.TrimPrefix(whole, "-")) {
+		return whole
+	}
+	return text
+}
+
+// compareLabels orders texts as numbers if they all are, and otherwise by their bytes.
+func compareLabels(labels []string) func(a, b string) int {
+	values := make(map[string]float64, len(labels))
+	for _, label := range labels {
+		value, ok := parseNumber(label, Point)
+		if !ok {
+			return strings.Compare
+		}
+		values[label] = value
+	}
+	return func(a, b string) int { return cmp.Or(cmp.Compare(values[a], values[b]), strings.Compare(a, b)) }
+}
