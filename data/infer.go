@@ -29,6 +29,11 @@ func (t *Table) Columns() []ColumnInfo {
 	return infos
 }
 
+// Dropped reports whether Options.Drop names a column.
+func (t *Table) Dropped(column int) bool {
+	return t.array == nil && t.stored[t.sourceColumn(column)].drop
+}
+
 func (s *source) describe(at int) ColumnInfo {
 	if s.array != nil {
 		return ColumnInfo{Name: positionalName(at), Format: Format{Kind: KindNumber}, Used: true, Why: "part of an array"}

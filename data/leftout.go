@@ -11,8 +11,6 @@ import (
 // Below this many rows, distinct values are no sign of an id or of free text.
 const enoughToJudge = 10
 
-const droppedByOption = "by --drop"
-
 var (
 	idName    = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid|key|index|idx|rowid|rownames?)$|^id[^\pL]|^(row|no|nr|#)\.?$)|\p{Ll}(Id|ID)$`)
 	indexName = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
@@ -23,7 +21,7 @@ func (s *source) whyLeftOut(at int, info ColumnInfo) string {
 	c := &s.stored[at]
 	switch {
 	case c.drop:
-		return droppedByOption
+		return "by --drop"
 	case c.use || s.height < 2:
 		return ""
 	case info.Missing == s.height:
@@ -112,7 +110,7 @@ func (t *Table) columnNotices() (notices []string) {
 		if info.Used && info.notice != "" {
 			notices = append(notices, info.notice)
 		}
-		if info.Used || info.Why == droppedByOption {
+		if info.Used || t.Dropped(i) {
 			continue
 		}
 		if columns[info.Why] == nil {

@@ -29,19 +29,27 @@ func (t *Table) Find(column string) (int, error) {
 	return 0, t.errorf("there is no column %d; they count from 1 to %d", number, t.width)
 }
 
-// Match returns the column that has each name, or -1. Where no name is equal,
-// one that differs only in case, spaces, underscores or dots will do, if it is
-// the only such name and is not itself asked for.
+// Match returns the column that has each name, or -1, as MatchNames does.
 func (t *Table) Match(names []string) []int {
-	exact := make(map[string]int, t.Width())
-	have := t.Names()
+	normal := make([]string, len(names))
+	for i, name := range names {
+		normal[i] = t.normal(name)
+	}
+	return MatchNames(t.Names(), normal)
+}
+
+// MatchNames returns the index in have of each name, or -1. Where no name is
+// equal, one that differs only in case, spaces, underscores or dots will do, if
+// it is the only such name and is not itself asked for.
+func MatchNames(have, names []string) []int {
+	exact := make(map[string]int, len(have))
 	for at, name := range have {
 		exact[name] = at
 	}
 	found, taken := make([]int, len(names)), make([]bool, len(have))
 	for i, name := range names {
 		found[i] = -1
-		if at, ok := exact[t.normal(name)]; ok {
+		if at, ok := exact[name]; ok {
 			found[i], taken[at] = at, true
 		}
 	}
@@ -53,7 +61,7 @@ func (t *Table) Match(names []string) []int {
 		if loose == nil {
 			loose = looseNames(have, taken)
 		}
-		if at, ok := loose[foldName(t.normal(name))]; ok && at >= 0 && !taken[at] {
+		if at, ok := loose[foldName(name)]; ok && at >= 0 && !taken[at] {
 			found[i], taken[at] = at, true
 		}
 	}

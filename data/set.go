@@ -53,7 +53,7 @@ func (t *Table) Set(task Task, columns ...string) (*Set, error) {
 	var notices []string
 	if len(at) == 0 {
 		last := t.Width() - 1
-		for last > 0 && t.array == nil && t.stored[t.sourceColumn(last)].drop {
+		for last > 0 && t.Dropped(last) {
 			last--
 		}
 		if last < 0 {

@@ -1,0 +1,236 @@
+package encode
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mlp/mlp/data"
+)
+
+// The ways to scale numbers.
+const (
+	ScaleNone     = "none"
+	ScaleStandard = "standard" // mean 0, standard deviation 1
+	ScaleMinMax   = "minmax"   // 0 to 1
+	ScaleShared   = "shared"   // 0 to 1 by one map for all columns, as suits pixels
+	ScaleRobust   = "robust"   // median 0, interquartile range 1, softly clipped at ±3
+	ScaleRamps    = "ramps"    // robust, and piecewise-linear ramps between quantiles
+)
+
+// Scales lists the values of Options.Scale.
+var Scales = []string{ScaleNone, ScaleStandard, ScaleMinMax, ScaleShared, ScaleRobust, ScaleRamps}
+
+// Options choose an encoding.
+type Options struct {
+	Scale string // "" is ScaleNone
+	Poly  int    // the highest degree of the monomials; 0 or 1 for none
+	Ramps int    // for each column under ScaleRamps; 0 is 16. Wide tables get fewer.
+}
+
+const maxPoly = 64
+
+func (o Options) validate() error {
+	switch {
+	case !slices.Contains(Scales, o.Scale):
+		return fmt.Errorf("--scale is one of %s, not %q", strings.Join(Scales, ", "), o.Scale)
+	case o.Poly < 0 || o.Poly > maxPoly:
+		return fmt.Errorf("--poly is a degree from 1 to %d, not %d", maxPoly, o.Poly)
+	case o.Ramps < 0:
+		return fmt.Errorf("there cannot be %d ramps", o.Ramps)
+	}
+	return nil
+}
+
+// Fit learns an encoding from the set's rows.
+func Fit(set *data.Set, options Options) (*Inputs, error) {
+	options.Scale = cmp.Or(options.Scale, ScaleNone)
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	t := set.Inputs()
+	in, err := chooseColumns(t)
+	if err != nil {
+		return nil, err
+	}
+	in.Scale, in.Poly = options.Scale, options.Poly
+	summaries, err := in.summarise(t)
+	if err != nil {
+		return nil, err
+	}
+	in.fitScales(summaries)
+	in.fitLimits(options.Scale == ScaleShared || LooksLikePixels(set))
+	if options.Scale == ScaleRobust || options.Scale == ScaleRamps {
+		if err := in.fitQuantiles(t, options); err != nil {
+			return nil, err
+		}
+	}
+	if err := in.Validate(); err != nil {
+		return nil, tableError(t, "%w", err)
+	}
+	return in, nil
+}
+
+func chooseColumns(t *data.Table) (*Inputs, error) {
+	switch {
+	case t.Rows() == 0:
+		return nil, tableError(t, "there are no rows to train on")
+	case t.Width() == 0:
+		return nil, tableError(t, "there is no usable column: the only one is the target; if the cells were not split, pass --separator")
+	case t.Width() > MaxWidth:
+		return nil, tableError(t, "%d columns are more than the limit of 1,000,000 inputs", t.Width())
+	}
+	in := &Inputs{Named: t.Named(), SetColumns: t.Width()}
+	var leftOut []string
+	for i, info := range t.Columns() {
+		if !info.Used {
+			leftOut = append(leftOut, fmt.Sprintf("%s (%s)", label(info.Name), info.Why))
+			continue
+		}
+		if info.Err != nil {
+			return nil, info.Err
+		}
+		c := Column{Name: info.Name, Index: i, Format: info.Format}
+		c.Position, in.FileColumns = t.Position(i)
+		in.Columns = append(in.Columns, c)
+	}
+	if len(in.Columns) == 0 {
+		return nil, tableError(t, "there is no usable column, as all are left out: %s; --use COL keeps one", list(leftOut))
+	}
+	if image, ok := t.Image(); ok && len(leftOut) == 0 {
+		in.Image = &image
+	}
+	return in, nil
+}
+
+// fitScales sets the scaling that needs no quantiles.
+func (in *Inputs) fitScales(summaries []summary) {
+	for i, s := range summaries {
+		if c := &in.Columns[i]; c.Format.Kind != data.KindCategory && s.count > 0 {
+			c.Min, c.Max, c.Fill = s.min, s.max, s.mean()
+		}
+	}
+	low, high := in.sharedRange()
+	for i, s := range summaries {
+		c := &in.Columns[i]
+		if c.Format.Kind == data.KindCategory {
+			continue
+		}
+		spread := 1.0
+		switch {
+		case in.Scale == ScaleMinMax:
+			c.Center, spread = c.Min, c.Max-c.Min
+		case in.Scale == ScaleStandard || c.Format.Kind == data.KindDate:
+			c.Center, spread = c.Fill, s.deviation()
+		case in.Scale == ScaleShared:
+			c.Center, spread = low, high-low
+		case math.Abs(c.Fill) > 1<<24 && c.Max > c.Min && c.Max-c.Min < math.Abs(c.Fill)/(1<<10):
+			// A float32 would round neighbours together, as it does Unix times.
+			c.Center = math.Round(c.Fill)
+		}
+		c.Factor, c.MarkMissing = inverse(spread), s.missing > 0
+	}
+}
+
+// inverse leaves a column without spread unscaled.
+func inverse(spread float64) float64 {
+	if spread < 1e-100 {
+		return 1
+	}
+	return 1 / spread
+}
+
+func (in *Inputs) sharedRange() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for i := range in.Columns {
+		if c := &in.Columns[i]; c.Format.Kind == data.KindNumber {
+			low, high = min(low, c.Min), max(high, c.Max)
+		}
+	}
+	return low, high
+}
+
+// fitLimits calls drift what lies three training ranges outside the training
+// range: far enough that long tails seldom get there, near enough for a change of unit.
+func (in *Inputs) fitLimits(shared bool) {
+	sharedLow, sharedHigh := in.sharedRange()
+	for i := range in.Columns {
+		c := &in.Columns[i]
+		if c.Format.Kind == data.KindCategory {
+			continue
+		}
+		low, high := c.Min, c.Max
+		if shared && c.Format.Kind == data.KindNumber {
+			low, high = sharedLow, sharedHigh
+		}
+		margin := 3 * cmp.Or(high-low, math.Abs(high), 1)
+		c.Low, c.High = max(low-margin, -largest), min(high+margin, largest)
+	}
+}
+
+// fitCategories keeps all of a few categories, and the commonest of many.
+func (c *Column) fitCategories(t *data.Table) {
+	const few, most, leastRows = 64, 255, 5
+	names, codes := t.Categories(c.Index, c.Format)
+	if len(names) <= few {
+		c.Categories = slices.Sorted(slices.Values(names))
+		return
+	}
+	rows := make([]int, len(names))
+	for _, code := range codes {
+		rows[code]++
+	}
+	if missing := slices.Index(names, ""); missing >= 0 {
+		rows[missing] = len(codes) // always its own category
+	}
+	var common []int
+	for code, n := range rows {
+		if n >= max(leastRows, len(codes)/2000) {
+			common = append(common, code)
+		}
+	}
+	slices.SortFunc(common, func(a, b int) int { return cmp.Or(rows[b]-rows[a], strings.Compare(names[a], names[b])) })
+	for _, code := range common[:min(most, len(common))] {
+		c.Categories = append(c.Categories, names[code])
+	}
+	slices.Sort(c.Categories)
+	c.Pooled = len(c.Categories) < len(names)
+}
+
+// The periods of the calendar, in seconds. The year and month are Gregorian means.
+const (
+	day   = 24 * 60 * 60
+	week  = 7 * day
+	year  = 365.2425 * day
+	month = year / 12
+)
+
+// fitPeriods keeps the cycles that the dates are fine enough to show.
+func (c *Column) fitPeriods(seconds []float64) {
+	seconds = slices.DeleteFunc(seconds, math.IsNaN)
+	differ := func(period float64) bool {
+		return slices.ContainsFunc(seconds, func(x float64) bool { return math.Mod(x-seconds[0], period) != 0 })
+	}
+	c.Periods = []float64{year, month}
+	if differ(week) {
+		c.Periods = append(c.Periods, week)
+	}
+	if differ(day) {
+		c.Periods = append(c.Periods, day)
+	}
+}
+
+// Notices says what the encoding does that the user should know.
+func (in *Inputs) Notices() (notices []string) {
+	for i := range in.Columns {
+		switch c := &in.Columns[i]; {
+		case c.Pooled:
+			notices = append(notices, fmt.Sprintf("%s has many categories: the %d common ones are kept and the rest pooled", c.label(), len(c.Categories)))
+		case in.Scale == ScaleNone && c.Format.Kind == data.KindNumber && c.Center != 0:
+			notices = append(notices, fmt.Sprintf("%s is shifted by %.0f, as float32 could not tell its values apart", c.label(), -c.Center))
+		}
+	}
+	return notices
+}

@@ -1,0 +1,107 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mlp/mlp/data"
+)
+
+// match returns the table's column for each of the encoding's.
+func (in *Inputs) match(t *data.Table) ([]int, error) {
+	if in.Named && t.Named() {
+		found := t.Match(in.Names())
+		if err := in.lacking(found); err != nil {
+			return nil, tableError(t, "%w; if the first line is data, pass --header=no", err)
+		}
+		return found, nil
+	}
+	if found := in.matchPositions(t); found != nil {
+		return found, nil
+	}
+	if found := in.matchNumbers(t); found != nil {
+		return found, nil
+	}
+	expected := fmt.Sprint(in.SetColumns)
+	if in.FileColumns != in.SetColumns {
+		expected += fmt.Sprintf(", or %d with the target", in.FileColumns)
+	}
+	if in.Named {
+		return nil, tableError(t, "there are %d columns and no header, but the model takes %s; add a header with %s, or pass --header=yes",
+			t.Width(), expected, list(quoted(in.Names())))
+	}
+	return nil, tableError(t, "there are %d columns, but the model takes %s, matched by position; --drop COL removes one", t.Width(), expected)
+}
+
+// lacking lists every column that was not found.
+func (in *Inputs) lacking(found []int) error {
+	var names []string
+	for i, at := range found {
+		if at < 0 {
+			names = append(names, in.Columns[i].Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("the model needs %s missing: %s",
+		plural(len(names), "column that is", "columns that are"), strings.Join(quoted(names), ", "))
+}
+
+// matchPositions takes the table as the training file with its targets, without
+// them, or with only the columns that were used.
+func (in *Inputs) matchPositions(t *data.Table) []int {
+	var present []int
+	byPosition := make(map[int]int, t.Width())
+	fileColumns := 0
+	for i := range t.Width() {
+		var position int
+		position, fileColumns = t.Position(i)
+		byPosition[position], present = i+1, append(present, i)
+	}
+	if fileColumns == in.FileColumns {
+		found := make([]int, len(in.Columns))
+		for i := range found {
+			found[i] = byPosition[in.Columns[i].Position] - 1
+		}
+		if !slices.Contains(found, -1) && !slices.ContainsFunc(found, t.Dropped) {
+			return found
+		}
+	}
+	if found := in.matchInOrder(present); found != nil && !slices.ContainsFunc(found, t.Dropped) {
+		return found
+	}
+	return in.matchInOrder(slices.DeleteFunc(present, t.Dropped))
+}
+
+func (in *Inputs) matchInOrder(present []int) []int {
+	switch len(present) {
+	case len(in.Columns):
+		return present
+	case in.SetColumns:
+		found := make([]int, len(in.Columns))
+		for i := range found {
+			found[i] = present[in.Columns[i].Index]
+		}
+		return found
+	}
+	return nil
+}
+
+// matchNumbers lets an encoding of bare numbers pass over columns of text.
+func (in *Inputs) matchNumbers(t *data.Table) []int {
+	if in.Named || !in.IsNumeric() {
+		return nil
+	}
+	var numbers []int
+	for i, info := range t.Columns() {
+		if !t.Dropped(i) && (info.Format.Kind == data.KindNumber || info.Missing >= t.Rows()) {
+			numbers = append(numbers, i)
+		}
+	}
+	if t.Rows() == 0 && len(numbers) > len(in.Columns) {
+		return numbers[:len(in.Columns)]
+	}
+	return in.matchInOrder(numbers)
+}

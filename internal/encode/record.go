@@ -1,0 +1,93 @@
+package encode
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mlp/mlp/data"
+)
+
+// EncodeRecords encodes rows given by column name, as a file's would be. A value
+// is a number, a string, a bool, a time.Time, a json.Number, or nil for missing.
+func (in *Inputs) EncodeRecords(records ...map[string]any) ([]float32, Report, error) {
+	t, err := in.Records(records...)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	rows, report, err := in.Encode(t)
+	report.ByPosition = false
+	return rows, report, err
+}
+
+// Records returns records as a table of the encoding's columns.
+func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
+	names := in.Names()
+	b := data.NewBuilder("record", data.Options{})
+	if err := b.SetNames(names); err != nil {
+		return nil, err
+	}
+	row := make([]data.Cell, len(names))
+	for n, record := range records {
+		keys, err := in.recordKeys(record, names)
+		for i := 0; err == nil && i < len(keys); i++ {
+			row[i], err = in.Columns[i].cell(record[keys[i]])
+		}
+		if err == nil {
+			err = b.Add(n+1, row)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("record:%d: %w", n+1, err)
+		}
+	}
+	return b.Table()
+}
+
+// recordKeys returns the record's key for each name.
+func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, error) {
+	if !slices.ContainsFunc(names, func(name string) bool { _, ok := record[name]; return !ok }) {
+		return names, nil
+	}
+	have := slices.Sorted(maps.Keys(record))
+	found := data.MatchNames(have, names)
+	if err := in.lacking(found); err != nil {
+		return nil, fmt.Errorf("%w; give null for a value that is not known", err)
+	}
+	keys := make([]string, len(found))
+	for i, at := range found {
+		keys[i] = have[at]
+	}
+	return keys, nil
+}
+
+func (c *Column) cell(value any) (data.Cell, error) {
+	switch value := value.(type) {
+	case nil:
+		return data.Cell{}, nil
+	case time.Time:
+		return data.TimeCell(value), nil
+	case json.Number:
+		if x, err := value.Float64(); err == nil && c.Format.Kind != data.KindCategory {
+			return data.NumberCell(x), nil
+		}
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.String:
+		return data.TextCell(v.String()), nil
+	case v.Kind() == reflect.Bool && c.Format.Kind == data.KindNumber:
+		return data.NumberCell(float64(count(v.Bool()))), nil
+	case v.Kind() == reflect.Bool:
+		return data.TextCell(strconv.FormatBool(v.Bool())), nil
+	case v.CanFloat():
+		return data.NumberCell(v.Float()), nil
+	case v.CanInt():
+		return data.IntCell(v.Int()), nil
+	case v.CanUint():
+		return data.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
+	}
+	return data.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", c.label(), value)
+}

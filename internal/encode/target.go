@@ -1,0 +1,254 @@
+package encode
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp/data"
+)
+
+const maxClasses = 65_536
+
+// A Target is the fitted encoding of what a model predicts.
+type Target struct {
+	Task    data.Task `json:"task"`
+	Columns []string  `json:"columns,omitempty"` // none if the targets were not part of the table
+	Classes []string  `json:"classes,omitempty"` // for Multilabel, the labels
+
+	// For Regress, one of each a target: the network predicts (y − Mean)/Scale.
+	Mean  []float64 `json:"mean,omitempty"`
+	Scale []float64 `json:"scale,omitempty"`
+
+	// Optional, one of each a column: how the training file held the targets.
+	Positions []int         `json:"positions,omitempty"`
+	Formats   []data.Format `json:"formats,omitempty"`
+}
+
+// FitTarget learns the encoding of a set's targets. Unless standardise is set,
+// values to regress are taken as they are.
+func FitTarget(set *data.Set, standardise bool) (*Target, error) {
+	table := set.Targets()
+	t := &Target{Task: set.Task(), Classes: set.Classes()}
+	_, fileColumns := table.Position(0)
+	if table.Named() || fileColumns > table.Width() {
+		t.Columns = table.Names()
+	}
+	for i := 0; i < table.Width() && fileColumns > table.Width(); i++ {
+		position, _ := table.Position(i)
+		t.Positions = append(t.Positions, position)
+	}
+	if t.Task == data.Classify && len(t.Classes) < 2 {
+		return nil, tableError(table, "there is only one class, %s; training needs rows of another, or another --target", list(quoted(t.Classes)))
+	}
+	if t.Task == data.Regress {
+		if err := t.fitValues(table, standardise); err != nil {
+			return nil, err
+		}
+	}
+	return t, t.Validate()
+}
+
+func (t *Target) fitValues(table *data.Table, standardise bool) error {
+	for i, info := range table.Columns() {
+		if info.Err != nil {
+			return info.Err
+		}
+		info.Format.Kind = data.KindNumber
+		values, err := readColumn(table, i, info.Format)
+		if err != nil {
+			return err
+		}
+		var s summary
+		for _, y := range values {
+			s.add(y)
+		}
+		if max(-s.min, s.max) > largest {
+			return findTooLarge(table, i, info.Format)
+		}
+		mean, scale := 0.0, 1.0
+		if standardise {
+			mean, scale = s.mean(), 1/inverse(s.deviation())
+		}
+		t.Mean, t.Scale, t.Formats = append(t.Mean, mean), append(t.Scale, scale), append(t.Formats, info.Format)
+	}
+	return nil
+}
+
+// Width returns the number of classes, labels or values.
+func (t *Target) Width() int {
+	if t.Task == data.Regress {
+		return len(t.Mean)
+	}
+	return len(t.Classes)
+}
+
+// Set returns a table's set for this target: from the given columns, or else
+// from those it was trained on, or else from the last.
+func (t *Target) Set(table *data.Table, columns ...string) (*data.Set, error) {
+	if len(columns) > 0 {
+		return table.Set(t.Task, columns...)
+	}
+	columns = t.Columns
+	positional := len(columns) > 0 && label(columns[0]) == columns[0]
+	if len(t.Positions) > 0 && (!table.Named() || positional) {
+		columns = make([]string, len(t.Positions))
+		for i, position := range t.Positions {
+			columns[i] = strconv.Itoa(position + 1)
+		}
+	}
+	set, err := table.Set(t.Task, columns...)
+	if err != nil && slices.ContainsFunc(columns, func(column string) bool { _, err := table.Find(column); return err != nil }) {
+		return nil, fmt.Errorf("%w; --target names the column with the right answers", err)
+	}
+	return set, err
+}
+
+// Labels returns each row's index in Classes. It is -1 for the labels that
+// training never saw, which are listed. A label that is not spelled as a class
+// is, matches the one class that is the same number, or the same but for case.
+func (t *Target) Labels(set *data.Set) (labels []int32, unseen []string, err error) {
+	if t.Task != data.Classify || set.Task() != data.Classify {
+		return nil, nil, t.wrongTask(set)
+	}
+	classes := set.Classes()
+	index := t.classIndex(classes)
+	if targets := set.Targets(); targets.Width() == len(t.Classes) && !targets.Named() {
+		for i := range index { // one-hot columns are in the order of the classes
+			index[i] = int32(i)
+		}
+	}
+	labels = set.Labels()
+	listed := make([]bool, len(classes))
+	for row, label := range labels {
+		labels[row], listed[label] = index[label], index[label] < 0
+	}
+	for i, class := range classes {
+		if listed[i] {
+			unseen = append(unseen, class)
+		}
+	}
+	return labels, unseen, nil
+}
+
+func (t *Target) classIndex(classes []string) []int32 {
+	exact, loose := make(map[string]int32), make(map[string]int32)
+	for i, class := range t.Classes {
+		exact[class] = int32(i)
+		if _, twice := loose[looseLabel(class)]; twice {
+			i = -1
+		}
+		loose[looseLabel(class)] = int32(i)
+	}
+	index := make([]int32, len(classes))
+	for i, class := range classes {
+		var ok bool
+		if index[i], ok = exact[class]; ok {
+			continue
+		}
+		if index[i], ok = loose[looseLabel(class)]; !ok {
+			index[i] = -1
+		}
+	}
+	return index
+}
+
+func looseLabel(label string) string {
+	if x, err := strconv.ParseFloat(label, 64); err == nil && math.Abs(x) < 1<<53 && strings.Trim(label, "+-.0123456789") == "" {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return strings.ToLower(label)
+}
+
+// Raw returns the values to regress in their own units, or the labels of
+// Multilabel as 0 and 1; row-major, Width to a row.
+func (t *Target) Raw(set *data.Set) ([]float64, error) {
+	table, width := set.Targets(), t.Width()
+	if t.Task == data.Classify || set.Task() != t.Task {
+		return nil, t.wrongTask(set)
+	}
+	if table.Width() != width {
+		return nil, tableError(table, "there are %d target columns, but the model predicts %d", table.Width(), width)
+	}
+	found := table.Match(t.Columns)
+	byName := table.Named() && len(found) == width && !slices.Contains(found, -1)
+	out := make([]float64, table.Rows()*width)
+	for i := range width {
+		at, format := i, data.Format{Kind: data.KindNumber}
+		if byName {
+			at = found[i]
+		}
+		if t.Task == data.Multilabel {
+			format.Kind = data.KindFlag
+		} else if i < len(t.Formats) {
+			format = t.Formats[i]
+		}
+		values, err := readColumn(table, at, format)
+		if err != nil {
+			return nil, err
+		}
+		for row, y := range values {
+			if math.IsNaN(y) {
+				return nil, fmt.Errorf("%s: the target is one that training took as missing; pass the same --missing", table.Place(row))
+			}
+			out[row*width+i] = y
+		}
+	}
+	return out, nil
+}
+
+// Values returns what the network is to predict for Regress or Multilabel;
+// row-major, Width to a row.
+func (t *Target) Values(set *data.Set) ([]float32, error) {
+	raw, err := t.Raw(set)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]float32, len(raw))
+	for i, y := range raw {
+		if t.Task == data.Regress {
+			y = (y - t.Mean[i%len(t.Mean)]) / t.Scale[i%len(t.Mean)]
+		}
+		out[i] = float32(y)
+	}
+	return out, nil
+}
+
+// Inverse returns one of the network's outputs in the units of its target.
+func (t *Target) Inverse(target int, output float64) float64 {
+	if t.Task != data.Regress {
+		return output
+	}
+	return t.Mean[target] + t.Scale[target]*output
+}
+
+func (t *Target) wrongTask(set *data.Set) error {
+	return tableError(set.Targets(), "the model's task is %s, but these targets are for %s; pass --task %[1]s", t.Task, set.Task())
+}
+
+// Validate reports whether a target that was loaded is safe to use.
+func (t *Target) Validate() error {
+	switch {
+	case t == nil:
+		return errors.New("the model has no target")
+	case t.Task != data.Classify && t.Task != data.Regress && t.Task != data.Multilabel:
+		return fmt.Errorf("%q is not a task", t.Task)
+	case t.Width() < 1+count(t.Task == data.Classify) || t.Width() > maxClasses:
+		return fmt.Errorf("a model cannot %s with %d classes or targets; the limit is 65,536", t.Task, t.Width())
+	case len(t.Scale) != len(t.Mean) || !allFinite(t.Mean...) || !allFinite(t.Scale...) || slices.Contains(t.Scale, 0):
+		return errors.New("the targets' scaling is impossible")
+	case t.Task != data.Classify && len(t.Columns) > 0 && len(t.Columns) != t.Width():
+		return fmt.Errorf("%d columns cannot hold %d targets", len(t.Columns), t.Width())
+	case len(slices.Compact(slices.Sorted(slices.Values(t.Classes)))) < len(t.Classes):
+		return errors.New("two classes have the same name")
+	}
+	for _, format := range t.Formats {
+		if format.Kind != data.KindNumber || format.Validate() != nil {
+			return errors.New("the targets' format is impossible")
+		}
+	}
+	return nil
+}
