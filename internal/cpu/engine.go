@@ -1,0 +1,177 @@
+// Package cpu trains and runs networks in float32 on the kernels of package kernel.
+//
+// A step has two phases. The first is split by rows: forward, loss and deltas.
+// The second is split by tiles of weights: the gradient over the whole batch,
+// then the update while the tile is in cache. No sum crosses threads, so the
+// bits are the same at any thread count.
+package cpu
+
+import (
+	"time"
+
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/team"
+)
+
+// Engine implements engine.Engine.
+type Engine struct {
+	spec   engine.Spec
+	k      *kernel.Set
+	layers []layer
+	loss   *kernel.Loss
+	parts  [2]engine.Rows
+
+	weights, first, second *params
+	transposed             []panels // Wᵀ, for every layer but the first
+	gradient               *params  // made when a gradient must outlive its tile
+
+	chunk chunk
+	rows  rowPhase
+	tiles tilePhase
+
+	team     *team.Team
+	governor *team.Governor
+}
+
+// A chunk is the part of a batch that the two phases are working on. A batch
+// larger than the buffers goes through in several, its gradient carried along.
+type chunk struct {
+	step   engine.Step
+	source *engine.Rows
+	rows   []int32
+	offset int  // of rows in step.Rows
+	train  bool // whether to go backward too
+	update bool // whether the gradient is applied, or only kept
+}
+
+func (c *chunk) last() bool { return c.offset+len(c.rows) == len(c.step.Rows) }
+
+// A thread pays for its share of a barrier from about this many multiply-adds a
+// step (BenchmarkStep). It is only the governor's first guess.
+const workPerThread = 1 << 20
+
+// New returns an engine whose state is all zeros.
+func New(spec engine.Spec, k *kernel.Set) *Engine {
+	n := spec.Network
+	e := &Engine{
+		spec: spec, k: k, layers: newLayers(k, n), loss: k.LossOf(spec.Objective, n.Outputs()),
+		weights: newParams(k, n), first: newParams(k, n), second: newParams(k, n),
+		transposed: make([]panels, len(n.Layers)),
+	}
+	for l := 1; l < len(n.Layers); l++ {
+		e.transposed[l] = newPanels(k, n.Layers[l].Out, n.Layers[l].In)
+	}
+	guess := int(min(float64(n.Size())*float64(spec.Batch)/workPerThread, 1<<10))
+	threads := max(1, min(spec.Threads, 16*(guess+1)))
+	e.team, e.governor = team.New(threads), team.NewGovernor(guess, threads)
+	e.rows.init(e)
+	e.tiles.init(e)
+	if spec.Batch > e.rows.capacity {
+		e.needGradient()
+	}
+	return e
+}
+
+func (e *Engine) needGradient() {
+	if e.gradient == nil {
+		e.gradient = newParams(e.k, e.spec.Network)
+	}
+}
+
+// Load implements engine.Engine.
+func (e *Engine) Load(part engine.Part, rows engine.Rows) error {
+	e.parts[part] = rows
+	return nil
+}
+
+// Run implements engine.Engine.
+func (e *Engine) Run(steps []engine.Step) (loss float64, _ error) {
+	for len(steps) > 0 {
+		// Look at the clock only after enough work that the look is free.
+		start, rows, threads := time.Now(), 0, e.governor.Threads()
+		for ; len(steps) > 0 && rows < 4*workPerThread/e.tiles.weightCount+1; steps = steps[1:] {
+			loss += e.step(steps[0], true, threads)
+			rows += len(steps[0].Rows)
+		}
+		e.governor.Record(float64(rows), time.Since(start))
+	}
+	return loss, nil
+}
+
+func (e *Engine) step(step engine.Step, update bool, threads int) (loss float64) {
+	size := len(step.Rows)
+	if size > e.rows.capacity {
+		e.needGradient()
+		size = ceilDiv(size, ceilDiv(size, e.rows.capacity))
+	}
+	c := &e.chunk
+	*c = chunk{step: step, source: &e.parts[engine.Train], train: true, update: update}
+	for ; c.offset < len(step.Rows); c.offset += size {
+		c.rows = step.Rows[c.offset:min(c.offset+size, len(step.Rows))]
+		loss = e.rows.run(threads, loss)
+		e.tiles.run(threads)
+	}
+	return loss
+}
+
+// Gradient implements engine.Engine.
+func (e *Engine) Gradient(step engine.Step, gradient []float32) (float64, error) {
+	e.needGradient()
+	start := time.Now()
+	loss := e.step(step, false, e.governor.Threads())
+	e.governor.Record(float64(len(step.Rows)), time.Since(start))
+	if l2 := float32(e.spec.L2); l2 != 0 {
+		for l, w := range e.weights.weights {
+			for i, value := range w.data {
+				e.gradient.weights[l].data[i] += l2 * value
+			}
+		}
+	}
+	e.gradient.exchange(e.spec.Network, gradient, unpack)
+	return loss, nil
+}
+
+// Forward implements engine.Engine.
+func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (loss float64, _ error) {
+	c, outputs := &e.chunk, e.spec.Outputs()
+	*c = chunk{step: engine.Step{Rows: rows}, source: &e.parts[part]}
+	for ; c.offset < len(rows); c.offset += e.rows.capacity {
+		c.rows = rows[c.offset:min(c.offset+e.rows.capacity, len(rows))]
+		loss = e.rows.run(e.governor.Threads(), loss)
+		for i := 0; sums != nil && i < len(c.rows); i++ {
+			copy(sums[(c.offset+i)*outputs:][:outputs], e.rows.values[len(e.layers)].From(i, 0).Data)
+		}
+	}
+	return loss, nil
+}
+
+// Export implements engine.Engine.
+func (e *Engine) Export(s engine.State) error {
+	e.exchange(s, unpack)
+	return nil
+}
+
+// Restore implements engine.Engine.
+func (e *Engine) Restore(s engine.State) error {
+	e.exchange(s, pack)
+	for l := 1; l < len(e.layers) && s.Params != nil; l++ {
+		w := &e.weights.weights[l]
+		for j := 0; j < w.width; j += w.panel {
+			e.transpose(l, 0, w.height, j)
+		}
+	}
+	return nil
+}
+
+func (e *Engine) exchange(s engine.State, move func(plain, packed []float32)) {
+	e.weights.exchange(e.spec.Network, s.Params, move)
+	e.first.exchange(e.spec.Network, s.First, move)
+	e.second.exchange(e.spec.Network, s.Second, move)
+}
+
+// Close implements engine.Engine.
+func (e *Engine) Close() error {
+	e.team.Close()
+	return nil
+}

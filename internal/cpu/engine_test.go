@@ -1,0 +1,84 @@
+package cpu
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/engine/enginetest"
+	"github.com/mlp/mlp/internal/kernel"
+)
+
+func on(k *kernel.Set) enginetest.Open {
+	return func(spec engine.Spec) engine.Engine { return New(spec, k) }
+}
+
+func chosen(tb testing.TB) *kernel.Set {
+	k, err := kernel.Chosen()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return k
+}
+
+func TestConformsOnEveryKernel(t *testing.T) {
+	for _, k := range kernel.Available() {
+		t.Run(k.Name(), func(t *testing.T) { enginetest.Run(t, on(k), 2e-5) })
+	}
+}
+
+func TestAStepAllocatesNothing(t *testing.T) {
+	for _, threads := range []int{1, 2} {
+		p := enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700).UseAdam().UseEverything()
+		p.Spec.Threads = threads
+		e, steps := p.Start(t, on(chosen(t))), p.Steps(2)
+		if n := testing.AllocsPerRun(5, func() { _, _ = e.Run(steps) }); n != 0 {
+			t.Errorf("%d threads: %v allocations", threads, n)
+		}
+	}
+}
+
+var shapes = []struct {
+	widths      []int
+	f           engine.Activation
+	rows, batch int
+}{
+	{[]int{2, 32, 32, 5}, engine.ReLU, 3200, 32},
+	{[]int{400, 25, 10}, engine.Sigmoid, 5000, 200},
+	{[]int{784, 256, 128, 10}, engine.ReLU, 25600, 128},
+	{[]int{54, 256, 256, 256, 7}, engine.ReLU, 25600, 256},
+	{[]int{1024, 1024, 1024, 10}, engine.ReLU, 8192, 1024},
+	{[]int{783, 257, 129, 11}, engine.ReLU, 25400, 127},
+	{[]int{54, 256, 256, 256, 7}, engine.ReLU, 256, 1},
+	{[]int{54, 256, 256, 256, 7}, engine.ReLU, 1792, 7},
+	{[]int{54, 256, 256, 256, 7}, engine.ReLU, 32768, 4096},
+	{[]int{5000, 256, 10}, engine.ReLU, 4096, 128},
+	{[]int{128, 256, 1000}, engine.ReLU, 8192, 256},
+}
+
+// BenchmarkStep times shuffled epochs, and reports the products' arithmetic rate.
+func BenchmarkStep(b *testing.B) {
+	for i, s := range shapes {
+		for _, threads := range []int{1, 2} {
+			b.Run(fmt.Sprintf("%d:%v×%d/threads=%d", i, s.widths, s.batch, threads), func(b *testing.B) {
+				p := enginetest.NewProblem(s.widths, s.f, engine.SoftmaxLoss, s.rows).UseAdam()
+				p.Spec.Threads, p.Spec.Batch = threads, s.batch
+				e, steps, order := p.Start(b, on(chosen(b))), p.Steps(s.rows/s.batch), p.Step.Rows
+				for i := range steps {
+					steps[i].Rows = order[i*s.batch:][:s.batch]
+				}
+				best := 0.0
+				for b.Loop() {
+					rand.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+					before := b.Elapsed()
+					_, _ = e.Run(steps)
+					best = max(best, float64(len(steps))/(b.Elapsed()-before).Seconds())
+				}
+				products := 3*p.Spec.Size() - s.widths[0]*s.widths[1]
+				b.ReportMetric(1e6/best, "µs/step")
+				b.ReportMetric(2*float64(products)*float64(s.batch)*best/1e9, "GFLOP/s")
+			})
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package cpu
+
+import (
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/kernel"
+)
+
+// A layer is an engine.Layer with its kernels looked up.
+type layer struct {
+	engine.Layer
+	width     int // Out, padded
+	activate  kernel.Activation
+	rectified bool // ReLU, which a product applies as it stores
+	linear    bool
+}
+
+func newLayers(k *kernel.Set, n engine.Network) []layer {
+	layers := make([]layer, len(n.Layers))
+	for i, l := range n.Layers {
+		layers[i] = layer{l, k.Pad(l.Out), kernel.ActivationOf(l.Activation), l.Activation == engine.ReLU, l.Activation == engine.Identity}
+	}
+	return layers
+}
+
+// forward computes y = f(x·W + b) for so many rows, and f′ too unless slopes is
+// the zero Matrix. next is the memory that will be wanted after W.
+func (l *layer) forward(k *kernel.Set, rows int, x kernel.Matrix, w *panels, bias []float32, y, slopes kernel.Matrix, next []float32) {
+	p := kernel.Product{Rows: rows, Depth: l.In, A: x.Data, RowStride: x.Stride, Start: kernel.Matrix{Data: bias}, Out: y}
+	if l.rectified && slopes.Data == nil {
+		p.Finish = kernel.Rectify
+	}
+	multiply(k, &p, w, next)
+	if slopes.Data != nil || !l.rectified && !l.linear {
+		k.Activate(l.activate, rows, l.width, y, slopes)
+	}
+}
+
+// A product goes through a panel in blocks of this many values, which stay in
+// the first-level cache while every row passes over them (BenchmarkStep).
+var blockValues = 1 << 13
+
+// multiply computes whole, a product as wide as w with w for its B. While it
+// works on one block of w it prefetches the following one, and finally next.
+func multiply(k *kernel.Set, whole *kernel.Product, w *panels, next []float32) {
+	p := kernel.Product{Rows: whole.Rows, RowStride: whole.RowStride, DepthStride: 1}
+	for j := 0; j < w.width; j += w.panel {
+		strip := w.strip(j)
+		p.Columns, p.Start, p.Out = strip.Stride, whole.Start.From(0, j), whole.Out.From(0, j)
+		if whole.Finish >= kernel.Gate {
+			p.Gate = whole.Gate.From(0, j)
+		}
+		step := whole.Depth
+		if size := step * p.Columns; size > blockValues {
+			step = ceilDiv(step, ceilDiv(size, blockValues))
+		}
+		for d := 0; d < whole.Depth; d += step {
+			p.Depth, p.Finish = min(step, whole.Depth-d), kernel.Keep
+			p.A, p.B = whole.A[d:], strip.From(d, 0)
+			p.Ahead = w.data[j*w.height+(d+p.Depth)*p.Columns:]
+			if d+p.Depth == whole.Depth {
+				p.Finish, p.Ahead = whole.Finish, w.data[(j+p.Columns)*w.height:]
+			}
+			if len(p.Ahead) == 0 {
+				p.Ahead = next
+			}
+			p.Ahead = p.Ahead[:min(len(p.Ahead), step*w.panel, blockValues)]
+			k.Multiply(&p)
+			p.Start = p.Out
+		}
+	}
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,160 @@
+package cpu
+
+import (
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/team"
+)
+
+// rowPhase takes blocks of a chunk's rows forward and backward. Every buffer
+// has a row for each row of the chunk.
+type rowPhase struct {
+	e        *Engine
+	capacity int
+	blocks   int
+	bounds   []int
+
+	values []kernel.Matrix // values[l] goes into layer l; the last holds the output sums
+	scaled kernel.Matrix   // values[0] times the input scale
+	slopes []kernel.Matrix // f′ times the dropout factor, for hidden layers
+	deltas []kernel.Matrix // the gradient with respect to each layer's sums
+
+	targets            kernel.Matrix
+	rowWeights, losses []float32
+	rowKeys, unitKeys  kernel.Keys
+	zeros              []float32
+}
+
+var (
+	// A chunk has at most this many rows, and fewer if they would hold more than
+	// chunkValues: the second phase reads them all for every tile (BenchmarkStep).
+	chunkRows   = 512
+	chunkValues = 1 << 23
+	// A block's rows stay in the second-level cache from layer to layer.
+	blockRows = 132
+)
+
+func (r *rowPhase) init(e *Engine) {
+	widest, total := 0, e.spec.Inputs()
+	for _, l := range e.layers {
+		widest, total = max(widest, l.width), total+3*l.width
+	}
+	r.e, r.capacity = e, max(1, min(chunkRows, max(e.spec.Batch, 64), chunkValues/total))
+	r.bounds = make([]int, e.team.Size()+1)
+	r.values = []kernel.Matrix{newMatrix(r.capacity, e.k.Pad(e.spec.Inputs()))}
+	if e.spec.InputScale {
+		r.scaled = newMatrix(r.capacity, e.k.Pad(e.spec.Inputs()))
+	}
+	for _, l := range e.layers {
+		r.values = append(r.values, newMatrix(r.capacity, l.width))
+		r.slopes = append(r.slopes, newMatrix(r.capacity, l.width))
+		r.deltas = append(r.deltas, newMatrix(r.capacity, l.width))
+	}
+	r.targets = newMatrix(r.capacity, e.k.Pad(e.spec.Outputs()))
+	r.rowWeights, r.losses, r.rowKeys = aligned(r.capacity), aligned(r.capacity), aligned(r.capacity)
+	r.unitKeys, r.zeros = kernel.UnitKeys(widest), aligned(widest)
+}
+
+// run does the phase, and adds the rows' losses in order to loss.
+func (r *rowPhase) run(threads int, loss float64) float64 {
+	const fewestRows = 4 // in a block worth a thread
+	rows := len(r.e.chunk.rows)
+	threads = min(threads, ceilDiv(rows, fewestRows))
+	r.blocks = threads * ceilDiv(rows, threads*blockRows)
+	r.e.team.Run(r, team.Even(r.bounds, r.blocks, threads))
+	for _, rowLoss := range r.losses[:rows] {
+		loss += float64(rowLoss)
+	}
+	return loss
+}
+
+// Do implements team.Job.
+func (r *rowPhase) Do(_, block int) {
+	c := &r.e.chunk
+	from, to := len(c.rows)*block/r.blocks, len(c.rows)*(block+1)/r.blocks
+	r.gather(from, to)
+	r.forward(from, to)
+	last := len(r.e.layers) - 1
+	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows))),
+		r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
+		r.rowWeights[from:to], r.losses[from:to])
+	if c.train {
+		r.backward(from, to)
+	}
+}
+
+func (r *rowPhase) gather(from, to int) {
+	c, in, out := &r.e.chunk, r.e.spec.Inputs(), r.e.spec.Outputs()
+	source, x, t := c.source, r.values[0], r.targets
+	for i := from; i < to; i++ {
+		copy(x.Data[i*x.Stride:], source.Inputs[int(c.rows[i])*in:][:in])
+	}
+	clear(t.Data[from*t.Stride : to*t.Stride])
+	for i := from; i < to; i++ {
+		row := int(c.rows[i])
+		switch {
+		case source.Labels == nil:
+			copy(t.Data[i*t.Stride:], source.Targets[row*out:][:out])
+		case out == 1:
+			t.Data[i*t.Stride] = float32(source.Labels[row])
+		default:
+			t.Data[i*t.Stride+int(source.Labels[row])] = 1
+		}
+		r.rowWeights[i] = 1
+		if source.Weights != nil {
+			r.rowWeights[i] = source.Weights[row]
+		}
+	}
+}
+
+// needsSlopes reports whether hidden layer l's derivative must be stored. That of
+// a ReLU with no dropout can be read off its output.
+func (r *rowPhase) needsSlopes(l int) bool {
+	return !r.e.layers[l].rectified || r.e.chunk.step.Dropout > 0
+}
+
+func (r *rowPhase) forward(from, to int) {
+	e, c := r.e, &r.e.chunk
+	x := r.values[0].From(from, 0)
+	if e.spec.InputScale {
+		e.k.ScaleColumns(to-from, r.scaled.From(from, 0), x, e.weights.scale)
+		x = r.scaled.From(from, 0)
+	}
+	for l := range e.layers {
+		y, slopes, next := r.values[l+1].From(from, 0), kernel.Matrix{}, e.transposed[l].data
+		hidden := l < len(e.layers)-1
+		if hidden {
+			next = e.weights.weights[l+1].data
+			if c.train && r.needsSlopes(l) {
+				slopes = r.slopes[l].From(from, 0)
+			}
+		}
+		e.layers[l].forward(e.k, to-from, x, &e.weights.weights[l], e.weights.biases[l], y, slopes, next)
+		if hidden && c.step.Dropout > 0 {
+			key := engine.LayerKey(e.spec.Seed, c.step.Number, l)
+			for i := from; i < to; i++ {
+				r.rowKeys.Set(i, engine.RowKey(key, c.offset+i))
+			}
+			e.k.Dropout(c.step.Dropout, r.rowKeys[from:to], r.unitKeys[:e.layers[l].width], y, slopes)
+		}
+		x = y
+	}
+}
+
+// backward turns each layer's deltas (rows×out) into those of the layer before
+// (rows×in): dx = (dy · Wᵀ) ⊙ f′.
+func (r *rowPhase) backward(from, to int) {
+	e := r.e
+	for l := len(e.layers) - 1; l > 0; l-- {
+		dy := r.deltas[l].From(from, 0)
+		p := kernel.Product{
+			Rows: to - from, Depth: e.layers[l].Out, A: dy.Data, RowStride: dy.Stride,
+			Start: kernel.Matrix{Data: r.zeros}, Out: r.deltas[l-1].From(from, 0),
+			Finish: kernel.Gate, Gate: r.values[l].From(from, 0),
+		}
+		if r.needsSlopes(l - 1) {
+			p.Finish, p.Gate = kernel.Scale, r.slopes[l-1].From(from, 0)
+		}
+		multiply(e.k, &p, &e.transposed[l], e.transposed[l-1].data)
+	}
+}

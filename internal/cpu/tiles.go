@@ -1,0 +1,162 @@
+package cpu
+
+import "github.com/mlp/mlp/internal/kernel"
+
+// tilePhase turns a chunk's values and deltas into gradients, dW = xᵀ·dy and
+// db = Σ dy, a tile at a time, and applies each while it is in cache.
+type tilePhase struct {
+	e           *Engine
+	tasks       []tileTask
+	bounds      [][]int // by thread count; made on first use
+	weightCount int
+	scratch     [][]float32 // a tile's gradient, by worker
+	rule        kernel.Rule
+	one         []float32
+
+	// scaleParts has the input scale's gradient from each panel of the first
+	// layer, to be added up in a fixed order.
+	scaleParts kernel.Matrix
+}
+
+// A tileTask is rows [top, bottom) and columns [left, right) of a layer's
+// weights. The task at the top has those columns' biases too.
+type tileTask struct{ layer, top, bottom, left, right int }
+
+var (
+	// tileRows is a multiple of every vector length and of the tallest tiles.
+	tileRows = 48
+	// The deltas under a task's columns are at most this many values, so that they
+	// stay in the second-level cache from one task to the next (BenchmarkStep).
+	groupValues = 1 << 17
+)
+
+func (t *tilePhase) init(e *Engine) {
+	panel := e.k.Panel()
+	t.e, t.one, t.bounds = e, []float32{1}, make([][]int, e.team.Size()+1)
+	group := max(1, groupValues/(e.rows.capacity*panel)) * panel
+	for l, layer := range e.layers {
+		t.weightCount += layer.In * layer.width
+		for left := 0; left < layer.width; left += group {
+			for top := 0; top < layer.In; top += tileRows {
+				t.tasks = append(t.tasks, tileTask{l, top, min(top+tileRows, layer.In), left, min(left+group, layer.width)})
+			}
+		}
+	}
+	for threads := 1; threads <= e.team.Size(); threads++ {
+		t.scratch = append(t.scratch, aligned(tileRows*panel))
+		t.bounds[threads] = t.share(min(threads, len(t.tasks)))
+	}
+	if e.spec.InputScale {
+		t.scaleParts = newMatrix(ceilDiv(e.layers[0].width, panel), len(e.weights.scale))
+	}
+}
+
+// share cuts the tasks into runs with about the same number of weights.
+func (t *tilePhase) share(threads int) []int {
+	bounds, done := []int{0}, 0
+	for i, task := range t.tasks {
+		size := (task.bottom - task.top) * (task.right - task.left)
+		if len(bounds) < threads && done+size/2 >= t.weightCount/threads*len(bounds) {
+			bounds = append(bounds, i)
+		}
+		done += size
+	}
+	return append(bounds, len(t.tasks))
+}
+
+func (t *tilePhase) run(threads int) {
+	e, c := t.e, &t.e.chunk
+	t.rule = kernel.RuleOf(&e.spec.Optimizer, c.step.Number)
+	e.team.Run(t, t.bounds[threads])
+	if !e.spec.InputScale || !c.last() {
+		return
+	}
+	total := t.scaleParts.Data[:len(e.weights.scale)]
+	for part := t.scaleParts.Stride; part < len(t.scaleParts.Data); part += t.scaleParts.Stride {
+		for i, g := range t.scaleParts.Data[part:][:len(total)] {
+			total[i] += g
+		}
+	}
+	if !c.update {
+		copy(e.gradient.scale, total)
+		return
+	}
+	rule := t.rule.At(c.step.Rate*e.spec.Optimizer.ScaleRate, 0, 0)
+	e.k.Update(&rule, e.weights.scale, total, e.first.scale, e.second.scale)
+}
+
+// Do implements team.Job.
+func (t *tilePhase) Do(worker, index int) {
+	task := &t.tasks[index]
+	for j := task.left; j < task.right; j += t.e.k.Panel() {
+		if task.top == 0 && t.e.layers[task.layer].Bias {
+			t.biases(task.layer, j, t.scratch[worker])
+		}
+		t.weights(task, j, t.scratch[worker])
+	}
+}
+
+// accumulate finishes p as this chunk's share of a gradient. The sums so far
+// are in kept; they go back there unless they are complete and about to be
+// applied, which it reports.
+func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (apply bool) {
+	c := &t.e.chunk
+	apply = c.update && c.last()
+	p.Depth, p.Start, p.Out = len(c.rows), kernel.Matrix{Data: t.e.rows.zeros}, kernel.Matrix{Data: kept, Stride: p.Columns}
+	if c.offset > 0 {
+		p.Start = p.Out
+	}
+	if apply {
+		p.Out.Data = scratch
+	}
+	t.e.k.Multiply(p)
+	return apply
+}
+
+func (t *tilePhase) biases(l, j int, scratch []float32) {
+	e := t.e
+	var kept []float32
+	if e.gradient != nil {
+		kept = e.gradient.biases[l][j:]
+	}
+	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), A: t.one, B: e.rows.deltas[l].From(0, j)}
+	if t.accumulate(&p, kept, scratch) {
+		rule := t.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)
+		e.k.Update(&rule, e.weights.biases[l][j:], scratch[:p.Columns], e.first.biases[l][j:], e.second.biases[l][j:])
+	}
+}
+
+func (t *tilePhase) weights(task *tileTask, j int, scratch []float32) {
+	e, c, l := t.e, &t.e.chunk, task.layer
+	w, x := e.weights.weights[l].strip(j).From(task.top, 0), e.rows.values[l]
+	offset := j*e.weights.weights[l].height + task.top*w.Stride
+	var kept []float32
+	if e.gradient != nil {
+		kept = e.gradient.weights[l].data[offset:]
+	}
+	p := kernel.Product{
+		Rows: task.bottom - task.top, Columns: w.Stride,
+		A: x.Data[task.top:], RowStride: 1, DepthStride: x.Stride, B: e.rows.deltas[l].From(0, j),
+	}
+	apply := t.accumulate(&p, kept, scratch)
+	if l == 0 && e.spec.InputScale && c.last() {
+		e.k.SplitScale(p.Columns, p.Out, w, e.weights.scale[task.top:], t.scaleParts.From(j/e.k.Panel(), task.top).Data[:p.Rows])
+	}
+	if !apply {
+		return
+	}
+	rule := t.rule.At(c.step.Rate*e.spec.Optimizer.WeightRates[l], e.spec.L2, c.step.Shrink)
+	e.k.Update(&rule, w.Data, scratch[:p.Rows*p.Columns], e.first.weights[l].data[offset:], e.second.weights[l].data[offset:])
+	if l > 0 {
+		e.transpose(l, task.top, task.bottom, j)
+	}
+}
+
+// transpose copies rows [top, bottom) of the panel at column j into Wᵀ.
+func (e *Engine) transpose(l, top, bottom, j int) {
+	w, into := e.weights.weights[l].strip(j), &e.transposed[l]
+	for i := top; i < bottom; i += e.k.Lanes() {
+		within := i & (into.panel - 1)
+		e.k.Transpose(into.strip(i-within).From(j, within), w.From(i, 0), w.Stride)
+	}
+}

@@ -1,0 +1,62 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func native() (sets []*Set) {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+		sets = append(sets, &Set{name: "avx512", isa: avx512, shape: shapeAVX512})
+	}
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		sets = append(sets, &Set{name: "avx2", isa: avx2, shape: shapeAVX2})
+	}
+	return sets
+}
+
+func (s *Set) tile(which int, a *tileArgs) {
+	if s.isa == avx512 {
+		tileAVX512(which, a)
+	} else {
+		tileAVX2(which, a)
+	}
+}
+
+func (s *Set) sparse(which int, a *tileArgs) {
+	if s.isa == avx512 {
+		sparseAVX512(which, a)
+	} else {
+		sparseAVX2(which, a)
+	}
+}
+
+func (s *Set) pass(which pass, a *passArgs) {
+	switch s.isa {
+	case avx512:
+		passAVX512(int(which), a)
+	case avx2:
+		passAVX2(int(which), a)
+	default:
+		passPortable(which, a)
+	}
+}
+
+func (s *Set) transpose(a *passArgs) {
+	switch s.isa {
+	case avx512:
+		transposeAVX512(a)
+	case avx2:
+		transposeAVX2(a)
+	default:
+		transposePortable(a)
+	}
+}
+
+func (s *Set) burn(rounds int) {
+	if s.isa == avx512 {
+		burnAVX512(&passArgs{rows: rounds})
+	} else {
+		burnAVX2(&passArgs{rows: rounds})
+	}
+}
+
+// Pause tells the processor that the caller is spinning.
+func Pause()

@@ -1,0 +1,26 @@
+package kernel
+
+func native() []*Set { return []*Set{{name: "neon", isa: neon, shape: shapeNEON}} }
+
+func (*Set) tile(which int, a *tileArgs)   { tileNEON(which, a) }
+func (*Set) sparse(which int, a *tileArgs) { sparseNEON(which, a) }
+func (*Set) burn(rounds int)               { burnNEON(&passArgs{rows: rounds}) }
+
+func (s *Set) pass(which pass, a *passArgs) {
+	if s.isa == neon {
+		passNEON(int(which), a)
+	} else {
+		passPortable(which, a)
+	}
+}
+
+func (s *Set) transpose(a *passArgs) {
+	if s.isa == neon {
+		transposeNEON(a)
+	} else {
+		transposePortable(a)
+	}
+}
+
+// Pause tells the processor that the caller is spinning.
+func Pause()

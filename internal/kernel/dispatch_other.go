@@ -1,0 +1,16 @@
+//go:build !amd64 && !arm64
+
+package kernel
+
+func native() []*Set { return nil }
+
+// The portable set never reaches these three.
+func (*Set) tile(int, *tileArgs)   {}
+func (*Set) sparse(int, *tileArgs) {}
+func (*Set) burn(int)              {}
+
+func (*Set) pass(which pass, a *passArgs) { passPortable(which, a) }
+func (*Set) transpose(a *passArgs)        { transposePortable(a) }
+
+// Pause tells the processor that the caller is spinning.
+func Pause() {}

@@ -1,0 +1,101 @@
+package main
+
+import "math"
+
+// The operands of the loss passes. realColumns is 1 for an output, 0 for padding.
+const (
+	deltas = iota
+	sums
+	realColumns
+	targets
+	rowWeights
+	rowLosses
+)
+
+// Their scalars. A target t stands for targetScale·t + targetShift.
+const (
+	targetScale = iota
+	targetShift
+	rowFactor
+	huberDelta
+)
+
+func target(p *program) *value {
+	return p.load(targets).mulAdd(p.scalar(targetScale), p.scalar(targetShift))
+}
+
+// exponentials stores e^(z − top) in deltas, top being the row's largest sum,
+// and returns their total. It shows visit each z − top.
+func exponentials(p *program, visit func(below *value)) *value {
+	running := p.variable(-math.MaxFloat32)
+	p.columns(func() { running.assign(p.load(realColumns).ifPositive(p.load(sums).atLeast(running), running)) })
+	top, total := running.maxLanes(), p.variable(0)
+	p.columns(func() {
+		counts := p.load(realColumns)
+		below := counts.ifPositive(p.load(sums).sub(top), 0)
+		visit(below)
+		e := below.expAbove().flush().mul(counts)
+		e.store(deltas)
+		total.assign(total.add(e))
+	})
+	return total.sumLanes()
+}
+
+func softmax(p *program) {
+	share := exponentials(p, func(*value) {}).into(1)
+	p.columns(func() { p.load(deltas).mul(share).store(deltas) })
+}
+
+// softmaxLoss is log Σ e^(z−top) − Σ t·(z−top).
+func softmaxLoss(p *program) {
+	hit := p.variable(0)
+	total := exponentials(p, func(below *value) { hit.assign(target(p).mulAdd(below, hit)) })
+	weight := p.rowScalar(rowWeights)
+	total.log().sub(hit.sumLanes()).mul(weight).storeRowScalar(rowLosses)
+	share, factor := total.into(1), weight.mul(p.scalar(rowFactor))
+	p.columns(func() {
+		p.load(deltas).mul(share).sub(target(p)).mul(factor).mul(p.load(realColumns)).flush().store(deltas)
+	})
+}
+
+func perOutputLoss(f func(z, t *value) (loss, delta *value)) func(*program) {
+	return func(p *program) {
+		weight, total := p.rowScalar(rowWeights), p.variable(0)
+		factor := weight.mul(p.scalar(rowFactor))
+		p.columns(func() {
+			loss, delta := f(p.load(sums), target(p))
+			counts := p.load(realColumns)
+			total.assign(loss.mulAdd(counts, total))
+			delta.mul(factor).mul(counts).flush().store(deltas)
+		})
+		total.sumLanes().mul(weight).storeRowScalar(rowLosses)
+	}
+}
+
+// sigmoidLoss is max(z, 0) − t·z + log(1 + e^−|z|).
+func sigmoidLoss(z, t *value) (loss, delta *value) {
+	e := z.minusAbs().expAbove().flush()
+	return z.atLeast(0).sub(t.mul(z)).add(e.log1p()), z.ifPositive(1, e).div(e.add(1)).sub(t)
+}
+
+func squaredLoss(z, t *value) (loss, delta *value) {
+	miss := z.sub(t)
+	return miss.mul(miss), miss.add(miss)
+}
+
+func huberLoss(z, t *value) (loss, delta *value) {
+	miss, limit := z.sub(t), z.p.scalar(huberDelta)
+	delta = miss.atMost(limit).atLeast(limit.negate())
+	return delta.mulAdd(-0.5, miss).mul(delta), delta
+}
+
+func poissonLoss(z, t *value) (loss, delta *value) {
+	mean := z.exp()
+	return mean.sub(t.mul(z)), mean.sub(t)
+}
+
+func perceptronLoss(z, t *value) (loss, delta *value) {
+	y := t.mulAdd(2, -1)
+	delta = y.mul(z).ifPositive(0, y.negate())
+	return delta.mul(z), delta
+}

@@ -1,0 +1,235 @@
+package main
+
+import "fmt"
+
+// Offsets in kernel.tileArgs.
+const (
+	argA = 8 * iota
+	argRowStride
+	argDepthStride
+	argB
+	argBStride
+	argDepth
+	argStart
+	argStartStride
+	argOut
+	argOutStride
+	argGate
+	argGateStride
+	argFinish
+	argAhead
+	argAheadStride
+	argIndices
+	argPanelStride
+)
+
+// The values of kernel.Finish.
+const (
+	finishReLU = iota + 1
+	finishGate
+	finishScale
+)
+
+// A tile is a block of sums held in registers, rows × vectors.
+type tile struct {
+	machine
+	rows, vectors int
+}
+
+func (t tile) sum(i, j int) vec { return vec(i*t.vectors + j) }
+
+// spare returns the i-th register after the sums.
+func (t tile) spare(i int) vec { return vec(t.rows*t.vectors + i) }
+
+// each visits every sum, with its address in the matrix that an argument points to.
+func (t tile) each(matrix, stride int, visit func(sum vec, a address)) {
+	const pointer, step = firstFree, firstFree + 1
+	t.loadArg(pointer, matrix)
+	t.loadArg(step, stride)
+	for i := range t.rows {
+		if i > 0 {
+			t.add(pointer, step, 1)
+		}
+		for j := range t.vectors {
+			visit(t.sum(i, j), at(pointer, j*t.traits().bytes()))
+		}
+	}
+}
+
+// tiles emits the dense kernels. Their names are indexed by 16·vectors + rows.
+func tiles(m machine) []string {
+	names := make([]string, 16*len(m.traits().heights))
+	for vectors, heights := range m.traits().heights {
+		for _, rows := range heights {
+			name := fmt.Sprintf("tile%dx%d%s", rows, vectors*m.traits().lanes, m.traits().name)
+			names[16*vectors+rows] = name
+			t := tile{m, rows, vectors}
+			m.begin(name)
+			t.each(argStart, argStartStride, t.load)
+			t.products()
+			t.finish(finishReLU, finishGate, finishScale)
+			m.end()
+		}
+	}
+	return names
+}
+
+// products emits the loop over k of sum[i] += A[i,k]·B[k].
+func (t tile) products() {
+	const (
+		a      = constants + iota // the table is not needed until the finish
+		aLower                    // row 6 of A
+		rowStride
+		depthStride
+		b
+		bStride
+		depth
+		ahead
+		aheadStride
+		firstSpare
+	)
+	t.loadArg(a, argA)
+	t.loadArg(rowStride, argRowStride)
+	t.loadArg(depthStride, argDepthStride)
+	t.loadArg(b, argB)
+	t.loadArg(bStride, argBStride)
+	t.loadArg(depth, argDepth)
+	t.loadArg(ahead, argAhead)
+	t.loadArg(aheadStride, argAheadStride)
+	row := t.multiples(rowStride, []reg{firstSpare, firstSpare + 1})
+	if t.rows > 6 {
+		t.move(aLower, a)
+		t.add(aLower, rowStride, 4)
+		t.add(aLower, rowStride, 2)
+	}
+	size := t.traits().bytes()
+	step := func() {
+		for j := range t.vectors {
+			t.load(t.spare(j), at(b, j*size))
+			if j*size%64 == 0 && t.rows > 1 {
+				t.prefetch(address{base: b, index: bStride, scale: 8, offset: j * size}, 1)
+			}
+		}
+		for i := range t.rows {
+			factor := t.spare(t.vectors + i%2)
+			t.loadFactor(factor, row([]reg{a, aLower}[i/6], i%6))
+			for j := range t.vectors {
+				t.accumulate(t.sum(i, j), t.spare(j), factor)
+			}
+		}
+		t.add(a, depthStride, 1)
+		if t.rows > 6 {
+			t.add(aLower, depthStride, 1)
+		}
+		t.add(b, bStride, 1)
+	}
+
+	unroll := t.traits().unroll
+	t.jumpIf(depth, "LT", unroll, "rest")
+	t.out().emit("PCALIGN $32")
+	t.out().label("loop")
+	for range unroll {
+		step()
+	}
+	t.prefetch(at(ahead, 0), 2)
+	t.add(ahead, aheadStride, unroll)
+	t.addImmediate(depth, -unroll)
+	t.jumpIf(depth, "GE", unroll, "loop")
+	t.out().label("rest")
+	t.jumpIf(depth, "LT", 1, "finish")
+	step()
+	if unroll > 2 {
+		t.addImmediate(depth, -1)
+		t.jump("rest")
+	}
+}
+
+// finish applies the one of the given finishes that the caller asks for, and stores.
+func (t tile) finish(kinds ...int) {
+	const kind = firstFree + 2
+	fixed, gate := t.spare(0), t.spare(1)
+	t.out().label("finish")
+	t.loadArg(kind, argFinish)
+	t.jumpIf(kind, "LT", 1, "store")
+	t.loadConstants()
+	for _, k := range kinds {
+		next := fmt.Sprint("not", k)
+		t.jumpIf(kind, "NE", k, next)
+		switch k {
+		case finishReLU:
+			t.broadcast(fixed, t.out().constant(0))
+			for sum := range t.spare(0) {
+				t.apply(opAtLeast, sum, []vec{sum, fixed}, 0)
+			}
+		case finishGate:
+			t.broadcast(fixed, t.out().constant(0))
+			t.each(argGate, argGateStride, func(sum vec, a address) {
+				t.load(gate, a)
+				t.apply(opIfLess, sum, []vec{fixed, gate, sum, fixed}, 0)
+			})
+		case finishScale:
+			t.broadcast(fixed, t.out().constant(significantBits))
+			t.each(argGate, argGateStride, func(sum vec, a address) {
+				t.load(gate, a)
+				t.apply(opMul, sum, []vec{sum, gate}, 0)
+				t.apply(opFlush, sum, []vec{sum, fixed}, 0)
+			})
+		}
+		t.out().label(next)
+	}
+	t.out().line("store:")
+	t.each(argOut, argOutStride, t.store)
+}
+
+// sparseVectors is the width of the widest one-row kernel: enough independent
+// sums to hide the latency of a multiply-add.
+const sparseVectors = 8
+
+// sparseRows emits the kernels for one row that visit only the listed k. Their
+// names are indexed by width in vectors; the widest spans several panels.
+func sparseRows(m machine) []string {
+	const (
+		a = constants + iota
+		indices
+		count
+		k
+		bStride
+		panelStride
+		firstPanel
+	)
+	perPanel, size := len(m.traits().heights)-1, m.traits().bytes()
+	names := make([]string, sparseVectors+1)
+	for vectors := 1; vectors <= sparseVectors; vectors++ {
+		if vectors > perPanel && vectors < sparseVectors {
+			continue
+		}
+		names[vectors] = fmt.Sprintf("sparse%d%s", vectors*m.traits().lanes, m.traits().name)
+		t := tile{m, 1, vectors}
+		m.begin(names[vectors])
+		t.each(argStart, argStartStride, t.load)
+		m.loadArg(a, argA)
+		m.loadArg(indices, argIndices)
+		m.loadArg(count, argDepth)
+		m.loadArg(bStride, argBStride)
+		m.loadArg(panelStride, argPanelStride)
+		m.loadArg(firstPanel, argB)
+		for p := firstPanel + 1; p < firstPanel+reg(vectors/perPanel); p++ {
+			m.move(p, p-1)
+			m.add(p, panelStride, 1)
+		}
+		m.jumpIf(count, "LT", 1, "finish")
+		m.out().label("loop")
+		m.loadIndex(k, indices)
+		m.loadFactor(t.spare(0), address{base: a, index: k, scale: 4})
+		m.multiply(k, bStride)
+		for j := range vectors {
+			m.load(t.spare(1), address{base: firstPanel + reg(j/perPanel), index: k, scale: 1, offset: j % perPanel * size})
+			m.accumulate(t.sum(0, j), t.spare(1), t.spare(0))
+		}
+		m.addImmediate(indices, 4)
+		m.countDown(count, "loop")
+		t.finish(finishReLU)
+		m.end()
+	}
+	return names
+}

@@ -1,0 +1,151 @@
+package kernel
+
+import "unsafe"
+
+// Finish is what a product does to its sums before it stores them.
+type Finish int
+
+// The finishes.
+const (
+	Keep    Finish = iota
+	Rectify        // max(sum, 0)
+	Gate           // the sum where Gate is positive, else 0
+	Scale          // the sum times Gate
+)
+
+// A Product is Out = Finish(Start + A·B), for A of Rows×Depth and B of
+// Depth×Columns. With A's strides exchanged it multiplies by a transpose, so one
+// kernel serves the forward, delta and weight-gradient products.
+type Product struct {
+	Rows, Columns, Depth   int
+	A                      []float32
+	RowStride, DepthStride int
+	B, Start, Out, Gate    Matrix
+	Finish                 Finish
+	// Ahead is memory needed soon, to be drawn into cache while the product runs.
+	Ahead []float32
+}
+
+// tileArgs is read by assembly, at the offsets in gen/tile.go. Strides are in bytes.
+type tileArgs struct {
+	a                      *float32
+	rowStride, depthStride int
+	b                      *float32
+	bStride, depth         int
+	start                  *float32
+	startStride            int
+	out                    *float32
+	outStride              int
+	gate                   *float32
+	gateStride             int
+	finish                 Finish
+	ahead                  uintptr // only ever prefetched, so it may point anywhere
+	aheadStride            int
+	indices                *int32
+	panelStride            int
+}
+
+// Multiply computes a product of at most Panel columns.
+func (s *Set) Multiply(p *Product) {
+	if s.isa == portable {
+		multiplyPortable(p)
+		return
+	}
+	_ = p.A[(p.Rows-1)*p.RowStride+(p.Depth-1)*p.DepthStride]
+	p.B.holding(p.Depth, p.Columns)
+	p.Start.holding(p.Rows, p.Columns)
+	p.Out.holding(p.Rows, p.Columns)
+	if p.Finish >= Gate {
+		p.Gate.holding(p.Rows, p.Columns)
+	}
+	vectors := int(uint32(p.Columns) / uint32(s.lanes))
+	heights := s.heights[vectors]
+	a := tileArgs{
+		rowStride: 4 * p.RowStride, depthStride: 4 * p.DepthStride,
+		b: &p.B.Data[0], bStride: 4 * p.B.Stride, depth: p.Depth,
+		startStride: 4 * p.Start.Stride, outStride: 4 * p.Out.Stride, gateStride: 4 * p.Gate.Stride,
+		finish: p.Finish, ahead: uintptr(unsafe.Pointer(&p.B.Data[0])),
+	}
+	if len(p.Ahead) > 0 {
+		a.ahead = uintptr(unsafe.Pointer(&p.Ahead[0]))
+		a.aheadStride = min(s.aheadLimit(), 1+4*len(p.Ahead)*heights[0]/(p.Rows*p.Depth))
+	}
+	for i := 0; i < p.Rows; {
+		height := nextHeight(heights, p.Rows-i)
+		a.a = &p.A[i*p.RowStride]
+		a.start, a.out = &p.Start.Data[i*p.Start.Stride], &p.Out.Data[i*p.Out.Stride]
+		if p.Finish >= Gate {
+			a.gate = &p.Gate.Data[i*p.Gate.Stride]
+		}
+		s.tile(16*vectors+height, &a)
+		a.ahead += uintptr(a.aheadStride * p.Depth)
+		i += height
+	}
+}
+
+// aheadLimit is the most bytes per step of depth at which a tile's prefetches
+// still touch every cache line.
+func (s *Set) aheadLimit() int { return 64 / s.unroll }
+
+// nextHeight picks the tallest tile that fits, unless that would leave one or
+// two rows, whose few sums cannot hide the latency of a multiply-add.
+func nextHeight(heights []int, rows int) int {
+	if rows > heights[0]+2 {
+		return heights[0]
+	}
+	if rows > heights[0] {
+		rows = heights[0] - 2
+	}
+	for _, h := range heights {
+		if h <= rows {
+			return h
+		}
+	}
+	return 1
+}
+
+// MultiplyRow computes out = finish(start + x·W) over the listed terms of x
+// alone, for finish Keep or Rectify. W has len(out) columns, in panels laid end
+// to end, each of the given height.
+func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, height int, finish Finish) {
+	const widest = 8 // vectors; see gen/tile.go
+	_, _ = start[len(out)-1], w[height*len(out)-1]
+	a := tileArgs{a: &x[0], depth: len(terms), finish: finish, panelStride: 4 * height * s.panel}
+	if len(terms) > 0 {
+		last := terms[len(terms)-1]
+		_, _ = x[last], w[(int(last)+1)*len(out)-1]
+		a.indices = &terms[0]
+	}
+	for j := 0; j < len(out); {
+		width := min(s.panel, len(out)-j)
+		a.bStride = 4 * width
+		if s.isa == portable {
+			multiplyRowPortable(out[j:j+width], start[j:], x, terms, w[j*height:], finish)
+		} else {
+			if len(out)-j >= widest*s.lanes {
+				width = widest * s.lanes
+			}
+			a.b, a.start, a.out = &w[j*height], &start[j], &out[j]
+			s.sparse(int(uint32(width)/uint32(s.lanes)), &a)
+		}
+		j += width
+	}
+}
+
+// Terms lists in order, in buffer, the positions at which x is not zero.
+func Terms(buffer []int32, x []float32) []int32 {
+	buffer = buffer[:len(x)]
+	n := 0
+	for i, bits := range unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x)) {
+		buffer[n] = int32(i)
+		n += int((bits&(1<<31-1) + 1<<31 - 1) >> 31) // no branch: zeros fall at random
+	}
+	return buffer[:n]
+}
+
+// Transpose writes the transpose of src, which is Lanes × columns, to dst.
+func (s *Set) Transpose(dst, src Matrix, columns int) {
+	a := passArgs{rows: s.lanes, columns: columns}
+	a.operands[0], a.operands[1] = dst.holding(columns, s.lanes), src.holding(s.lanes, columns)
+	s.transpose(&a)
+}
