@@ -39,7 +39,7 @@ func (t *Table) Match(names []string) []int {
 }
 
 // MatchNames returns the index in have of each name, or -1. Where no name is
-// equal, one that differs only in case, spaces, underscores or dots will do, if
+// equal, one that differs only in case, spaces, _, . or # will do, if
 // it is the only such name and is not itself asked for.
 func MatchNames(have, names []string) []int {
 	exact := make(map[string]int, len(have))
@@ -89,7 +89,7 @@ func foldName(name string) string {
 		return name
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '.' {
+		if unicode.IsSpace(r) || r == '_' || r == '.' || r == '#' {
 			return -1
 		}
 		return unicode.ToLower(r)

@@ -1,0 +1,122 @@
+// Package csvfile reads delimited text as a table: commas, semicolons, tabs,
+// pipes or aligned spaces, with or without a header.
+package csvfile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mlp/mlp/data"
+)
+
+// An Option overrides something that is otherwise detected. An empty string
+// leaves it to be detected.
+type Option func(*settings)
+
+type settings struct {
+	name, separator, encoding string
+	header                    data.Header
+	table                     data.Options
+}
+
+// Name sets what messages call the file.
+func Name(name string) Option { return func(s *settings) { s.name = name } }
+
+// Header says whether the first row names the columns.
+func Header(header data.Header) Option { return func(s *settings) { s.header = header } }
+
+// Separator sets what lies between cells: one character, or comma, semicolon,
+// tab, pipe or space. Any run of spaces and tabs counts as one space.
+func Separator(separator string) Option { return func(s *settings) { s.separator = separator } }
+
+// Encoding names the text encoding as a web page would: windows-1252,
+// shift_jis, utf-16. The default is UTF-8, and a byte-order mark overrides both.
+func Encoding(name string) Option { return func(s *settings) { s.encoding = name } }
+
+// With sets how cells and columns are understood.
+func With(options data.Options) Option { return func(s *settings) { s.table = options } }
+
+// Read reads all of r.
+func Read(r io.Reader, options ...Option) (*data.Table, error) {
+	reader, err := NewReader(r, options...)
+	if err != nil {
+		return nil, err
+	}
+	return reader.read(math.MaxInt, math.MaxInt64)
+}
+
+// A Reader reads a file in chunks, in memory that does not grow with the file.
+type Reader struct {
+	records *scanner
+	builder *data.Builder
+	started bool
+	err     error
+}
+
+// NewReader reads the start of r to find its separator.
+func NewReader(r io.Reader, options ...Option) (*Reader, error) {
+	var s settings
+	for _, option := range options {
+		option(&s)
+	}
+	s.table.Header = cmp.Or(s.header, s.table.Header)
+	var decoder transform.Transformer = transform.Nop
+	if s.encoding != "" {
+		encoding, err := htmlindex.Get(s.encoding)
+		if err != nil {
+			return nil, fmt.Errorf("--encoding %q is not known; examples are utf-8, utf-16, windows-1252 and shift_jis", s.encoding)
+		}
+		decoder = encoding.NewDecoder()
+	}
+	text := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, 1<<16), unicode.BOMOverride(decoder)), sampleBytes)
+	sample, err := text.Peek(sampleBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("reading %s: %w", cmp.Or(s.name, "the table"), err)
+	}
+	d, err := chooseDialect(sample, err == nil, s.separator)
+	if err != nil {
+		return nil, err
+	}
+	reader := &Reader{records: newScanner(text, d), builder: data.NewBuilder(s.name, s.table)}
+	reader.records.name, reader.records.encoding = s.name, s.encoding
+	reader.builder.Normalize = norm.NFC.String
+	return reader, nil
+}
+
+// Next returns the next chunk, or io.EOF after the last. A chunk has the given
+// number of rows, except that it is shorter at the end and where rows are long,
+// and that the first holds the hundred rows in which the header is sought. A
+// file with only a header gives one chunk of no rows.
+func (r *Reader) Next(rows int) (*data.Table, error) {
+	const chunkBytes = 4 << 20
+	return r.read(max(1, rows), chunkBytes)
+}
+
+func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
+	start := r.records.consumed
+	for r.err == nil && (r.builder.Rows() == 0 || r.builder.Rows() < rows && r.records.consumed-start < bytes) {
+		var cells [][]byte
+		if cells, r.err = r.records.next(); r.err == nil {
+			r.err = r.builder.AddBytes(r.records.start, cells)
+		}
+	}
+	if r.err != nil && (!errors.Is(r.err, io.EOF) || r.started && r.builder.Rows() == 0) {
+		return nil, r.err
+	}
+	r.started = true
+	table, err := r.builder.Table()
+	if err != nil {
+		r.err = err
+		return nil, err
+	}
+	return table, nil
+}
