@@ -58,7 +58,9 @@ func (e *element) next() (*element, error) {
 	}
 	e.current, e.padding = child, 0
 	if child.R == io.Reader(e) {
-		e.padding = -child.size & 7
+		if child.code != miMATRIX {
+			e.padding = -child.size & 7
+		}
 		if child.size > e.N {
 			return nil, rawarray.Damaged("a part claims %d bytes where %d are left", child.size, e.N)
 		}

@@ -35,10 +35,10 @@ const (
 	maxNesting   = 64
 	maxVariables = 1 << 16
 	maxName      = 4096
-	headBytes    = 512
+	headBytes    = 4096
 )
 
-// Detect reports whether a file that starts with head, at least its first 512
+// Detect reports whether a file that starts with head, ideally its first 4096
 // bytes, was saved by MATLAB or Octave, in a version that Read accepts or names.
 func Detect(head []byte) bool {
 	return level4Order(head) != nil || level5Order(head) != nil || isOctaveText(head) || isOctaveBinary(head) ||

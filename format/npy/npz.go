@@ -19,7 +19,7 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Variable, error) {
 	if err != nil {
 		return nil, rawarray.Damaged("this is not a whole .npz file (%v)", err)
 	}
-	if _, err := limit.Archive(archive, size); err != nil {
+	if err := limit.Archive(archive, size); err != nil {
 		return nil, err
 	}
 	var variables []Variable

@@ -2,7 +2,6 @@ package npy
 
 import (
 	"io"
-	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -88,12 +87,7 @@ func readFloat16(r io.Reader, layout rawarray.Layout, budget *limit.Budget) (*da
 	}
 	values := make([]float32, len(halves))
 	for i, half := range halves {
-		// Shifted into a float32's fields, the exponent's bias is 15 where 127 is meant.
-		sign, rest := uint32(half>>15)<<31, uint32(half&0x7FFF)<<13
-		if half&0x7C00 == 0x7C00 {
-			rest |= 0x7F800000 // infinity or NaN
-		}
-		values[i] = math.Float32frombits(sign|rest) * 0x1p112
+		values[i] = rawarray.Float16(half)
 	}
 	return data.NewArray(values, layout.Shape...)
 }

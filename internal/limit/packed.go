@@ -6,15 +6,14 @@ import (
 	"io"
 )
 
-// Archive applies Expansion to a zip file of the given size, and returns what
-// its members add up to. archive/zip holds each to the size it declares.
-func Archive(archive *zip.Reader, size int64) (int64, error) {
+// Archive applies Expansion to a zip file of the given size.
+// archive/zip holds each member to the size it declares.
+func Archive(archive *zip.Reader, size int64) error {
 	var total float64
 	for _, file := range archive.File {
 		total += float64(file.UncompressedSize64)
 	}
-	unpacked := int64(min(total, 1<<62))
-	return unpacked, Expansion(size, unpacked)
+	return Expansion(size, int64(min(total, 1<<62)))
 }
 
 // Gunzip decompresses r, and applies Expansion to what has been read so far.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -161,6 +162,16 @@ func RowMajor[T any](values []T, shape []int) []T {
 		}
 	}
 	return out
+}
+
+// Float16 widens an IEEE half-precision number.
+func Float16(half uint16) float32 {
+	// Shifted into a float32's fields, the exponent's bias is 15 where 127 is meant.
+	sign, rest := uint32(half>>15)<<31, uint32(half&0x7FFF)<<13
+	if half&0x7C00 == 0x7C00 {
+		rest |= 0x7F800000 // infinity or NaN
+	}
+	return math.Float32frombits(sign|rest) * 0x1p112
 }
 
 // ShapeText writes a shape as 5000×400.

@@ -1,0 +1,228 @@
+// Package libsvm reads the sparse text format of LIBSVM and SVMlight:
+//
+//	+1 1:0.7 3:-1  # a label, then index:value; what is absent is 0
+//
+// Feature 3 becomes the column "x3", whether the file counts from 0 or from 1,
+// and the last column is "label".
+package libsvm
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/limit"
+)
+
+// Label is the name of the column of labels.
+const Label = "label"
+
+const (
+	maxFeatures = 1_000_000
+	maxLine     = 64 << 20
+	cellBytes   = 4
+)
+
+var (
+	// 12:30 alone may be a time of day, so a row needs a label or a second pair.
+	firstRow = regexp.MustCompile(`\A\x{FEFF}?(?:[ \t]*(?:#.*|[-+]?[\d.]+)?[ \t\r]*\n)*[ \t]*(?:[-+]?[\d.][\d.,eE+-]*|\d+:\S+)(?:[ \t]+qid:\d+)?(?:[ \t]+\d+:[-+]?[\d.]+(?:[eE][-+]?\d*)?)+[ \t\r]*(?:[#\n]|\z|\d*:?[-+]?\z)`)
+	number   = regexp.MustCompile(`\A[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\z`)
+)
+
+// Detect reports whether a file that starts with head is in this format.
+func Detect(head []byte) bool { return bytes.IndexByte(head, ':') >= 0 && firstRow.Match(head) }
+
+// A row is a line's label and the end of its entries in sparse.
+type row struct {
+	line, end int
+	label     data.Cell
+}
+
+type sparse struct {
+	rows    []row
+	indices []int32
+	values  []float64
+}
+
+// Read returns a file as a table. Messages call it name.
+//
+// If options.Expect names the features a model was trained on, the table has
+// those: one that the file never mentions is 0, and a notice names any others.
+func Read(r io.Reader, name string, options data.Options) (table *data.Table, notices []string, err error) {
+	var s sparse
+	if err := s.parse(r, name); err != nil {
+		return nil, nil, err
+	}
+	features, notices := s.features(options.Expect)
+	if len(features) == 0 {
+		return nil, nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
+	}
+	var budget limit.Budget
+	if _, err := budget.Take(cellBytes, len(s.rows), len(features)); err != nil {
+		return nil, nil, fmt.Errorf("%s: as a dense table of %d rows and %d features, %w", name, len(s.rows), len(features), err)
+	}
+	if options.Expect != nil && options.Expect.Names == nil {
+		options.Drop = append(slices.Clone(options.Drop), Label) // Matched by position, it could pass for a feature.
+	}
+	table, err = s.table(features, data.NewBuilder(name, options))
+	return table, notices, err
+}
+
+func (s *sparse) parse(r io.Reader, name string) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine)
+	watch := limit.StartWatch()
+	line := 1
+	for ; lines.Scan(); line++ {
+		text, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\uFEFF"), "#")
+		err := s.addRow(line, strings.Fields(text))
+		if err == nil && line%1024 == 0 {
+			err = watch.Check()
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, line, err)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: the line is past the limit of 64 MiB", name, line)
+	}
+	if lines.Err() != nil {
+		return fmt.Errorf("%s:%d: %w", name, line, lines.Err())
+	}
+	return nil
+}
+
+func (s *sparse) addRow(line int, words []string) error {
+	if len(words) == 0 {
+		return nil
+	}
+	var label data.Cell
+	if !strings.Contains(words[0], ":") {
+		if strings.Contains(words[0], ",") {
+			return fmt.Errorf("the row has several labels, %.40q; save a multi-label set as .npz, with y a matrix of 0 and 1", words[0])
+		}
+		label, words = data.TextCell(strings.Clone(words[0])), words[1:]
+		if number.MatchString(label.String()) {
+			value, _ := strconv.ParseFloat(label.String(), 64)
+			label = data.NumberCell(value)
+		}
+	}
+	start := len(s.indices)
+	for _, word := range words {
+		if !strings.HasPrefix(word, "qid:") {
+			if err := s.addEntry(word); err != nil {
+				return err
+			}
+		}
+	}
+	if index, twice := repeated(s.indices[start:]); twice {
+		return fmt.Errorf("feature %d is given twice; keep one", index)
+	}
+	s.rows = append(s.rows, row{line, len(s.indices), label})
+	return nil
+}
+
+func (s *sparse) addEntry(word string) error {
+	left, right, _ := strings.Cut(word, ":")
+	index, badIndex := strconv.ParseUint(left, 10, 64)
+	value, badValue := strconv.ParseFloat(right, 64)
+	if badIndex != nil || badValue != nil || strings.ContainsAny(right, "xX_") {
+		return fmt.Errorf("%.40q is not index:value; mend it, or remove the row", word)
+	}
+	if index > maxFeatures {
+		return fmt.Errorf("feature %d is past the limit of 1,000,000 inputs; number the features in use from 1", index)
+	}
+	s.indices, s.values = append(s.indices, int32(index)), append(s.values, value)
+	return nil
+}
+
+func repeated(indices []int32) (int32, bool) {
+	if !slices.IsSorted(indices) {
+		indices = slices.Sorted(slices.Values(indices))
+	}
+	for i := 1; i < len(indices); i++ {
+		if indices[i] == indices[i-1] {
+			return indices[i], true
+		}
+	}
+	return 0, false
+}
+
+// features returns the indices that become columns: those a model expects, or else all up to the highest.
+func (s *sparse) features(expect *data.Layout) (features []int32, notices []string) {
+	first, last := int32(1), int32(0)
+	if len(s.indices) > 0 {
+		first, last = min(slices.Min(s.indices), 1), slices.Max(s.indices)
+	}
+	if expect != nil && expect.Names == nil {
+		last = max(last, first+int32(min(expect.Columns, maxFeatures))-1)
+	}
+	if expect != nil {
+		features = indicesOf(expect.Names)
+	}
+	if features == nil {
+		for index := first; index <= last; index++ {
+			features = append(features, index)
+		}
+		return features, nil
+	}
+	others := slices.DeleteFunc(slices.Clone(s.indices), func(index int32) bool {
+		_, known := slices.BinarySearch(features, index)
+		return known
+	})
+	slices.Sort(others)
+	if others = slices.Compact(others); len(others) > 0 {
+		notice := fmt.Sprintf("features that the model does not use are ignored: %d in all, starting with %d", len(others), others[0])
+		if others[0] == 0 {
+			notice += "; if this file counts from 0 and the training file from 1, every feature is shifted and the predictions are wrong"
+		}
+		notices = []string{notice}
+	}
+	return features, notices
+}
+
+// indicesOf returns 1 and 3 for the names x3 and x1.
+func indicesOf(names []string) (indices []int32) {
+	for _, name := range names {
+		digits, isFeature := strings.CutPrefix(name, "x")
+		if index, err := strconv.ParseUint(digits, 10, 31); isFeature && err == nil {
+			indices = append(indices, int32(index))
+		}
+	}
+	slices.Sort(indices)
+	return slices.Compact(indices)
+}
+
+func (s *sparse) table(features []int32, builder *data.Builder) (*data.Table, error) {
+	names := make([]string, len(features), len(features)+1)
+	columns := make(map[int32]int, len(features))
+	for column, index := range features {
+		names[column], columns[index] = "x"+strconv.Itoa(int(index)), column
+	}
+	if err := builder.SetNames(append(names, Label)); err != nil {
+		return nil, err
+	}
+	cells, entry := make([]data.Cell, len(features)+1), 0
+	for _, row := range s.rows {
+		for column := range features {
+			cells[column] = data.NumberCell(0)
+		}
+		for ; entry < row.end; entry++ {
+			if column, used := columns[s.indices[entry]]; used {
+				cells[column] = data.NumberCell(s.values[entry])
+			}
+		}
+		cells[len(features)] = row.label
+		if err := builder.Add(row.line, cells); err != nil {
+			return nil, err
+		}
+	}
+	return builder.Table()
+}

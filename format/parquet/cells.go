@@ -1,0 +1,133 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+// A converter gives a value that is not null the meaning it would have in a CSV file.
+type converter func(pq.Value) data.Cell
+
+const daySeconds = 24 * 60 * 60
+
+func converterFor(t pq.Type) converter {
+	var logical format.LogicalTypeValue
+	if t.LogicalType() != nil {
+		logical = t.LogicalType().Value
+	}
+	switch logical := logical.(type) {
+	case *format.DecimalType:
+		return func(v pq.Value) data.Cell { return decimalCell(v, logical.Scale) }
+	case *format.DateType:
+		return func(v pq.Value) data.Cell { return data.TimeCell(time.Unix(integer(v)*daySeconds, 0)) }
+	case *format.TimeType:
+		return func(v pq.Value) data.Cell {
+			return data.TextCell(instant(v, logical.Unit).UTC().Format("15:04:05.999999999"))
+		}
+	case *format.TimestampType:
+		return func(v pq.Value) data.Cell { return data.TimeCell(instant(v, logical.Unit)) }
+	case *format.IntType:
+		if !logical.IsSigned {
+			return unsignedCell
+		}
+	case *format.UUIDType:
+		return func(v pq.Value) data.Cell {
+			b := v.ByteArray()
+			return data.TextCell(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
+		}
+	}
+	return plainCell
+}
+
+func instant(v pq.Value, unit format.TimeUnit) time.Time {
+	switch unit.Value.(type) {
+	case *format.MilliSeconds:
+		return time.UnixMilli(integer(v))
+	case *format.MicroSeconds:
+		return time.UnixMicro(integer(v))
+	}
+	return time.Unix(0, integer(v))
+}
+
+func integer(v pq.Value) int64 {
+	if v.Kind() == pq.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func unsignedCell(v pq.Value) data.Cell {
+	switch {
+	case v.Kind() == pq.Int32:
+		return data.IntCell(int64(v.Uint32()))
+	case v.Int64() >= 0:
+		return data.IntCell(v.Int64())
+	}
+	return data.TextCell(strconv.FormatUint(v.Uint64(), 10))
+}
+
+func plainCell(v pq.Value) data.Cell {
+	switch v.Kind() {
+	case pq.Boolean:
+		if v.Boolean() {
+			return data.TextCell("True")
+		}
+		return data.TextCell("False")
+	case pq.Int32, pq.Int64:
+		return data.IntCell(integer(v))
+	case pq.Int96: // Spark's timestamp: nanoseconds of the day, then a Julian day
+		const julianEpoch = 2440588
+		words := v.Int96()
+		return data.TimeCell(time.Unix((int64(words[2])-julianEpoch)*daySeconds, int64(words[1])<<32|int64(words[0])))
+	case pq.Float:
+		return float32Cell(v.Float())
+	case pq.Double:
+		return data.NumberCell(v.Double())
+	default:
+		if !utf8.Valid(v.ByteArray()) {
+			return data.TextCell(hex.EncodeToString(v.ByteArray()))
+		}
+		return data.TextCell(string(v.ByteArray()))
+	}
+}
+
+// float32Cell gives 0.1 as a CSV file would, not as 0.10000000149.
+func float32Cell(narrow float32) data.Cell {
+	x := float64(narrow)
+	if x != math.Trunc(x) {
+		var text [24]byte
+		x, _ = strconv.ParseFloat(string(strconv.AppendFloat(text[:0], x, 'e', -1, 32)), 64)
+	}
+	return data.NumberCell(x)
+}
+
+func float16Cell(v pq.Value) data.Cell {
+	return data.NumberCell(float64(rawarray.Float16(binary.LittleEndian.Uint16(v.ByteArray()))))
+}
+
+// decimalCell gives unscaled × 10^−scale. As bytes, unscaled is big-endian two's complement.
+func decimalCell(v pq.Value, scale int32) data.Cell {
+	unscaled := new(big.Int)
+	if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
+		unscaled.SetInt64(integer(v))
+	} else if b := v.ByteArray(); unscaled.SetBytes(b).Bit(max(8*len(b)-1, 0)) == 1 {
+		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+	}
+	if scale == 0 { // Databases store their ids so.
+		return data.TextCell(unscaled.String())
+	}
+	x, _ := strconv.ParseFloat(unscaled.String()+"e"+strconv.Itoa(-int(scale)), 64) // Out of range is ±Inf.
+	return data.NumberCell(x)
+}

@@ -1,0 +1,148 @@
+package parquet
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/mlp/mlp/data"
+)
+
+// A column yields one flat column's cells, holding a page at a time.
+type column struct {
+	name    string
+	leaf    *pq.Column // nil for a range index, which is not stored
+	convert converter
+
+	start, step int64 // of a range index
+
+	pages  pq.Pages
+	page   pq.Page
+	reader pq.ValueReader
+	buffer [64]pq.Value
+	values []pq.Value // read and not yet converted
+	length int        // of the last value, if it was text
+}
+
+// pandasNotes is what pandas records about the frame it saved.
+type pandasNotes struct {
+	// Each entry is a stored column's name, or a rangeIndex.
+	Index []json.RawMessage `json:"index_columns"`
+}
+
+type rangeIndex struct {
+	Name        string
+	Start, Step int64
+}
+
+// columnsOf returns the flat columns in the order of the frame's CSV file, where
+// the index comes first, and a notice for each of the others.
+func columnsOf(file *pq.File) (columns []*column, notices []string) {
+	var notes pandasNotes
+	if text, ok := file.Lookup("pandas"); ok {
+		_ = json.Unmarshal([]byte(text), &notes) // Without the notes, the columns are taken as stored.
+	}
+	halves := float16Leaves(file.Metadata().Schema)
+	for _, leaf := range file.Root().Columns() {
+		if !leaf.Leaf() || leaf.Repeated() {
+			notices = append(notices, fmt.Sprintf("column %q is left out: it holds lists, maps or records; to use it, save its parts as columns of their own", leaf.Name()))
+			continue
+		}
+		c := &column{name: leaf.Name(), leaf: leaf, convert: converterFor(leaf.Type())}
+		if halves[leaf.Index()] {
+			c.convert = float16Cell
+		}
+		columns = append(columns, c)
+	}
+	return indexFirst(columns, notes.Index), notices
+}
+
+// float16Leaves finds the columns of a type that parquet-go takes for plain bytes.
+func float16Leaves(schema []format.SchemaElement) map[int]bool {
+	halves, leaf := map[int]bool{}, 0
+	for _, element := range schema[1:] {
+		if element.NumChildren.V == 0 {
+			_, halves[leaf] = element.LogicalType.Value.(*format.Float16Type)
+			leaf++
+		}
+	}
+	return halves
+}
+
+func indexFirst(columns []*column, index []json.RawMessage) []*column {
+	var first []*column
+	for _, entry := range index {
+		var name string
+		var counted rangeIndex
+		if json.Unmarshal(entry, &counted) == nil && counted.Name != "" {
+			first = append(first, &column{name: counted.Name, start: counted.Start, step: counted.Step})
+		}
+		if json.Unmarshal(entry, &name) != nil {
+			continue
+		}
+		if i := slices.IndexFunc(columns, func(c *column) bool { return c.name == name }); i >= 0 {
+			if strings.HasPrefix(name, "__index_level_") {
+				columns[i].name = ""
+			}
+			first = append(first, columns[i])
+			columns = slices.Delete(columns, i, i+1)
+		}
+	}
+	return append(first, columns...)
+}
+
+// open moves to a row group.
+func (c *column) open(group pq.RowGroup) {
+	c.close()
+	c.pages = group.ColumnChunks()[c.leaf.Index()].Pages()
+}
+
+func (c *column) close() {
+	pq.Release(c.page)
+	if c.pages != nil {
+		_ = c.pages.Close() // It only returns buffers to their pools.
+	}
+	c.pages, c.page, c.reader, c.values = nil, nil, nil, nil
+}
+
+// next returns the next cell, which lies in the given row of the file.
+func (c *column) next(row int64) (data.Cell, error) {
+	if c.leaf == nil {
+		return data.IntCell(c.start + row*c.step), nil
+	}
+	for len(c.values) == 0 {
+		if err := c.refill(); err != nil {
+			return data.Cell{}, err
+		}
+	}
+	v := c.values[0]
+	if c.values, c.length = c.values[1:], 0; v.IsNull() {
+		return data.Cell{}, nil
+	}
+	if v.Kind() == pq.ByteArray {
+		c.length = len(v.ByteArray())
+	}
+	return c.convert(v), nil
+}
+
+func (c *column) refill() (err error) {
+	if c.reader == nil {
+		pq.Release(c.page)
+		if c.page, err = c.pages.ReadPage(); err != nil {
+			return err
+		}
+		c.reader = c.page.Values()
+	}
+	n, err := c.reader.ReadValues(c.buffer[:])
+	c.values = c.buffer[:n]
+	if n == 0 && err == nil || errors.Is(err, io.EOF) {
+		c.reader, err = nil, nil
+	}
+	return err
+}

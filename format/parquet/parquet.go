@@ -1,0 +1,179 @@
+// Package parquet reads Parquet files as tables, whole or in chunks.
+//
+// A file gives the same table as its data saved as CSV. Nulls are empty cells,
+// timestamps are in UTC, and a pandas index comes first. Columns of lists, maps
+// or records are left out, with a notice.
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	pq "github.com/parquet-go/parquet-go"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+const magic = "PAR1"
+
+// Detect reports whether a file that starts with head is a Parquet file. After
+// the magic string comes Thrift, which tells it from a column named PAR1.
+func Detect(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(magic+"\x15")) || bytes.HasPrefix(head, []byte(magic+"\x26")) ||
+		bytes.HasPrefix(head, []byte("PARE")) && bytes.IndexByte(head, 0) >= 0
+}
+
+// A Reader reads a file's rows in order.
+type Reader struct {
+	name    string
+	file    *pq.File
+	columns []*column
+	notices []string
+	builder *data.Builder
+	vetter  pageVetter
+
+	groups  int   // row groups opened
+	left    int64 // rows left in the open one
+	row     int64 // rows read
+	started bool
+	failure error
+}
+
+// NewReader opens a file of the given size. Messages call it name.
+func NewReader(r io.ReaderAt, size int64, name string, options data.Options) (_ *Reader, err error) {
+	reader := &Reader{name: name, builder: data.NewBuilder(name, options), vetter: pageVetter{file: r, size: size}}
+	defer reader.catch(&err)
+	if err := reader.open(r, size); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	names := make([]string, len(reader.columns))
+	for i, c := range reader.columns {
+		names[i] = c.name
+	}
+	reader.builder.Normalize = norm.NFC.String
+	if err := reader.builder.SetNames(names); err != nil {
+		return nil, err
+	}
+	return reader, nil
+}
+
+func (r *Reader) open(file io.ReaderAt, size int64) (err error) {
+	if err := vetFooter(file, size); err != nil {
+		return err
+	}
+	if r.file, err = pq.OpenFile(file, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true)); err != nil {
+		return rawarray.Damaged("%v", err)
+	}
+	if r.columns, r.notices = columnsOf(r.file); len(r.columns) == 0 {
+		return errors.New("no column holds plain values; save the parts of lists, maps and records as columns of their own")
+	}
+	var rows float64
+	for _, group := range r.file.RowGroups() {
+		rows += math.Abs(float64(group.NumRows()))
+	}
+	if rows != float64(r.file.NumRows()) {
+		return rawarray.Damaged("it claims %d rows, but its row groups claim %.0f", r.file.NumRows(), rows)
+	}
+	return limit.Expansion(size, int64(min(rows*float64(len(r.columns)), 1<<62)))
+}
+
+// catch turns a panic, which is how parquet-go meets some damage, into an error.
+func (r *Reader) catch(err *error) {
+	if cause := recover(); cause != nil {
+		r.failure = fmt.Errorf("%s: %w", r.name, rawarray.Damaged("%v", cause))
+		*err = r.failure
+	}
+}
+
+// Notices names the columns that are left out.
+func (r *Reader) Notices() []string { return slices.Clone(r.notices) }
+
+// ReadAll returns all the rows that are left.
+func (r *Reader) ReadAll() (*data.Table, error) {
+	const leastCellBytes = 4
+	rows := int(min(r.file.NumRows()-r.row, math.MaxInt))
+	if _, err := new(limit.Budget).Take(leastCellBytes, rows, len(r.columns)); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.name, err)
+	}
+	return r.read(rows, math.MaxInt)
+}
+
+// Next returns up to the given number of rows, fewer if they hold much text,
+// and io.EOF after the last. A file with no rows gives one empty table.
+func (r *Reader) Next(rows int) (*data.Table, error) {
+	const chunkTextBytes = 8 << 20
+	if r.started && r.row == r.file.NumRows() {
+		return nil, io.EOF
+	}
+	return r.read(max(rows, 1), chunkTextBytes)
+}
+
+func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
+	defer r.catch(&err)
+	const rowsBetweenChecks = 1024
+	r.started = true
+	watch := limit.StartWatch()
+	cells := make([]data.Cell, len(r.columns))
+	for ; r.failure == nil && rows > 0 && textBytes > 0 && r.row < r.file.NumRows(); rows-- {
+		length, err := r.readRow(cells)
+		if err == nil && r.row%rowsBetweenChecks == 0 {
+			err = watch.Check()
+		}
+		if err != nil {
+			r.failure = fmt.Errorf("%s, row %d: %w", r.name, r.row+1, err)
+			break
+		}
+		r.row, r.left, textBytes = r.row+1, r.left-1, textBytes-length
+		r.failure = r.builder.Add(int(r.row), cells)
+	}
+	if r.failure != nil {
+		return nil, r.failure
+	}
+	return r.builder.Table()
+}
+
+// readRow fills cells and returns how many bytes of text they hold.
+func (r *Reader) readRow(cells []data.Cell) (textBytes int, err error) {
+	for r.left == 0 {
+		if err := r.nextGroup(); err != nil {
+			return 0, err
+		}
+	}
+	for i, c := range r.columns {
+		if cells[i], err = c.next(r.row); err != nil {
+			return 0, fmt.Errorf("column %q: %w", c.name, rawarray.Damaged("its values end early or cannot be decoded (%v)", err))
+		}
+		if c.length > maxCell {
+			return 0, fmt.Errorf("column %q: a cell is past the limit of 16 MiB; save the file without that column", c.name)
+		}
+		textBytes += c.length
+	}
+	return textBytes, nil
+}
+
+func (r *Reader) nextGroup() error {
+	group, chunks := r.file.RowGroups()[r.groups], r.file.Metadata().RowGroups[r.groups].Columns
+	r.groups, r.left = r.groups+1, group.NumRows()
+	for _, c := range r.columns {
+		if c.leaf == nil || r.left == 0 {
+			continue
+		}
+		chunk := &chunks[c.leaf.Index()].MetaData
+		err := r.vetter.vetChunk(chunk, c.leaf.Compression().CompressionCodec(), c.leaf.Optional())
+		if chunk.NumValues != r.left {
+			err = rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
+		}
+		if err != nil {
+			return fmt.Errorf("column %q: %w", c.name, err)
+		}
+		c.open(group)
+	}
+	return nil
+}

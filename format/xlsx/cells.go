@@ -1,0 +1,189 @@
+package xlsx
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+const (
+	maxColumns = 16384 // Excel's own limit: column XFD
+	cellBytes  = 8
+)
+
+// richText is a string, whole or in runs of one font each.
+type richText struct {
+	Whole string   `xml:"t"`
+	Runs  []string `xml:"r>t"`
+}
+
+func (t richText) String() string { return unescape(t.Whole + strings.Join(t.Runs, "")) }
+
+var escape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+
+// unescape restores the characters that Excel writes as _x000D_.
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escape.ReplaceAllStringFunc(text, func(code string) string {
+		r, _ := strconv.ParseUint(code[2:6], 16, 16)
+		return string(rune(r))
+	})
+}
+
+// readStrings reads the texts that cells refer to by number.
+func (w *Workbook) readStrings(part string) error {
+	if part == "" {
+		return nil
+	}
+	var table struct {
+		Items []richText `xml:"si"`
+	}
+	err := w.decode(part, &table)
+	w.strings = make([]string, len(table.Items))
+	for i, item := range table.Items {
+		w.strings[i] = item.String()
+	}
+	return err
+}
+
+// A storedCell is a <c> element.
+type storedCell struct {
+	Place   string    `xml:"r,attr"` // "B7"; if absent, after the cell before
+	Type    string    `xml:"t,attr"`
+	Style   int       `xml:"s,attr"`
+	Value   string    `xml:"v"`
+	Formula *struct{} `xml:"f"`
+	Inline  richText  `xml:"is"`
+}
+
+// A rowReader gathers a sheet's cells into rows.
+type rowReader struct {
+	*Workbook
+	line   int
+	column int // of the last cell, from 1
+	cells  []data.Cell
+}
+
+// eachRow hands add every row that has a value, with its number in the sheet.
+func (w *Workbook) eachRow(s sheet, add func(line int, cells []data.Cell) error) error {
+	var refusal error // add's errors name their own place
+	var rows, width int64
+	reader, watch := rowReader{Workbook: w}, limit.StartWatch()
+	err := w.withPart(s.part, func(d *xml.Decoder) error {
+		for {
+			ended, err := reader.step(d)
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err == nil && ended && len(reader.cells) > 0 {
+				// One cell far to the right makes every row that wide.
+				rows, width = rows+1, max(width, int64(len(reader.cells)))
+				refusal = add(reader.line, reader.cells)
+				err = cmp.Or(refusal, watch.Check(), limit.Expansion(w.size, rows*width*cellBytes))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	})
+	if err != nil && refusal == nil {
+		return fmt.Errorf("%s: sheet %q: %w", w.name, s.name, err)
+	}
+	return refusal
+}
+
+// step reads one tag, or a whole cell, and reports whether a row has ended.
+func (r *rowReader) step(d *xml.Decoder) (ended bool, err error) {
+	token, err := d.Token()
+	switch tag := token.(type) {
+	case xml.EndElement:
+		return tag.Name.Local == "row", nil
+	case xml.StartElement:
+		if tag.Name.Local == "row" {
+			r.startRow(tag)
+		}
+		if tag.Name.Local == "c" {
+			var stored storedCell
+			if err = d.DecodeElement(&stored, &tag); err == nil {
+				return false, r.addCell(stored)
+			}
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = rawarray.Damaged("it cannot be read after row %d (%v)", r.line, err)
+	}
+	return false, err
+}
+
+func (r *rowReader) startRow(tag xml.StartElement) {
+	r.line, r.column, r.cells = r.line+1, 0, r.cells[:0]
+	for _, attribute := range tag.Attr {
+		if number, err := strconv.Atoi(attribute.Value); attribute.Name.Local == "r" && err == nil {
+			r.line = number
+		}
+	}
+}
+
+func (r *rowReader) addCell(stored storedCell) error {
+	r.column++
+	if stored.Place != "" {
+		r.column = columnOf(stored.Place)
+	}
+	if r.column <= len(r.cells) || r.column > maxColumns {
+		return rawarray.Damaged("the cell %.20q of row %d is out of place", stored.Place, r.line)
+	}
+	cell, err := r.value(stored)
+	if err != nil {
+		return fmt.Errorf("row %d, column %d: %w", r.line, r.column, err)
+	}
+	if cell != (data.Cell{}) {
+		r.cells = append(append(r.cells, make([]data.Cell, r.column-1-len(r.cells))...), cell)
+	}
+	return nil
+}
+
+// columnOf returns 28 for "AB7".
+func columnOf(place string) (column int) {
+	for _, letter := range place {
+		if letter < 'A' || letter > 'Z' || column > maxColumns {
+			break
+		}
+		column = 26*column + int(letter-'A') + 1
+	}
+	return column
+}
+
+func (w *Workbook) value(stored storedCell) (data.Cell, error) {
+	switch {
+	case stored.Type == "inlineStr":
+		return data.TextCell(stored.Inline.String()), nil
+	case stored.Type == "str" || stored.Type == "e" || stored.Type == "d": // a formula's text, an error such as #N/A, an ISO date
+		return data.TextCell(unescape(stored.Value)), nil
+	case stored.Value == "" && stored.Formula != nil:
+		return data.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel or LibreOffice and save it again")
+	case stored.Value == "":
+		return data.Cell{}, nil
+	case stored.Type == "b" && (stored.Value == "1" || stored.Value == "true"):
+		return data.TextCell("True"), nil
+	case stored.Type == "b":
+		return data.TextCell("False"), nil
+	case stored.Type == "s":
+		index, err := strconv.Atoi(strings.TrimSpace(stored.Value))
+		if err != nil || index < 0 || index >= len(w.strings) {
+			return data.Cell{}, rawarray.Damaged("there is no shared text %.20q", stored.Value)
+		}
+		return data.TextCell(w.strings[index]), nil
+	}
+	return w.number(strings.TrimSpace(stored.Value), stored.Style)
+}

@@ -1,0 +1,26 @@
+package limit
+
+import (
+	"fmt"
+	"runtime/metrics"
+)
+
+// A Watch notices when data of unknown size outgrows the limit as it is read.
+type Watch struct{ start int64 }
+
+// StartWatch counts from now.
+func StartWatch() Watch { return Watch{liveBytes()} }
+
+// Check compares the growth of the live heap, as of the last collection, with the limit.
+func (w Watch) Check() error {
+	if allowed := Memory(); liveBytes()-w.start > allowed {
+		return fmt.Errorf("the data is past the memory limit of %s; use less of it or raise --memory", size(float64(allowed)))
+	}
+	return nil
+}
+
+func liveBytes() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}

@@ -1,0 +1,170 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+const (
+	headBytes     = 4096
+	standardInput = "standard input"
+)
+
+// A file is an opened path or standard input, decompressed, of a known format.
+type file struct {
+	*bufio.Reader
+	name    string // for messages
+	format  string
+	gzipped bool
+
+	disk      *os.File // nil for standard input
+	whole     *io.SectionReader
+	temporary *os.File
+}
+
+func openFile(argument string, stdin io.Reader) (*file, error) {
+	f := &file{name: plaintext.Terminal(argument)}
+	var err error
+	if argument == "-" {
+		if f.name = standardInput; stdin == nil {
+			stdin = os.Stdin
+		}
+		err = f.start(stdin, "")
+	} else if err = f.openPath(argument); err == nil {
+		err = f.start(f.disk, argument)
+	}
+	if err != nil {
+		f.close()
+		return nil, f.wrap(err)
+	}
+	return f, nil
+}
+
+func (f *file) openPath(path string) (err error) {
+	f.disk, err = os.Open(path)
+	var cause *fs.PathError
+	switch {
+	case err != nil && strings.Contains(path, "://"):
+		return errors.New("this is an address, not a file; download it first, or pipe it in and give - as the data")
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; check the path", fs.ErrNotExist)
+	case errors.As(err, &cause):
+		return cause.Err
+	case err != nil:
+		return err
+	}
+	info, err := f.disk.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errors.New("this is a directory; name one data file in it")
+	case info.Mode().IsRegular():
+		f.whole = io.NewSectionReader(f.disk, 0, info.Size())
+	}
+	return nil
+}
+
+// start looks through gzip and tells the format.
+func (f *file) start(r io.Reader, path string) error {
+	head, err := f.buffer(r)
+	if f.gzipped = bytes.HasPrefix(head, []byte("\x1f\x8b")); f.gzipped && err == nil {
+		if r, err = limit.Gunzip(f.Reader); err != nil {
+			return explainGzip(err)
+		}
+		f.whole, path = nil, strings.TrimSuffix(path, ".gz")
+		head, err = f.buffer(gzipErrors{r})
+	}
+	if err != nil {
+		return err
+	}
+	f.format, err = f.identify(head, path)
+	return err
+}
+
+func (f *file) buffer(r io.Reader) (head []byte, err error) {
+	f.Reader = bufio.NewReaderSize(r, 1<<16)
+	if head, err = f.Peek(headBytes); errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// gzipErrors keeps a reader from taking a cut in the compressed stream for the end of the data.
+type gzipErrors struct{ io.Reader }
+
+func (g gzipErrors) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	return n, explainGzip(err)
+}
+
+func explainGzip(err error) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return rawarray.ErrTruncated
+	case errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) || errors.As(err, new(flate.CorruptInputError)):
+		return rawarray.Damaged("%v", err)
+	}
+	return err
+}
+
+// seekable returns the whole content, for formats that keep their index at the
+// end. A stream is first copied to a temporary file.
+func (f *file) seekable() (_ *io.SectionReader, err error) {
+	if f.whole != nil {
+		return f.whole, nil
+	}
+	if f.temporary, err = os.CreateTemp("", "mlp-*"); err != nil {
+		return nil, fmt.Errorf("%w; give the path of an uncompressed file, which needs no temporary copy", err)
+	}
+	_ = os.Remove(f.temporary.Name()) // Gone even if the process is killed. Windows refuses until close.
+	size, err := io.Copy(f.temporary, f.Reader)
+	if err != nil {
+		return nil, err
+	}
+	f.whole = io.NewSectionReader(f.temporary, 0, size)
+	return f.whole, nil
+}
+
+// close ignores errors: nothing that is kept was written.
+func (f *file) close() {
+	if f.disk != nil {
+		_ = f.disk.Close()
+	}
+	if f.temporary != nil {
+		_ = f.temporary.Close()
+		_ = os.Remove(f.temporary.Name())
+	}
+}
+
+func (f *file) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", f.name, err)
+}
+
+// watched ends a stream when what has been built from it outgrows the memory limit.
+type watched struct {
+	io.Reader
+	watch limit.Watch
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	if err := w.watch.Check(); err != nil {
+		return 0, err
+	}
+	return w.Reader.Read(p)
+}

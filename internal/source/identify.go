@@ -1,0 +1,160 @@
+package source
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mlp/mlp/format/idx"
+	"github.com/mlp/mlp/format/libsvm"
+	"github.com/mlp/mlp/format/matfile"
+	"github.com/mlp/mlp/format/npy"
+	"github.com/mlp/mlp/format/parquet"
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+// The formats, as Description.Format names them.
+const (
+	formatCSV     = "CSV"
+	formatXLSX    = "xlsx"
+	formatParquet = "Parquet"
+	formatLIBSVM  = "LIBSVM"
+	formatMAT     = "MAT"
+	formatIDX     = "IDX"
+	formatNPY     = "npy"
+	formatNPZ     = "npz"
+	formatExample = "example"
+)
+
+// ErrModel is wrapped by the error for a safetensors or ONNX file; mlp's own models are safetensors.
+var ErrModel = errors.New("this is a model, not data; the model comes first, as in mlp predict MODEL DATA")
+
+var extensions = map[string]string{
+	".mat": formatMAT, ".npy": formatNPY, ".npz": formatNPZ, ".idx": formatIDX,
+	".xlsx": formatXLSX, ".xlsm": formatXLSX, ".parquet": formatParquet,
+}
+
+// identify tells a format by content, and by extension only where the content says nothing.
+func (f *file) identify(head []byte, path string) (string, error) {
+	extension := strings.ToLower(filepath.Ext(path))
+	switch {
+	case len(head) == 0:
+		return "", errors.New("the file is empty")
+	case npy.Detect(head):
+		return formatNPY, nil
+	case idx.Detect(head):
+		return formatIDX, nil
+	case matfile.Detect(head):
+		return formatMAT, nil
+	case parquet.Detect(head):
+		return formatParquet, nil
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")):
+		return f.identifyZip()
+	case isSafetensors(head) || extension == ".onnx" && !isText(head):
+		return "", ErrModel
+	}
+	if err := foreign(head); err != nil {
+		return "", err
+	}
+	if libsvm.Detect(head) || extension == ".libsvm" || extension == ".svm" {
+		return formatLIBSVM, nil
+	}
+	if format, ok := extensions[extension]; ok && !isText(head) {
+		return format, nil // Its reader says what is wrong.
+	}
+	return formatCSV, nil
+}
+
+// isText allows for UTF-16, whose zero bytes come after a byte-order mark.
+func isText(head []byte) bool {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		return true
+	}
+	return bytes.ContainsAny(head, "\r\n,;\t") && !slices.ContainsFunc(head, func(b byte) bool { return b < '\t' })
+}
+
+// isSafetensors looks for a header's length, then JSON.
+func isSafetensors(head []byte) bool {
+	return len(head) > 8 && binary.LittleEndian.Uint64(head) < 1<<27 && head[8] == '{'
+}
+
+func (f *file) identifyZip() (string, error) {
+	whole, err := f.seekable()
+	if err != nil {
+		return "", err
+	}
+	archive, err := zip.NewReader(whole, whole.Size())
+	if err != nil {
+		return "", rawarray.ErrTruncated // A zip file's index is at its end.
+	}
+	has := func(suffix string) bool {
+		return slices.ContainsFunc(archive.File, func(member *zip.File) bool { return strings.HasSuffix(member.Name, suffix) })
+	}
+	switch {
+	case has("workbook.xml") || has("workbook.bin"):
+		return formatXLSX, nil
+	case has(".npy"):
+		return formatNPZ, nil
+	case has("data.pkl"):
+		return "", errors.New("this is a PyTorch file, which holds pickled Python; save weights with safetensors.torch.save_file, or data with numpy.savez")
+	case has("content.xml") && has("mimetype"):
+		return "", errors.New("this is an OpenDocument file; save it as .xlsx or CSV")
+	}
+	return "", errors.New("this is a zip archive; unpack it and name the data file inside")
+}
+
+const (
+	unpack = "unpack it first, as only gzip is read directly"
+	export = "save the table as CSV or Parquet"
+)
+
+// signatures are the first bytes of files that people mistake for readable data.
+var signatures = []struct{ start, what, wayOut string }{
+	{"version https://git-lfs", "a Git LFS pointer, not the data", "fetch the real file with git lfs pull"},
+	{"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls), or one with a password", "save it as .xlsx without a password, or as CSV"},
+	{"\x89HDF\r\n", "an HDF5 file", "save its arrays with numpy.savez, or in Octave with save -v7"},
+	{"ARROW1\x00", "an Arrow or Feather file", export},
+	{"SQLite format 3\x00", "an SQLite database", export},
+	{"RDX3\n", "an R workspace", export},
+	{"X\n\x00\x00\x00", "an R object", export},
+	{"\x80\x02", "a Python pickle", export}, {"\x80\x03", "a Python pickle", export},
+	{"\x80\x04", "a Python pickle", export}, {"\x80\x05", "a Python pickle", export},
+	{"%PDF-", "a PDF document", export},
+	{"\x89PNG", "a picture", "save pictures as one array with numpy.save"},
+	{"\xff\xd8\xff", "a picture", "save pictures as one array with numpy.save"},
+	{"\x1f\x8b", "gzipped twice", "run gunzip on it once"},
+	{"BZh91AY", "compressed with bzip2", unpack},
+	{"\xfd7zXZ\x00", "compressed with xz", unpack},
+	{"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
+	{"7z\xbc\xaf", "a 7z archive", unpack},
+}
+
+var (
+	markup = regexp.MustCompile(`(?i)\A\x{FEFF}?\s*<(?:!doctype|!--|html[\s>]|head>|\?xml)`)
+	json   = regexp.MustCompile(`\A\x{FEFF}?\s*(?:\{\s*"[^"]*"\s*:|\[\s*[\[{])`)
+)
+
+// foreign names a file of a kind that is not read, with the way out.
+func foreign(head []byte) error {
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.start)) {
+			return fmt.Errorf("this is %s; %s", s.what, s.wayOut)
+		}
+	}
+	const tarMagicAt = 257
+	switch {
+	case markup.Match(head):
+		return errors.New("this is a saved web page or XML, not the data; download the file itself (on GitHub, from its Raw button), or " + export)
+	case json.Match(head):
+		return errors.New("this is JSON; " + export)
+	case len(head) > tarMagicAt && head[tarMagicAt-1] == 0 && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
+		return errors.New("this is a tar archive; unpack it and name the data file inside")
+	}
+	return nil
+}
