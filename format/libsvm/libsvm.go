@@ -8,7 +8,6 @@ package libsvm
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,17 +26,39 @@ const Label = "label"
 const (
 	maxFeatures = 1_000_000
 	maxLine     = 64 << 20
-	cellBytes   = 4
+	cellBytes   = 4   // the least that a table spends on a cell,
+	columnBytes = 512 // and on a column
+)
+
+const (
+	numeral = `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
+	pair    = `(?:\d+|qid):` + numeral
 )
 
 var (
+	number = regexp.MustCompile(`\A` + numeral + `\z`)
 	// 12:30 alone may be a time of day, so a row needs a label or a second pair.
-	firstRow = regexp.MustCompile(`\A\x{FEFF}?(?:[ \t]*(?:#.*|[-+]?[\d.]+)?[ \t\r]*\n)*[ \t]*(?:[-+]?[\d.][\d.,eE+-]*|\d+:\S+)(?:[ \t]+qid:\d+)?(?:[ \t]+\d+:[-+]?[\d.]+(?:[eE][-+]?\d*)?)+[ \t\r]*(?:[#\n]|\z|\d*:?[-+]?\z)`)
-	number   = regexp.MustCompile(`\A[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\z`)
+	wholeRow = regexp.MustCompile(`\A(?:` + numeral + `(?:,\d+)*|` + pair + `)(?: ` + pair + `)+\z`)
 )
 
 // Detect reports whether a file that starts with head is in this format.
-func Detect(head []byte) bool { return bytes.IndexByte(head, ':') >= 0 && firstRow.Match(head) }
+func Detect(head []byte) bool {
+	for line := range strings.Lines(string(head)) {
+		words := wordsOf(line)
+		if len(words) > 2 && !strings.HasSuffix(line, "\n") {
+			words = words[:len(words)-1] // head may end in the middle of it
+		}
+		if len(words) > 1 || len(words) == 1 && !number.MatchString(words[0]) {
+			return wholeRow.MatchString(strings.Join(words, " "))
+		}
+	}
+	return false
+}
+
+func wordsOf(line string) []string {
+	text, _, _ := strings.Cut(strings.TrimPrefix(line, "\uFEFF"), "#")
+	return strings.Fields(text)
+}
 
 // A row is a line's label and the end of its entries in sparse.
 type row struct {
@@ -65,8 +86,8 @@ func Read(r io.Reader, name string, options data.Options) (table *data.Table, no
 		return nil, nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
 	}
 	var budget limit.Budget
-	if _, err := budget.Take(cellBytes, len(s.rows), len(features)); err != nil {
-		return nil, nil, fmt.Errorf("%s: as a dense table of %d rows and %d features, %w", name, len(s.rows), len(features), err)
+	if _, err := budget.Take(cellBytes*len(s.rows)+columnBytes, len(features)); err != nil {
+		return nil, nil, fmt.Errorf("%s: the table is held dense, as %d×%d: %w", name, len(s.rows), len(features), err)
 	}
 	if options.Expect != nil && options.Expect.Names == nil {
 		options.Drop = append(slices.Clone(options.Drop), Label) // Matched by position, it could pass for a feature.
@@ -81,8 +102,7 @@ func (s *sparse) parse(r io.Reader, name string) error {
 	watch := limit.StartWatch()
 	line := 1
 	for ; lines.Scan(); line++ {
-		text, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\uFEFF"), "#")
-		err := s.addRow(line, strings.Fields(text))
+		err := s.addRow(line, wordsOf(lines.Text()))
 		if err == nil && line%1024 == 0 {
 			err = watch.Check()
 		}
@@ -168,6 +188,7 @@ func (s *sparse) features(expect *data.Layout) (features []int32, notices []stri
 		features = indicesOf(expect.Names)
 	}
 	if features == nil {
+		features = make([]int32, 0, last-first+1)
 		for index := first; index <= last; index++ {
 			features = append(features, index)
 		}

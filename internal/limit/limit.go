@@ -46,8 +46,8 @@ func (b *Budget) Take(width int, shape ...int) (int, error) {
 	// An empty array is charged for its other dimensions: callers loop over them.
 	need, allowed := b.used+extent*float64(width), float64(Memory())
 	if need > allowed {
-		return 0, fmt.Errorf("%.0f values would bring the data to %s, past the memory limit of %s; if the file is sound, use less of it or raise --memory",
-			extent, size(need), size(allowed))
+		return 0, fmt.Errorf("the data would take %s, past the memory limit of %s; if the file is sound, use less of it or raise --memory",
+			size(need), size(allowed))
 	}
 	b.used += count * float64(width)
 	return int(count), nil

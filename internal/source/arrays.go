@@ -122,9 +122,8 @@ func (c *content) arraySet(o Options, task data.Task) (*data.Set, error) {
 	return c.table.Set(task, o.Targets...)
 }
 
-// canHoldTargets guards against scoring a model on one of its own inputs. A
-// model trained on two arrays calls its target "column 1", as the inputs do
-// theirs; only a matrix wider than the model's inputs has a target in it.
+// canHoldTargets notices a forgotten --labels: a model trained on two arrays
+// calls its target "column 1", which is also the name of its first input.
 func (c *content) canHoldTargets(o Options) bool {
 	return o.Data.Expect == nil || c.table.Width() >= o.Inputs+len(o.Targets)
 }

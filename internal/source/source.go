@@ -26,7 +26,7 @@ type Options struct {
 	// Data applies to tables of every format. Set its Expect when reading for a
 	// model; Targets may then be the model's, and yield to a file's own labels.
 	Data   data.Options
-	Inputs int // with Expect: how many columns the model takes as inputs
+	Inputs int // with Expect, if known: the columns that the model takes, without targets
 
 	Seed  uint64    // of a generated example
 	Stdin io.Reader // os.Stdin if nil
