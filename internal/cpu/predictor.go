@@ -9,13 +9,12 @@ import (
 	"github.com/mlp/mlp/internal/team"
 )
 
-// A Predictor runs trained networks of one shape, and averages their
-// predictions. It is safe for concurrent use.
+// A Predictor runs trained networks of one shape, and averages their last
+// layers' outputs. It is safe for concurrent use.
 type Predictor struct {
 	k       *kernel.Set
 	layers  []layer
 	members []*params
-	link    engine.Link
 	mask    []float32
 
 	widest, blockRows int
@@ -27,18 +26,21 @@ type Predictor struct {
 type Encoder struct {
 	Width  int
 	Encode func(inputs, rows []float32) // nil if the rows are the inputs
+	// Identity says that Encode changes only NaN, so rows with none can skip it.
+	Identity bool
 }
 
 // scratch is what one goroutine needs to take a block of rows through.
 type scratch struct {
 	inputs []float32
 	values [2][]float32 // layers read one and write the other
+	mean   []float32    // over the members
 	terms  []int32
 }
 
 // NewPredictor takes each member's parameters, for a network with no input scale.
-func NewPredictor(k *kernel.Set, n engine.Network, link engine.Link, members [][]float32) *Predictor {
-	p := &Predictor{k: k, layers: newLayers(k, n), link: link, mask: k.Mask(n.Outputs()), work: n.Size() * len(members)}
+func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predictor {
+	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs()), work: n.Size() * len(members)}
 	for _, flat := range members {
 		packed := newParams(k, n)
 		packed.exchange(n, flat, pack)
@@ -52,6 +54,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, link engine.Link, members [][
 		return &scratch{
 			inputs: aligned(p.blockRows * n.Inputs()),
 			values: [2][]float32{aligned(p.blockRows * p.widest), aligned(p.blockRows * p.widest)},
+			mean:   aligned(p.blockRows * strideFor(len(p.mask))),
 			terms:  make([]int32, max(p.widest, n.Inputs())),
 		}
 	}
@@ -62,6 +65,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, link engine.Link, members [][
 type request struct {
 	*Predictor
 	Encoder
+	link      engine.Link
 	out, rows []float32
 	count     int
 	blocks    int
@@ -76,14 +80,13 @@ var crew struct {
 	request request
 }
 
-// Predict writes a row of out for each of rows, on at most so many threads (0
-// for all). The lengths must agree.
-func (p *Predictor) Predict(out, rows []float32, encoder Encoder, threads int) {
-	r := request{Predictor: p, Encoder: encoder, out: out, rows: rows, count: len(rows) / encoder.Width}
+// Predict writes a row of out for each of rows. The lengths must agree.
+func (p *Predictor) Predict(out, rows []float32, encoder Encoder, link engine.Link) {
+	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: len(rows) / encoder.Width}
 	r.blocks = ceilDiv(r.count, p.blockRows)
 	// Helpers may have to be woken, so each must find more work than in training.
 	useful := int(min(float64(r.count)*float64(p.work)/(4*workPerThread), float64(r.count/4)))
-	if useful < 2 || threads == 1 || !crew.TryLock() {
+	if useful < 2 || !crew.TryLock() {
 		for block := range r.blocks {
 			r.Do(0, block)
 		}
@@ -93,9 +96,7 @@ func (p *Predictor) Predict(out, rows []float32, encoder Encoder, threads int) {
 	if crew.team == nil {
 		crew.team, crew.bounds = team.New(runtime.NumCPU()), make([]int, runtime.NumCPU()+1)
 	}
-	if useful = min(useful, runtime.GOMAXPROCS(0), crew.team.Size()); threads == 0 || threads > useful {
-		threads = useful
-	}
+	threads := min(useful, runtime.GOMAXPROCS(0), crew.team.Size())
 	r.blocks = threads * ceilDiv(r.blocks, threads)
 	crew.request = r
 	crew.team.Run(&crew.request, team.Even(crew.bounds, r.blocks, threads))
@@ -111,36 +112,39 @@ func (r *request) Do(_, block int) {
 	in, outputs := r.layers[0].In, r.layers[len(r.layers)-1].Out
 	s := r.scratch.Get().(*scratch)
 	inputs, following := r.rows[from*r.Width:to*r.Width], r.rows[to*r.Width:]
-	if r.Encode != nil {
+	if r.Encode != nil && (!r.Identity || !r.k.Finite(inputs)) {
 		r.Encode(s.inputs[:(to-from)*in], inputs)
 		inputs = s.inputs
 	}
-	out := r.out[from*outputs : to*outputs]
+	var y kernel.Matrix
 	for m, member := range r.members {
-		var y kernel.Matrix
 		if to-from == 1 {
 			y = r.forwardRow(s, member, inputs[:in])
 		} else {
 			y = r.forward(s, member, to-from, kernel.Matrix{Data: inputs, Stride: in}, following)
 		}
-		r.k.Link(r.link, to-from, y, r.mask)
-		for i := range to - from {
-			average(out[i*outputs:][:outputs], y.Data[i*y.Stride:][:outputs], m)
+		if len(r.members) > 1 {
+			y.Data = average(s.mean, y.Data[:(to-from-1)*y.Stride+len(r.mask)], m)
 		}
+	}
+	r.k.Link(r.link, to-from, y, r.mask)
+	for i := range to - from {
+		copy(r.out[(from+i)*outputs:][:outputs], y.Data[i*y.Stride:])
 	}
 	r.scratch.Put(s)
 }
 
 // average folds values into mean, which is the mean of so many others.
-func average(mean, values []float32, others int) {
+func average(mean, values []float32, others int) []float32 {
 	if others == 0 {
 		copy(mean, values)
-		return
+		return mean
 	}
 	share := 1 / float32(others+1)
 	for j, v := range values {
 		mean[j] += (v - mean[j]) * share
 	}
+	return mean
 }
 
 func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matrix, following []float32) kernel.Matrix {

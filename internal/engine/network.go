@@ -44,9 +44,10 @@ var Links = []Link{IdentityLink, SigmoidLink, SoftmaxLink, ExpLink}
 
 // A Layer computes Activation(x·W + b) for W of In×Out.
 type Layer struct {
-	In, Out    int
-	Bias       bool
-	Activation Activation
+	In         int        `json:"inputs"`
+	Out        int        `json:"outputs"`
+	Bias       bool       `json:"bias"`
+	Activation Activation `json:"activation"`
 }
 
 // A Network is a chain of layers. One that is trained ends in Identity, since

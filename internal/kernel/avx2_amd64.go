@@ -152,6 +152,8 @@ func passAVX2(which int, a *passArgs) {
 		scaleColumnsAVX2(a)
 	case 32:
 		splitScaleAVX2(a)
+	case 33:
+		notFiniteAVX2(a)
 	}
 }
 
@@ -253,6 +255,9 @@ func scaleColumnsAVX2(a *passArgs)
 
 //go:noescape
 func splitScaleAVX2(a *passArgs)
+
+//go:noescape
+func notFiniteAVX2(a *passArgs)
 
 //go:noescape
 func transposeAVX2(a *passArgs)

@@ -207,6 +207,8 @@ func passAVX512(which int, a *passArgs) {
 		scaleColumnsAVX512(a)
 	case 32:
 		splitScaleAVX512(a)
+	case 33:
+		notFiniteAVX512(a)
 	}
 }
 
@@ -308,6 +310,9 @@ func scaleColumnsAVX512(a *passArgs)
 
 //go:noescape
 func splitScaleAVX512(a *passArgs)
+
+//go:noescape
+func notFiniteAVX512(a *passArgs)
 
 //go:noescape
 func transposeAVX512(a *passArgs)

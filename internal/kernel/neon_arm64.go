@@ -207,6 +207,8 @@ func passNEON(which int, a *passArgs) {
 		scaleColumnsNEON(a)
 	case 32:
 		splitScaleNEON(a)
+	case 33:
+		notFiniteNEON(a)
 	}
 }
 
@@ -308,6 +310,9 @@ func scaleColumnsNEON(a *passArgs)
 
 //go:noescape
 func splitScaleNEON(a *passArgs)
+
+//go:noescape
+func notFiniteNEON(a *passArgs)
 
 //go:noescape
 func transposeNEON(a *passArgs)

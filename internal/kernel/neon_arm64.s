@@ -8217,6 +8217,41 @@ columns1:
 	BNE row
 	RET
 
+TEXT ·notFiniteNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+
+row:
+	VMOV V0.B16, V1.B16
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a2 // ldr q2, [x5, x4]
+	WORD $0x4ea2d442 // fsub v2.4s, v2.4s, v2.4s
+	WORD $0x4ea21c22 // orr v2.16b, v1.16b, v2.16b
+	VMOV V2.B16, V1.B16
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD 48(R0), R2

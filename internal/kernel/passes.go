@@ -179,3 +179,16 @@ func (s *Set) SplitScale(columns int, gradients, weights Matrix, scales, scaleGr
 		gradients.holding(rows, columns), weights.holding(rows, columns), perRow(scales, rows), perRow(scaleGradients, rows),
 	}})
 }
+
+// Finite reports whether no value is NaN or infinite. The length may be any.
+func (s *Set) Finite(values []float32) bool {
+	var result [1]float32
+	whole := len(values) &^ (s.lanes - 1)
+	if whole > 0 {
+		s.pass(notFinitePass, &passArgs{rows: 1, columns: whole, operands: [6]Matrix{{Data: values}, {Data: result[:]}}})
+	}
+	for _, x := range values[whole:] {
+		result[0] += x * 0
+	}
+	return result[0] == 0
+}

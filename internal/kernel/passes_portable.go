@@ -38,6 +38,7 @@ const (
 	adamPass           pass = 30
 	scaleColumnsPass   pass = 31
 	splitScalePass     pass = 32
+	notFinitePass      pass = 33
 )
 
 func passPortable(which pass, a *passArgs) {
@@ -108,6 +109,8 @@ func passPortable(which pass, a *passArgs) {
 		scaleColumnsPortable(a)
 	case splitScalePass:
 		splitScalePortable(a)
+	case notFinitePass:
+		notFinitePortable(a)
 	}
 }
 
@@ -1163,5 +1166,21 @@ func splitScalePortable(a *passArgs) {
 		}
 		v10 := v1
 		m3[0] = v10
+	}
+}
+
+func notFinitePortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := v2 - v2
+			v4 := math.Float32bits(v0) | math.Float32bits(v3)
+			v0 = math.Float32frombits(v4)
+		}
+		v7 := v0
+		m1[0] = v7
 	}
 }

@@ -54,7 +54,7 @@ func (p *Problem) Randomise() {
 	p.Params = normals(random, p.Spec.Size(), 0.3)
 	groups := engine.Split(p.Spec.Network, p.Params)
 	for l, layer := range p.Spec.Layers {
-		copy(groups.Weights[l], normals(random, layer.In*layer.Out, 1/math.Sqrt(float64(layer.In))))
+		copy(groups.Weights[l], normals(random, layer.In*layer.Out, 0.6/math.Sqrt(float64(layer.In))))
 	}
 	for i := range groups.InputScale {
 		groups.InputScale[i]++

@@ -29,6 +29,7 @@ func passes() []pass {
 		pass{"adam", update(adam)},
 		pass{"scaleColumns", scaleColumns},
 		pass{"splitScale", splitScale},
+		pass{"notFinite", notFinite},
 	)
 }
 
@@ -157,4 +158,15 @@ func splitScale(p *program) {
 		g.mul(s).store(gradients)
 	})
 	sum.sumLanes().storeRowScalar(scaleGradients)
+}
+
+// notFinite stores a number that is zero only if every value is finite.
+func notFinite(p *program) {
+	const values, result = 0, 1
+	seen := p.variable(0)
+	p.columns(func() {
+		x := p.load(values)
+		seen.assign(seen.or(x.sub(x)))
+	})
+	seen.sumLanes().storeRowScalar(result)
 }

@@ -1,0 +1,77 @@
+package mlp
+
+// Activation is the function that a hidden unit applies to its sum.
+type Activation string
+
+// The activations.
+const (
+	Identity  Activation = "identity"
+	Sigmoid   Activation = "sigmoid"
+	Tanh      Activation = "tanh"
+	ReLU      Activation = "relu"
+	LeakyReLU Activation = "leaky-relu" // slope 0.01 below zero
+	ELU       Activation = "elu"
+	SELU      Activation = "selu"
+	GELU      Activation = "gelu" // the exact x·Φ(x)
+	SiLU      Activation = "silu"
+	Mish      Activation = "mish"
+)
+
+// Loss compares the last layer's sums z with the targets t, and adds up over the
+// outputs. It also fixes how z becomes a prediction.
+type Loss string
+
+// The losses. Two classes share one output unit under SigmoidLoss and
+// PerceptronLoss; otherwise each class has its own.
+const (
+	SoftmaxLoss    Loss = "softmax"    // cross-entropy of softmax(z)
+	SigmoidLoss    Loss = "sigmoid"    // cross-entropy of σ(z), for each output
+	SquaredLoss    Loss = "squared"    // (z−t)²
+	HuberLoss      Loss = "huber"      // ½(z−t)² within HuberDelta, linear beyond
+	PoissonLoss    Loss = "poisson"    // eᶻ − t·z; predicts eᶻ
+	PerceptronLoss Loss = "perceptron" // max(0, −y·z) for y = ±1; training ends when no row is wrong
+)
+
+// Optimizer is the rule by which gradients move the weights.
+type Optimizer string
+
+// The optimizers.
+const (
+	SGD      Optimizer = "sgd"
+	Nesterov Optimizer = "nesterov"
+	Adam     Optimizer = "adam"
+	AdamW    Optimizer = "adamw" // Adam, with a WeightDecay of 0.01 unless one is given
+	LBFGS    Optimizer = "lbfgs" // over all rows at once; an epoch is one iteration
+)
+
+var optimizers = []Optimizer{SGD, Nesterov, Adam, AdamW, LBFGS}
+
+// Scaling is how columns of numbers become inputs. Under any but ScaleNone, the
+// targets of a regression are standardised too, except for PoissonLoss.
+type Scaling string
+
+// The scalings.
+const (
+	ScaleNone     Scaling = "none"
+	ScaleStandard Scaling = "standard" // mean 0, standard deviation 1
+	ScaleMinMax   Scaling = "minmax"   // 0 to 1
+	ScaleShared   Scaling = "shared"   // 0 to 1 by one map for all columns, as suits pixels
+	ScaleRobust   Scaling = "robust"   // median 0, interquartile range 1, softly clipped at ±3
+	ScaleRamps    Scaling = "ramps"    // robust, plus piecewise-linear ramps between quantiles
+)
+
+// Init is how the first weights are drawn. Biases start at zero.
+type Init string
+
+// The initialisations.
+const (
+	// InitScaled is normal, with He's variance before ReLU and its relatives,
+	// LeCun's before SELU, and Glorot's elsewhere.
+	InitScaled Init = "scaled"
+	// InitQuiet is normal with variance 1/inputs, and zero in the last layer.
+	InitQuiet   Init = "quiet"
+	InitZeros   Init = "zeros"
+	InitUniform Init = "uniform" // in [0, 1)
+)
+
+var inits = []Init{InitScaled, InitQuiet, InitZeros, InitUniform}

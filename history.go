@@ -1,0 +1,61 @@
+package mlp
+
+import (
+	"fmt"
+	"slices"
+)
+
+// History is the record of a model's training. That of given weights is empty.
+type History struct {
+	// Loss has the objective in each epoch: over its batches as they were met, or
+	// for L-BFGS after the iteration. For an ensemble it is the members' mean.
+	Loss []float64 `json:"loss"`
+	// ValidLoss has the loss on the validation rows after each epoch, without the L2
+	// term. A summed loss is scaled to the number of training rows.
+	ValidLoss []float64 `json:"valid_loss,omitempty"`
+	// Kept is the epoch, from 1, whose weights the model has; Objective is the
+	// training objective at those weights, without dropout.
+	Kept      int     `json:"kept"`
+	Objective float64 `json:"objective"`
+
+	Stop      Stop `json:"stop"`
+	TrainRows int  `json:"train_rows"`
+	ValidRows int  `json:"valid_rows,omitempty"`
+}
+
+func (h History) clone() History {
+	h.Loss, h.ValidLoss = slices.Clone(h.Loss), slices.Clone(h.ValidLoss)
+	return h
+}
+
+// Stop is why training ended.
+type Stop string
+
+// The reasons.
+const (
+	StopEpochs      Stop = "epochs"      // every epoch was run
+	StopPatience    Stop = "patience"    // the validation loss stopped improving
+	StopConverged   Stop = "converged"   // L-BFGS could lower the objective no further
+	StopNoMistakes  Stop = "no-mistakes" // a perceptron got every row right
+	StopInterrupted Stop = "interrupted" // the model was taken before training ended
+)
+
+// An Epoch is the entry that one pass over the training rows adds to a [History].
+type Epoch struct {
+	Number          int // from 1
+	Loss, ValidLoss float64
+}
+
+// A DivergedError says that the loss stopped being finite.
+type DivergedError struct {
+	Epoch int
+	Rate  float64 // 0 for L-BFGS
+}
+
+func (e *DivergedError) Error() string {
+	advice := "scale the inputs (--scale standard)"
+	if e.Rate > 0 {
+		advice = fmt.Sprintf("try a lower learning rate, such as --lr %.3g, or %s", e.Rate/10, advice)
+	}
+	return fmt.Sprintf("training diverged in epoch %d: the loss is no longer finite; %s", e.Epoch, advice)
+}

@@ -1,0 +1,133 @@
+package mlp
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/cpu"
+	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// A Model is a fitted network with all that leads from raw cells to an answer. It
+// comes from [Fit], [Load] or [NewModel], never changes, and is safe to use from
+// many goroutines.
+type Model struct {
+	parts     *modelfile.Model
+	training  training
+	predictor *cpu.Predictor
+	numeric   bool        // whether every column is a number
+	encoder   cpu.Encoder // for rows of such numbers
+}
+
+// training is the JSON of modelfile.Model.Training.
+type training struct {
+	Config  Config  `json:"config"`
+	History History `json:"history"`
+}
+
+func newModel(parts *modelfile.Model) (*Model, error) {
+	k, err := kernel.Chosen()
+	if err != nil {
+		return nil, err
+	}
+	if err := parts.Validate(); err != nil {
+		return nil, err
+	}
+	m := &Model{parts: parts, predictor: cpu.NewPredictor(k, parts.Network(), parts.Members), numeric: parts.Inputs.IsNumeric()}
+	m.encoder = cpu.Encoder{Width: len(parts.Inputs.Columns), Identity: parts.Inputs.IsIdentity(), Encode: func(inputs, rows []float32) {
+		_ = parts.Inputs.EncodeNumbers(inputs, rows) // Predict has checked all that it would
+	}}
+	if parts.Training != nil {
+		if err := json.Unmarshal(parts.Training, &m.training); err != nil {
+			return nil, fmt.Errorf("the model's record of its training is damaged: %w", err)
+		}
+	}
+	return m, nil
+}
+
+// Load reads a model that [Model.Save] wrote, in this release or an earlier one.
+func Load(r io.Reader) (*Model, error) {
+	file, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := modelfile.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(parts)
+}
+
+// Save writes the model as a safetensors file with a version and a checksum.
+func (m *Model) Save(w io.Writer) error {
+	file, err := m.parts.Bytes()
+	if err == nil {
+		_, err = w.Write(file)
+	}
+	return err
+}
+
+// Task returns what the model predicts.
+func (m *Model) Task() data.Task { return m.parts.Target.Task }
+
+// Columns returns the names of the columns that the model reads, in the order in
+// which [Model.Predict] takes them.
+func (m *Model) Columns() []string { return m.parts.Inputs.Names() }
+
+// Targets returns the names of the columns that it predicts, if they had any.
+func (m *Model) Targets() []string { return slices.Clone(m.parts.Target.Columns) }
+
+// Classes returns the classes or labels, in the order of the outputs.
+func (m *Model) Classes() []string { return slices.Clone(m.parts.Target.Classes) }
+
+// Outputs returns the number of output units. Two classes may share one, which
+// then speaks for the second.
+func (m *Model) Outputs() int { return m.parts.Network().Outputs() }
+
+// Loss returns the loss that the model is measured by.
+func (m *Model) Loss() Loss { return Loss(m.parts.Loss) }
+
+// Image returns the shape of the picture that the columns make, if that is known.
+func (m *Model) Image() (data.Image, bool) {
+	if image := m.parts.Inputs.Image; image != nil {
+		return *image, true
+	}
+	return data.Image{}, false
+}
+
+// Config returns the settings that the model was trained with, defaults filled in.
+// That of given weights is zero.
+func (m *Model) Config() Config { return m.training.Config.clone() }
+
+// History returns the record of the model's training.
+func (m *Model) History() History { return m.training.History.clone() }
+
+// ReadOptions completes the options for reading a file that the model will be
+// applied to, so that it is read by the rules of the training file.
+func (m *Model) ReadOptions(options data.Options) data.Options {
+	return m.parts.Inputs.ReadOptions(options)
+}
+
+// Set pairs a table's rows with their true answers, for [Model.Evaluate]. Those are
+// in the given columns, or else in the ones that the model was trained on.
+func (m *Model) Set(table *data.Table, targets ...string) (*data.Set, error) {
+	return m.parts.Target.Set(table, targets...)
+}
+
+// WithThreshold returns the model, predicting the second of two classes, or a
+// label, only where its probability is above the threshold.
+func (m *Model) WithThreshold(threshold float64) (*Model, error) {
+	switch {
+	case !m.hasProbabilities() || m.Task() == data.Classify && len(m.parts.Target.Classes) != 2:
+		return nil, fmt.Errorf("a threshold needs the probabilities of two classes or of labels, but this model's task is %s, with %d outputs and the %s loss", m.Task(), m.Outputs(), m.Loss())
+	case !(threshold > 0 && threshold < 1):
+		return nil, fmt.Errorf("the threshold is %v; it must lie between 0 and 1", threshold)
+	}
+	changed, parts := *m, *m.parts
+	parts.Threshold, changed.parts = threshold, &parts
+	return &changed, nil
+}

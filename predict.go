@@ -1,0 +1,126 @@
+package mlp
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/cpu"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/engine"
+)
+
+// Predict runs the model on row-major numbers, one for each of [Model.Columns] in
+// its own units, with NaN for a missing one. It fills out with [Model.Outputs]
+// values a row: probabilities under the softmax and sigmoid losses, values in the
+// target's units for a regression, and otherwise scores.
+//
+// It does not allocate, and uses several cores when there is enough to do.
+func (m *Model) Predict(out, rows []float32) error {
+	width, outputs := m.encoder.Width, m.Outputs()
+	switch {
+	case !m.numeric:
+		return errors.New("the model reads text or dates as well as numbers; use PredictRecord or PredictTable")
+	case len(rows)%width != 0:
+		return fmt.Errorf("%d numbers do not make whole rows of the model's %d columns", len(rows), width)
+	case len(out) != len(rows)/width*outputs:
+		return fmt.Errorf("%d rows of %d outputs need room for %d values, but out has %d", len(rows)/width, outputs, len(rows)/width*outputs, len(out))
+	}
+	m.predictor.Predict(out, rows, m.encoder, m.parts.Loss.Link())
+	if target := m.parts.Target; target.Task == data.Regress {
+		for row := out; len(row) > 0; row = row[outputs:] {
+			for j, v := range row[:outputs] {
+				row[j] = float32(target.Inverse(j, float64(v)))
+			}
+		}
+	}
+	return nil
+}
+
+// A Prediction is a model's answer for one row.
+type Prediction struct {
+	// Class is the predicted class, and Index its place in [Model.Classes]. For the
+	// other tasks they are "" and −1.
+	Class string
+	Index int
+	// Labels are those that a multi-label model says apply.
+	Labels []string
+	// Probabilities has one for each of [Model.Classes]; it is nil unless the loss is
+	// softmax or sigmoid. One-vs-all sigmoid outputs are divided by their sum.
+	Probabilities []float64
+	// Values are the outputs as [Model.Predict] gives them: for a regression, the answer.
+	Values []float64
+}
+
+// Surprises count the cells that were unlike any in training: unseen categories,
+// first empty cells, and values far out of range. The zero value has none.
+type Surprises struct{ report encode.Report }
+
+// Add counts those of later rows too.
+func (s *Surprises) Add(later Surprises) { s.report.Merge(later.report) }
+
+// Notices returns a line for each column and kind of surprise.
+func (s Surprises) Notices() []string { return s.report.Notices() }
+
+// Err returns an error if a category was unseen or a cell was empty for the first time.
+func (s Surprises) Err() error { return s.report.Strict() }
+
+// PredictTable answers for each row of a table. Columns are matched by name, in any
+// order; others are ignored.
+func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error) {
+	sums, surprises, err := m.sums(table)
+	if err != nil {
+		return nil, surprises, err
+	}
+	return m.interpretAll(sums), surprises, nil
+}
+
+// PredictRecord answers for one row given by column name. A value is a number, a
+// string, a bool or a time.Time; nil is a missing one.
+func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {
+	table, err := m.parts.Inputs.Records(record)
+	if err != nil {
+		return Prediction{}, err
+	}
+	predictions, _, err := m.PredictTable(table)
+	if err != nil {
+		return Prediction{}, err
+	}
+	return predictions[0], nil
+}
+
+// sums returns the last layer's sums for a table, rows×outputs. It encodes a part
+// at a time, since the encoded rows can be many times the table's size.
+func (m *Model) sums(table *data.Table) (sums []float32, surprises Surprises, _ error) {
+	if table == nil {
+		return nil, surprises, errors.New("there is no table to predict from")
+	}
+	const partValues = 1 << 21
+	width, outputs := m.parts.Inputs.Width(), m.Outputs()
+	sums = make([]float32, table.Rows()*outputs)
+	for from, size := 0, max(1, partValues/width); from == 0 || from < table.Rows(); from += size {
+		part := table
+		if table.Rows() > size {
+			part = table.Subset(span(from, min(from+size, table.Rows())))
+		}
+		inputs, report, err := m.parts.Inputs.Encode(part)
+		if err != nil {
+			return nil, surprises, err
+		}
+		surprises.report.Merge(report)
+		m.predictor.Predict(sums[from*outputs:][:part.Rows()*outputs], inputs, cpu.Encoder{Width: width}, engine.IdentityLink)
+	}
+	if i := slices.IndexFunc(sums, func(z float32) bool { return !finite(float64(z)) }); i >= 0 {
+		return nil, surprises, fmt.Errorf("%s: this row's numbers are so large that the network overflows; check their units", table.Place(i/outputs))
+	}
+	return sums, surprises, nil
+}
+
+func span(from, to int) []int {
+	rows := make([]int, to-from)
+	for i := range rows {
+		rows[i] = from + i
+	}
+	return rows
+}

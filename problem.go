@@ -1,0 +1,241 @@
+package mlp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// A problem is a set and a Config made ready for an engine: split, encoded, and
+// with every default settled.
+type problem struct {
+	config       Config
+	train, valid *data.Set // valid may be nil
+	inputs       *encode.Inputs
+	target       *encode.Target
+	parts        [2]engine.Rows
+	batch        int
+	spec         engine.Spec
+	notices      []string
+}
+
+// With fewer rows than this, a hold-out says too little to be worth its rows.
+const fewestRowsForHoldout = 50
+
+func newProblem(set *data.Set, c Config) (*problem, error) {
+	if set == nil || set.Rows() == 0 {
+		return nil, errors.New("there are no rows to train on")
+	}
+	p := &problem{config: c.withDefaults(set), train: set, valid: c.Valid}
+	if err := p.config.check(); err != nil {
+		return nil, err
+	}
+	for _, stage := range []func() error{p.split, p.fitEncoding, p.plan, p.encode} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *problem) split() error {
+	c, set := &p.config, p.train
+	if c.Holdout == 0 {
+		return nil
+	}
+	split, err := set.HoldOut(c.Holdout, c.Seed)
+	if err != nil {
+		return err
+	}
+	if set.Rows() < fewestRowsForHoldout || len(split.Test) == 0 {
+		p.notices = append(p.notices, fmt.Sprintf("%d rows are too few to hold any out, so all are trained on", set.Rows()))
+		c.Holdout, c.Patience = 0, 0
+		return nil
+	}
+	p.train, p.valid = set.Subset(split.Train), set.Subset(split.Test)
+	return nil
+}
+
+func (p *problem) fitEncoding() (err error) {
+	c := &p.config
+	if c.Start != nil {
+		p.inputs, p.target = c.Start.reusable(p.train)
+	}
+	if p.inputs == nil {
+		if p.inputs, err = encode.Fit(p.train, encode.Options{Scale: string(c.Scale), Poly: c.Poly}); err != nil {
+			return err
+		}
+		p.notices = append(p.notices, p.inputs.Notices()...)
+	}
+	if p.target == nil {
+		p.target, err = encode.FitTarget(p.train, c.Scale != ScaleNone && c.Loss != PoissonLoss)
+	}
+	return err
+}
+
+// plan settles the network and the run's length.
+func (p *problem) plan() error {
+	c, rows := &p.config, p.train.Rows()
+	p.batch = min(c.Batch, rows)
+	if c.Batch == FullBatch {
+		p.batch = rows
+	}
+	c.Epochs = cmp.Or(c.Epochs, max(30, ceilDiv(3000, p.stepsPerEpoch())))
+
+	outputs := p.target.Width()
+	if p.target.Task == data.Classify && outputs == 2 && (c.Loss == SigmoidLoss || c.Loss == PerceptronLoss) {
+		outputs = 1
+	}
+	n, in := engine.Network{InputScale: c.InputScale}, p.inputs.Width()
+	for _, units := range c.Hidden {
+		n.Layers = append(n.Layers, engine.Layer{In: in, Out: units, Bias: !c.NoBias, Activation: engine.Activation(c.Activation)})
+		in = units
+	}
+	n.Layers = append(n.Layers, engine.Layer{In: in, Out: outputs, Bias: !c.NoBias, Activation: engine.Identity})
+	if err := cmp.Or(modelfile.CheckLoss(engine.Loss(c.Loss), p.target.Task, outputs), modelfile.CheckNetwork(n.Layers, c.Ensemble)); err != nil {
+		return err
+	}
+
+	objective := engine.Objective{
+		Loss: engine.Loss(c.Loss), Sum: c.SumLoss, HuberDelta: c.HuberDelta, Smoothing: c.LabelSmoothing,
+		L2: c.L2 / float64(rows),
+	}
+	if c.SumLoss {
+		objective.L2 *= float64(p.batch) // a batch's share of λ
+	}
+	p.spec = engine.Spec{Network: n, Objective: objective, Optimizer: c.optimizer(n), Batch: p.batch}
+	return nil
+}
+
+func (p *problem) stepsPerEpoch() int { return ceilDiv(p.train.Rows(), p.batch) }
+
+func (c *Config) optimizer(n engine.Network) engine.Optimizer {
+	o := engine.Optimizer{
+		Adam: c.Optimizer == Adam || c.Optimizer == AdamW, Nesterov: c.Optimizer == Nesterov,
+		Beta1: c.Momentum, Beta2: c.Beta2, Epsilon: 1e-8,
+		WeightRates: slices.Repeat([]float64{1}, len(n.Layers)), BiasRate: 1, ScaleRate: 1,
+	}
+	if o.Adam && c.LayerRates {
+		// As if each layer were W·x/√inputs with standard-normal W, trained at 16 times
+		// the rate: its biases at a tenth of that, and the input scale at six times.
+		for l, layer := range n.Layers {
+			o.WeightRates[l] = 16 / math.Sqrt(float64(layer.In))
+		}
+		o.BiasRate, o.ScaleRate = 16*0.1, 16*6
+	}
+	return o
+}
+
+func (p *problem) encode() (err error) {
+	if p.parts[engine.Train], err = p.rows(p.train); err != nil {
+		return err
+	}
+	classWeights, err := p.classWeights()
+	if err != nil {
+		return err
+	}
+	if err := p.weigh(&p.parts[engine.Train], p.train, classWeights); err != nil || p.valid == nil {
+		return err
+	}
+	if p.valid.Rows() == 0 {
+		return errors.New("the validation set has no rows")
+	}
+	if p.parts[engine.Valid], err = p.rows(p.valid); err != nil {
+		return fmt.Errorf("the validation set: %w", err)
+	}
+	return p.weigh(&p.parts[engine.Valid], p.valid, classWeights)
+}
+
+func (p *problem) rows(set *data.Set) (rows engine.Rows, err error) {
+	if rows.Inputs, _, err = p.inputs.Encode(set.Inputs()); err != nil {
+		return rows, err
+	}
+	if p.target.Task == data.Classify {
+		var unseen []string
+		if rows.Labels, unseen, err = p.target.Labels(set); len(unseen) > 0 {
+			err = fmt.Errorf("%s has the label %q, which is not one of the model's classes; remove those rows, or train afresh on rows that include it", set.Inputs().Name(), unseen[0])
+		}
+		return rows, err
+	}
+	rows.Targets, err = p.target.Values(set)
+	if i := slices.IndexFunc(rows.Targets, func(t float32) bool { return t < 0 }); i >= 0 && p.config.Loss == PoissonLoss {
+		err = fmt.Errorf("%s: the target is negative, but the Poisson loss is for counts; use the squared or Huber loss", set.Inputs().Place(i/p.target.Width()))
+	}
+	return rows, err
+}
+
+// classWeights returns a weight for each class, or nil.
+func (p *problem) classWeights() ([]float64, error) {
+	c, classes := &p.config, p.target.Classes
+	if !c.BalanceClasses && len(c.ClassWeights) == 0 {
+		return nil, nil
+	}
+	if p.target.Task != data.Classify {
+		return nil, fmt.Errorf("class weights need one class a row, but the task is %s; weight the rows instead", p.target.Task)
+	}
+	weights := slices.Repeat([]float64{1}, len(classes))
+	if c.BalanceClasses {
+		counts := make([]int, len(classes))
+		for _, label := range p.parts[engine.Train].Labels {
+			counts[label]++
+		}
+		for class, count := range counts {
+			weights[class] = float64(p.train.Rows()) / float64(len(classes)*max(count, 1))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.ClassWeights)) {
+		class := slices.Index(classes, name)
+		if err := cmp.Or(refuse(class < 0, "ClassWeights", "names %q, but the classes are %q", name, classes), amount("ClassWeights", c.ClassWeights[name])); err != nil {
+			return nil, err
+		}
+		weights[class] *= c.ClassWeights[name]
+	}
+	return weights, nil
+}
+
+// weigh gives rows their weights. For a mean loss they are scaled to average 1,
+// which makes it the weighted mean.
+func (p *problem) weigh(rows *engine.Rows, set *data.Set, classWeights []float64) error {
+	weights, total := slices.Clone(set.Weights()), 0.0
+	if weights == nil && classWeights == nil {
+		return nil
+	}
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, set.Rows())
+	}
+	for i := range weights {
+		if classWeights != nil {
+			weights[i] *= classWeights[rows.Labels[i]]
+		}
+		total += weights[i]
+	}
+	if total == 0 {
+		return errors.New("every training or validation row has weight 0; give some a positive weight")
+	}
+	factor := float64(len(weights)) / total
+	if p.config.SumLoss {
+		factor = 1
+	}
+	rows.Weights = make([]float32, len(weights))
+	for i, w := range weights {
+		rows.Weights[i] = float32(w * factor)
+	}
+	return nil
+}
+
+// objective turns Σ weight·loss over so many rows into the mean loss or, for a
+// summed loss, into the sum that as many rows as are trained on would have.
+func (p *problem) objective(total float64, rows int) float64 {
+	if p.config.SumLoss {
+		return total * (float64(p.train.Rows()) / float64(rows))
+	}
+	return total / float64(rows)
+}

@@ -1,0 +1,138 @@
+package mlp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/ref"
+)
+
+// A Layer computes Activation(x·Weights + Biases). The last layer's Activation is
+// Identity, as a rule: the model's [Loss] says what follows it.
+type Layer struct {
+	Weights    [][]float32 // inputs × outputs
+	Biases     []float32   // nil for none
+	Activation Activation  // "" is Identity
+}
+
+// Weights describe a network that was made elsewhere, or by hand.
+type Weights struct {
+	Layers []Layer
+	Task   data.Task // Classify
+	// Classes name the outputs in order; 0, 1, … by default. One unit has two classes.
+	Classes []string
+	// Loss is softmax for several classes, sigmoid for one unit or for labels, and
+	// squared for values, unless it is given.
+	Loss       Loss
+	InputScale float64 // multiplies every input; 1
+}
+
+// NewModel returns the model that has the given weights. Its columns are matched by position.
+func NewModel(w Weights) (*Model, error) {
+	parts := &modelfile.Model{Members: make([][]float32, 1)}
+	for l, layer := range w.Layers {
+		shape, params, err := layer.flatten()
+		if err != nil {
+			return nil, fmt.Errorf("layer %d %w", l+1, err)
+		}
+		parts.Layers, parts.Members[0] = append(parts.Layers, shape), append(parts.Members[0], params...)
+	}
+	if err := modelfile.CheckNetwork(parts.Layers, 1); err != nil {
+		return nil, err
+	}
+	n := parts.Network()
+	var err error
+	if parts.Target, err = w.target(n.Outputs()); err != nil {
+		return nil, err
+	}
+	// Two output units for two classes go with softmax, as three would.
+	parts.Loss = engine.Loss(cmp.Or(w.Loss, defaultLoss(parts.Target.Task, n.Outputs()+1)))
+	if parts.Loss == engine.HuberLoss {
+		parts.HuberDelta = 1
+	}
+	parts.Inputs = encode.Identity(n.Inputs(), cmp.Or(w.InputScale, 1))
+	return newModel(parts)
+}
+
+func (l Layer) flatten() (engine.Layer, []float32, error) {
+	if len(l.Weights) == 0 {
+		return engine.Layer{}, nil, errors.New("has no weights")
+	}
+	shape := engine.Layer{In: len(l.Weights), Out: len(l.Weights[0]), Bias: l.Biases != nil, Activation: engine.Activation(cmp.Or(l.Activation, Identity))}
+	if i := slices.IndexFunc(l.Weights, func(row []float32) bool { return len(row) != shape.Out }); i >= 0 {
+		return shape, nil, fmt.Errorf("has %d weights in row 1 but %d in row %d; each row needs one for every unit", shape.Out, len(l.Weights[i]), i+1)
+	}
+	if shape.Bias && len(l.Biases) != shape.Out {
+		return shape, nil, fmt.Errorf("has %d×%d weights but %d biases; weights are inputs × outputs, with a bias for each output", shape.In, shape.Out, len(l.Biases))
+	}
+	return shape, append(slices.Concat(l.Weights...), l.Biases...), nil
+}
+
+func (w Weights) target(outputs int) (*encode.Target, error) {
+	t := &encode.Target{Task: cmp.Or(w.Task, data.Classify), Classes: slices.Clone(w.Classes)}
+	if t.Task == data.Regress {
+		if len(w.Classes) > 0 {
+			return nil, errors.New("a regression has no classes; leave them out, or change the task")
+		}
+		t.Mean, t.Scale = make([]float64, outputs), slices.Repeat([]float64{1}, outputs)
+		return t, nil
+	}
+	classes := outputs
+	if t.Task == data.Classify {
+		classes = max(2, outputs)
+	}
+	for i := 0; len(w.Classes) == 0 && i < classes; i++ {
+		t.Classes = append(t.Classes, strconv.Itoa(i))
+	}
+	if len(t.Classes) != classes {
+		return nil, fmt.Errorf("the last layer's %d outputs do not fit the %d classes named; name %d, or check that no layer is missing", outputs, len(t.Classes), classes)
+	}
+	return t, nil
+}
+
+// Layers returns a copy of the network's layers; of an ensemble, the first member's.
+// They take encoded inputs.
+func (m *Model) Layers() []Layer {
+	groups := engine.Split(m.parts.Network(), slices.Clone(m.parts.Members[0]))
+	var layers []Layer
+	for l, shape := range m.parts.Layers {
+		layers = append(layers, Layer{slices.Collect(slices.Chunk(groups.Weights[l], shape.Out)), groups.Biases[l], Activation(shape.Activation)})
+	}
+	return layers
+}
+
+// Members returns the networks of an ensemble as models of their own, or else the model alone.
+func (m *Model) Members() ([]*Model, error) {
+	members := make([]*Model, len(m.parts.Members))
+	for i := range members {
+		parts := *m.parts
+		parts.Members = parts.Members[i : i+1]
+		var err error
+		if members[i], err = newModel(&parts); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}
+
+// Activations follows a row of a table through [Model.Layers]. It returns the encoded
+// inputs, each hidden layer's outputs, and last those of the output units.
+func (m *Model) Activations(table *data.Table, row int) ([][]float64, error) {
+	if table == nil || row < 0 || row >= table.Rows() {
+		return nil, fmt.Errorf("the table has no row %d; rows count from 0", row)
+	}
+	inputs, _, err := m.parts.Inputs.Encode(table.Subset([]int{row}))
+	if err != nil {
+		return nil, err
+	}
+	values := ref.Values(m.parts.Network(), ref.Widen(m.parts.Members[0]), inputs)
+	values[len(values)-1] = ref.Link(m.parts.Loss.Link(), values[len(values)-1])
+	return values, nil
+}
