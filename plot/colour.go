@@ -1,0 +1,65 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+)
+
+func rgb(hex uint32) color.RGBA {
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+var (
+	paper    = rgb(0xffffff)
+	ink      = rgb(0x1a1a1a)
+	faintInk = rgb(0x5f5f5f)
+	blue     = rgb(0x0072b2)
+	red      = rgb(0xd55e00)
+
+	gridPen  = pen{colour: rgb(0xe6e6e6), width: 1}
+	framePen = pen{colour: rgb(0x8c8c8c), width: 1}
+	tilePen  = pen{colour: rgb(0xd0d0d0), width: 1}
+)
+
+// palette is six of Okabe and Ito's colours for colour-blind readers, a grey and
+// three of Paul Tol's. No palette keeps ten classes apart for every reader, so
+// shapes or dashes go with it.
+var palette = []color.RGBA{
+	blue, rgb(0xe69f00), rgb(0x009e73), rgb(0xcc79a7), rgb(0x555555),
+	red, rgb(0x56b4e9), rgb(0x882255), rgb(0x999933), rgb(0x332288),
+}
+
+func colourOf(i int) color.RGBA { return palette[i%len(palette)] }
+
+// mix returns the colour a share t of the way from a to b.
+func mix(a, b color.RGBA, t float64) color.RGBA {
+	channel := func(a, b uint8) uint8 { return uint8(math.Round(float64(a) + t*(float64(b)-float64(a)))) }
+	return color.RGBA{R: channel(a.R, b.R), G: channel(a.G, b.G), B: channel(a.B, b.B), A: 255}
+}
+
+// A ramp is a run of evenly spaced colours.
+type ramp []color.RGBA
+
+var (
+	greys     = ramp{paper, rgb(0x000000)}
+	blues     = ramp{paper, rgb(0x74b3dc), blue, rgb(0x08305c)}
+	redToBlue = ramp{rgb(0x8a3400), rgb(0xf09a55), paper, rgb(0x62a9d6), rgb(0x08407a)}
+)
+
+// at returns the colour at t, from 0 to 1. NaN, a missing value, is paper.
+func (r ramp) at(t float64) color.RGBA {
+	if math.IsNaN(t) {
+		return paper
+	}
+	t = min(max(t, 0), 1) * float64(len(r)-1)
+	i := min(int(t), len(r)-2)
+	return mix(r[i], r[i+1], t-float64(i))
+}
+
+// legibleOn returns the colour for text on a background.
+func legibleOn(background color.RGBA) color.RGBA {
+	if color.GrayModel.Convert(background).(color.Gray).Y < 120 {
+		return paper
+	}
+	return ink
+}

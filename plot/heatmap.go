@@ -1,0 +1,86 @@
+package plot
+
+import (
+	"image"
+	"math"
+)
+
+// A heatMap is a table of coloured cells.
+type heatMap struct {
+	rowTitle, columnTitle string
+	rows, columns         []string
+	shade                 func(row, column int) float64 // a place on the bar's ramp
+	text                  func(row, column int) string  // nil for none
+	bar                   colourBar
+}
+
+func (h heatMap) figure(title, note string) *Figure {
+	h.rows, h.columns = labelFont.fitAll(h.rows, maxLabelWidth), labelFont.fitAll(h.columns, maxLabelWidth)
+	side := h.cellSide()
+	area := rect{margin + 34 + labelFont.widest(h.rows), bodyTop, side * float64(len(h.columns)), side * float64(len(h.rows))}
+	columnFont, labelsHeight := labelFont.centred(), 20.0
+	if widest := labelFont.widest(h.columns); widest > side-4 {
+		columnFont, labelsHeight = labelFont.flushRight().turned(45), 20+widest/math.Sqrt2
+		area.x = max(area.x, margin+labelsHeight-side/2)
+	}
+	area.x = math.Ceil(area.x)
+	h.bar.beside = area
+	h.bar.beside.height = max(area.height, 200)
+	bottom := max(area.bottom()+labelsHeight+28, h.bar.area().bottom())
+	return newFigure(title, note, h.bar.right(), bottom, func(c canvas) {
+		h.drawCells(c, area, side)
+		for i, label := range h.rows {
+			c.text(labelFont.flushRight(), point{area.x - 8, area.y + (float64(i)+0.5)*side}, label)
+		}
+		for j, label := range h.columns {
+			c.text(columnFont, point{area.x + (float64(j)+0.5)*side, area.bottom() + 13}, label)
+		}
+		c.text(axisFont.centred().turned(90), point{margin + 7, area.centre().y}, h.rowTitle)
+		c.text(axisFont.centred(), point{area.centre().x, area.bottom() + labelsHeight + 20}, h.columnTitle)
+		h.bar.draw(c)
+	})
+}
+
+// cellSide fills about 480 units, or more if labels or the cells' text need it.
+func (h heatMap) cellSide() float64 {
+	side := min(max(480/float64(max(len(h.rows), len(h.columns))), 20), 120)
+	if h.text != nil {
+		for i := range h.rows {
+			for j := range h.columns {
+				side = max(side, labelFont.width(h.text(i, j))+6)
+			}
+		}
+	}
+	return math.Ceil(side)
+}
+
+func (h heatMap) drawCells(c canvas, area rect, side float64) {
+	img := image.NewRGBA(image.Rect(0, 0, len(h.columns), len(h.rows)))
+	for i := range h.rows {
+		for j := range h.columns {
+			img.SetRGBA(j, i, h.bar.colours.at(h.shade(i, j)))
+		}
+	}
+	c.pixels(area, img)
+	for i := 1.0; i < float64(len(h.rows)); i++ {
+		c.line(gridPen, point{area.x, area.y + i*side}, point{area.right(), area.y + i*side})
+	}
+	for j := 1.0; j < float64(len(h.columns)); j++ {
+		c.line(gridPen, point{area.x + j*side, area.y}, point{area.x + j*side, area.bottom()})
+	}
+	c.polygons(nil, framePen, area.corners())
+	if h.text == nil {
+		return
+	}
+	f := labelFont.centred()
+	if side > 80 {
+		f.size = titleFont.size
+	}
+	for i := range h.rows {
+		for j := range h.columns {
+			if text := h.text(i, j); text != "" {
+				c.text(f.in(legibleOn(img.RGBAAt(j, i))), point{area.x + (float64(j)+0.5)*side, area.y + (float64(i)+0.5)*side}, text)
+			}
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package plot
+
+import (
+	"fmt"
+	"image"
+	"strconv"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+)
+
+// Mistakes draws the rows that the model gets wrong with the most confidence: 40
+// of them as images if the rows are images, and otherwise 20 as a list.
+func Mistakes(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
+	s := configure("Most confident mistakes", options)
+	e, err := s.evaluate("a picture of mistakes", model, set, data.Classify)
+	if err != nil {
+		return nil, err
+	}
+	table := set.Inputs()
+	known, ok := table.Image()
+	if !ok {
+		known, _ = model.Image()
+	}
+	shape, err := s.imageShape(known, table.Width())
+	if err != nil {
+		return nil, err
+	}
+	wrong := e.mistakes()
+	note := func(shown int) string {
+		return fmt.Sprintf("%d of %s in %s", shown, counted(len(wrong), "mistake"), counted(e.Rows, "row"))
+	}
+	if len(wrong) == 0 {
+		return newFigure(s.title, "There are none: "+e.accuracy(), 0, bodyTop-margin, func(canvas) {}), nil
+	}
+	if shape != (data.Image{}) {
+		rows := wrong[:min(len(wrong), 40)]
+		images, err := readImages(table.Subset(rows), shape)
+		if err == nil {
+			return e.mistakeGrid(images, rows).figure(s.title, note(len(rows))+"; true class → prediction, and the model's confidence"), nil
+		}
+		if s.height != 0 { // otherwise the columns only happened to make a square
+			return nil, err
+		}
+	}
+	rows := wrong[:min(len(wrong), 20)]
+	return e.mistakeList(s.title, note(len(rows)), table, rows), nil
+}
+
+// mistakes returns the wrong rows, the most confident first.
+func (s scored) mistakes() []int {
+	var rows []int
+	var confidences []float64
+	for i, p := range s.Predictions {
+		if p.Index != s.Truth[i] {
+			rows, confidences = append(rows, i), append(confidences, support(p, p.Index))
+		}
+	}
+	return pick(rows, highest(confidences, len(rows)))
+}
+
+func confidence(p mlp.Prediction) string {
+	if p.Probabilities == nil {
+		return "score " + number(support(p, p.Index), 3)
+	}
+	return percent(support(p, p.Index))
+}
+
+func (s scored) mistakeGrid(images []image.Image, rows []int) tileGrid {
+	tiles := make([]tile, len(rows))
+	for k, i := range rows {
+		p := s.Predictions[i]
+		captions := []string{s.names[s.Truth[i]] + " → " + s.names[p.Index], confidence(p)}
+		if labelFont.widest(s.names) > 40 {
+			captions = []string{s.names[s.Truth[i]], "→ " + s.names[p.Index], confidence(p)}
+		}
+		tiles[k] = tile{images[k], captions}
+	}
+	return newTileGrid(tiles, 8, 84)
+}
+
+// mistakeList draws a line for each row, with its confidence as a bar.
+func (s scored) mistakeList(title, note string, table *data.Table, rows []int) *Figure {
+	const lineHeight, gap, barWidth = 24, 20, 200
+	columns := [][]string{{"Line"}, {"True class"}, {"Prediction"}, {"Confidence"}}
+	full := 1.0 // the confidence that fills a bar
+	for _, i := range rows {
+		p := s.Predictions[i]
+		for j, cell := range []string{strconv.Itoa(table.Line(i)), s.names[s.Truth[i]], s.names[p.Index], confidence(p)} {
+			columns[j] = append(columns[j], labelFont.fit(cell, maxLabelWidth))
+		}
+		full = max(full, support(p, p.Index))
+	}
+	lefts := []float64{margin}
+	for j, cells := range columns {
+		lefts = append(lefts, lefts[j]+labelFont.widest(cells)+gap)
+	}
+	barLeft := lefts[len(columns)]
+	middle := func(line int) float64 { return bodyTop + lineHeight*(float64(line)+0.5) }
+	return newFigure(title, note, barLeft+barWidth, middle(len(rows))+lineHeight/2, func(c canvas) {
+		for j, cells := range columns {
+			c.text(noteFont, point{lefts[j], middle(0)}, cells[0])
+			for k, cell := range cells[1:] {
+				c.text(labelFont, point{lefts[j], middle(k + 1)}, cell)
+			}
+		}
+		for k, i := range rows {
+			p, y := s.Predictions[i], middle(k+1)
+			c.line(gridPen, point{margin, y - lineHeight/2}, point{barLeft + barWidth, y - lineHeight/2})
+			c.polygons(red, pen{}, rect{barLeft, y - 6, barWidth * max(support(p, p.Index), 0) / full, 12}.corners())
+		}
+	})
+}

@@ -1,0 +1,75 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// inputNames names the columns that a model reads; x1, x2, … if they had no names.
+func inputNames(in *encode.Inputs) []string {
+	names := in.Names()
+	if !in.Named {
+		for i, c := range in.Columns {
+			names[i] = fmt.Sprint("x", c.Index+1)
+		}
+	}
+	return names
+}
+
+// encodedNames names the inputs of the first layer.
+func encodedNames(in *encode.Inputs) (names []string) {
+	for i, name := range inputNames(in) {
+		c := &in.Columns[i]
+		if c.Format.Kind == data.KindCategory {
+			for _, category := range c.Categories {
+				names = append(names, name+" = "+cmp.Or(category, "(missing)"))
+			}
+			if c.Pooled {
+				names = append(names, name+" = (other)")
+			}
+			continue
+		}
+		names = append(names, name)
+		for k := 1; k < len(c.Knots); k++ {
+			names = append(names, fmt.Sprintf("%s, ramp %d", name, k))
+		}
+		for k := range c.Periods {
+			names = append(names, fmt.Sprintf("%s, sine %d", name, k+1), fmt.Sprintf("%s, cosine %d", name, k+1))
+		}
+		if c.MarkMissing {
+			names = append(names, name+" is missing")
+		}
+	}
+	for _, term := range in.Terms() {
+		names = append(names, names[term.A]+"·"+names[term.B])
+	}
+	return names
+}
+
+// outputNames names the units of the last layer.
+func (s *settings) outputNames(m *modelfile.Model) ([]string, error) {
+	outputs := m.Network().Outputs()
+	names, err := s.shown(m.Target.Classes)
+	if err != nil {
+		return nil, err
+	}
+	if m.Target.Task != data.Regress {
+		return names[len(names)-outputs:], nil // a single unit speaks for the second class
+	}
+	if len(m.Target.Columns) == outputs {
+		return m.Target.Columns, nil
+	}
+	return numbered("y", outputs), nil
+}
+
+func numbered(prefix string, count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprint(prefix, i+1)
+	}
+	return names
+}

@@ -1,0 +1,73 @@
+package plot
+
+import (
+	"fmt"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// Network draws a model's layers, with their bias units, and each weight as a line
+// whose colour and width give its sign and size. A network with at most 16 weights
+// a layer has them written in. Of more than twelve units, the first and last four
+// are drawn; of an ensemble, the first member.
+func Network(model *mlp.Model, options ...Option) (*Figure, error) {
+	s := configure("Network", options)
+	if model == nil {
+		return nil, errNoModel
+	}
+	parts, err := modelfile.Of(model)
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := s.outputNames(parts)
+	if err != nil {
+		return nil, err
+	}
+	inputs := encodedNames(parts.Inputs)
+	columns := []column{{heading: "Input", detail: counted(len(inputs), "value"), units: len(inputs), names: inputs}}
+	for l, layer := range model.Layers() {
+		columns[l].bias = layer.Biases != nil
+		c := column{heading: fmt.Sprint("Hidden ", l+1), units: len(layer.Weights[0])}
+		c.weight = func(from, to int) float64 {
+			if from == biasUnit {
+				return float64(layer.Biases[to])
+			}
+			return float64(layer.Weights[from][to])
+		}
+		activation := string(layer.Activation)
+		if l == len(parts.Layers)-1 {
+			c.heading, c.names, activation = "Output", outputs, outputFunction(layer.Activation, model.Loss())
+		}
+		c.detail = counted(c.units, activation+" unit")
+		columns = append(columns, c)
+	}
+	note := counted(len(parts.Members[0]), "parameter")
+	if !parts.Inputs.IsIdentity() {
+		note += "; the weights apply to the inputs after scaling"
+	}
+	return newDiagram(columns).figure(s.title, note+memberNote(parts)), nil
+}
+
+// outputFunction names what the last layer's sums go through.
+func outputFunction(activation mlp.Activation, loss mlp.Loss) string {
+	link, ok := map[mlp.Loss]string{
+		mlp.SoftmaxLoss: "softmax", mlp.SigmoidLoss: "sigmoid", mlp.PoissonLoss: "exponential", mlp.PerceptronLoss: "threshold",
+	}[loss]
+	switch {
+	case activation == mlp.Identity && ok:
+		return link
+	case activation == mlp.Identity:
+		return "linear"
+	case ok:
+		return string(activation) + "+" + link
+	}
+	return string(activation)
+}
+
+func memberNote(m *modelfile.Model) string {
+	if len(m.Members) == 1 {
+		return ""
+	}
+	return fmt.Sprintf("; the first of %d networks", len(m.Members))
+}

@@ -1,0 +1,146 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font/opentype"
+	vgfont "gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/mlp/mlp/internal/plaintext"
+)
+
+// A font is a way to set text.
+type font struct {
+	size   float64
+	colour color.Color
+	anchor float64 // the share of the text's width that lies before its position
+	angle  float64 // degrees, anticlockwise
+}
+
+var (
+	titleFont = font{size: 20, colour: ink}
+	noteFont  = font{size: 13, colour: faintInk}
+	axisFont  = font{size: 15, colour: ink}
+	labelFont = font{size: 13, colour: ink}
+)
+
+// The baseline lies this share of the font's size below the middle of a digit.
+const baseline = 0.35
+
+// No label from a user's file gets wider than this.
+const maxLabelWidth = 250
+
+func (f font) centred() font               { f.anchor = 0.5; return f }
+func (f font) flushRight() font            { f.anchor = 1; return f }
+func (f font) turned(degrees float64) font { f.angle = degrees; return f }
+func (f font) in(c color.Color) font       { f.colour = c; return f }
+
+// typeface is Liberation Sans, which has the widths of Arial and Helvetica.
+var typeface = sync.OnceValue(func() *opentype.Font {
+	face, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic("plot: the embedded font is damaged: " + err.Error())
+	}
+	return face
+})
+
+func (f font) face() vgfont.Face {
+	return vgfont.Face{Font: vgfont.Font{Size: vg.Length(f.size)}, Face: typeface()}
+}
+
+func hasGlyph(r rune) bool {
+	glyph, err := typeface().GlyphIndex(nil, r)
+	return err == nil && glyph != 0
+}
+
+// width is the room that text needs in any SVG viewer. It allows a full square
+// for a character that the viewer will take from another font.
+func (f font) width(text string) float64 {
+	const slack = 1.14 // a viewer without our fonts is likely to use the wider DejaVu Sans
+	foreign := 0.0
+	own := strings.Map(func(r rune) rune {
+		if hasGlyph(r) {
+			return r
+		}
+		if !unicode.In(r, unicode.Mn, unicode.Cf) {
+			foreign += f.size
+		}
+		return -1
+	}, text)
+	face := f.face()
+	return slack*float64(face.Width(own)) + foreign
+}
+
+func (f font) widest(texts []string) float64 {
+	width := 0.0
+	for _, text := range texts {
+		width = max(width, f.width(text))
+	}
+	return width
+}
+
+// fit escapes control codes in text and, if it is wider than width, cuts out its
+// middle: long labels tend to differ at one end or the other.
+func (f font) fit(text string, width float64) string {
+	const mostKept = 200
+	runes := []rune(plaintext.Terminal(text))
+	if len(runes) <= mostKept && f.width(string(runes)) <= width {
+		return string(runes)
+	}
+	for keep := min(len(runes)-1, mostKept); ; keep-- {
+		cut := string(runes[:keep-keep/3]) + "…" + string(runes[len(runes)-keep/3:])
+		if keep == 0 || f.width(cut) <= width {
+			return cut
+		}
+	}
+}
+
+func (f font) fitAll(texts []string, width float64) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = f.fit(text, width)
+	}
+	return texts
+}
+
+// number writes x with at most that many significant digits and a true minus.
+func number(x float64, digits int) string {
+	text := strconv.FormatFloat(x+0, 'g', digits, 64) // −0 + 0 is 0
+	if size := math.Abs(x); size >= 1 && size < 1e6 {
+		rounded, _ := strconv.ParseFloat(text, 64)
+		text = strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(text)
+}
+
+// percent writes a share to a tenth of a per cent, never rounding it up to 100.
+func percent(share float64) string {
+	if share < 1 {
+		share = min(share, 0.999)
+	}
+	return number(math.Round(1000*share)/10, 4) + "%"
+}
+
+// counted writes "1 row" or "5,000 rows".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func grouped(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
