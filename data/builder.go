@@ -65,6 +65,7 @@ type Builder struct {
 	width   int
 	needed  int // cells that a row must have
 	stored  []column
+	stage   stage
 	rows    int
 	taken   int // rows of earlier tables
 	lines   []lineRun
@@ -84,6 +85,9 @@ func (b *Builder) SetNames(names []string) error {
 	if b.started || len(b.head) > 0 {
 		return namedError(b.name, "the columns must be named before the first row")
 	}
+	if len(names) == 0 {
+		return namedError(b.name, "there are no columns")
+	}
 	b.given = true
 	return b.begin(0, names, len(names))
 }
@@ -102,9 +106,14 @@ func (b *Builder) AddBytes(line int, row [][]byte) error {
 		b.empties++
 		return nil
 	}
-	stored := b.stored[:len(row)]
+	values, forms := b.stage.row(b.width)
+	keeps := len(b.options.Keep) > 0
 	for i, text := range row {
-		stored[i].addBytes(text)
+		value, f, ok := scanPlain(text)
+		if !ok || keeps && b.stored[i].verbatim {
+			value, f = b.stored[i].fromText(text)
+		}
+		values[i], forms[i] = value, f
 	}
 	b.endRow(line)
 	return nil
@@ -132,12 +141,9 @@ func (b *Builder) addRecord(r record) error {
 	case r.length() > b.width || len(r.cells) < b.needed && !r.padded:
 		return b.ragged(r)
 	}
+	values, forms := b.stage.row(b.width)
 	for i := range b.stored {
-		if c := r.cell(i); c.typed {
-			b.stored[i].addNumber(c.number)
-		} else {
-			b.stored[i].addBytes([]byte(c.text))
-		}
+		values[i], forms[i] = b.stored[i].fromCell(r.cell(i))
 	}
 	b.endRow(r.line)
 	return nil
@@ -160,7 +166,9 @@ func (b *Builder) endRow(line int) {
 		b.lines = append(b.lines, lineRun{b.rows, line})
 	}
 	b.skipped, b.empties = b.skipped+b.empties, 0
-	b.rows++
+	if b.rows++; b.rows&(1<<blockShift(b.width)-1) == 0 {
+		b.stage.flush(b.stored)
+	}
 }
 
 // begin fixes the columns. header is nil if there is none.
@@ -210,7 +218,7 @@ func (b *Builder) setHeader(line int, header []string) error {
 func (b *Builder) newColumns() error {
 	b.stored = make([]column, b.width)
 	for i := range b.stored {
-		b.stored[i].unnamed = b.unnamed[i]
+		b.stored[i].unnamed, b.stored[i].shift = b.unnamed[i], blockShift(b.width)
 	}
 	t := &Table{source: b.source()}
 	var failure error
@@ -249,8 +257,9 @@ func (b *Builder) Table() (*Table, error) {
 			return nil, err
 		}
 	}
+	b.stage.flush(b.stored)
 	for i := range b.stored {
-		b.stored[i].finish()
+		b.stored[i].texts.slots = nil
 	}
 	s := b.source()
 	if b.skipped > 0 {
@@ -259,10 +268,10 @@ func (b *Builder) Table() (*Table, error) {
 	if !b.given {
 		s.trimEmptyColumns()
 	}
-	if !b.given && b.taken == 0 && b.options.Expect == nil {
+	if !b.given && b.taken == 0 {
 		s.trimTotals()
 	}
-	s.commas = sync.OnceValue(s.writesCommas)
+	s.commaLead = sync.OnceValue(s.countCommaLead)
 	b.taken += b.rows
 	b.rows, b.skipped, b.lines, b.notices = 0, 0, nil, nil
 	return &Table{source: s}, b.newColumns()

@@ -3,6 +3,7 @@ package data
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,8 +40,6 @@ type marks struct {
 	eitherPoint, eitherComma int // 1.234; 1,234
 }
 
-const blockRows = 2048
-
 // A block is a run of one column's cells.
 type block struct {
 	wide   []float64
@@ -51,47 +50,29 @@ type block struct {
 
 // cells holds one column, at 4 to 9 bytes a cell.
 type cells struct {
-	values   []float64 // the block being filled
-	forms    []form
+	blocks   []block
+	shift    uint // a block has 1<<shift rows
 	verbatim bool // numbers go to the dictionary too
 	marks    marks
-	blocks   []block
 	texts    dictionary
 }
 
-func (c *cells) addBytes(text []byte) {
+// fromText returns the value and form that stand for a cell.
+func (c *cells) fromText(text []byte) (float64, form) {
 	if !c.verbatim {
+		text = bytes.TrimSpace(text)
 		if value, f, ok := scanPlain(text); ok {
-			c.add(value, f)
-			return
-		}
-		if trimmed := bytes.TrimSpace(text); len(trimmed) < len(text) {
-			c.addBytes(trimmed)
-			return
+			return value, f
 		}
 	}
-	c.add(float64(c.texts.add(text)), formText)
+	return float64(c.texts.add(text)), formText
 }
 
-func (c *cells) addNumber(value float64) {
-	switch {
-	case math.IsNaN(value):
-		c.addBytes(nil)
-	case math.IsInf(value, 0):
-		c.addBytes([]byte(formatNumber(value)))
-	default:
-		c.add(value, formTyped)
+func (c *cells) fromCell(cell Cell) (float64, form) {
+	if cell.typed && !math.IsInf(cell.number, 0) {
+		return cell.number, formTyped
 	}
-}
-
-func (c *cells) add(value float64, f form) {
-	if f&formDecimals != 0 {
-		c.marks.count(f&formComma != 0, f.mayGroup(value), 1)
-	}
-	c.values, c.forms = append(c.values, value), append(c.forms, f)
-	if len(c.values) == blockRows {
-		c.seal()
-	}
+	return c.fromText([]byte(cell.String()))
 }
 
 func (m *marks) count(comma, either bool, cells int) {
@@ -107,55 +88,107 @@ func (m *marks) count(comma, either bool, cells int) {
 	}
 }
 
-// seal moves the block being filled into the least room that loses nothing.
-func (c *cells) seal() {
-	b := block{form: c.forms[0]}
-	if slices.ContainsFunc(c.forms, func(f form) bool { return f != b.form }) {
-		b.forms = slices.Clone(c.forms)
-	}
-	if b.narrow = c.narrowed(); b.narrow == nil {
-		b.wide = slices.Clone(c.values)
-	}
-	c.blocks = append(c.blocks, b)
-	c.values, c.forms = c.values[:0], c.forms[:0]
+// A stage gathers rows until they make a block for each column. Writing each
+// cell straight to its column would miss the cache on a wide table.
+type stage struct {
+	values []float64 // row-major
+	forms  []form
+
+	column      []float64 // scratch for one column
+	columnForms []form
+	narrow      []int32
 }
 
-func (c *cells) narrowed() []int32 {
-	var narrow [blockRows]int32
-	for i, value := range c.values {
+// blockShift keeps the stage to about 64 Ki cells, with 128 to 2,048 rows.
+func blockShift(width int) uint { return uint(min(11, max(7, 16-bits.Len(uint(width))))) }
+
+// row makes room for one more row.
+func (s *stage) row(width int) ([]float64, []form) {
+	n := len(s.values)
+	s.values, s.forms = slices.Grow(s.values, width)[:n+width], slices.Grow(s.forms, width)[:n+width]
+	return s.values[n:], s.forms[n:]
+}
+
+// flush adds a block to each column, in the least room that loses nothing.
+func (s *stage) flush(columns []column) {
+	if len(s.values) == 0 {
+		return
+	}
+	rows := len(s.values) / len(columns)
+	if cap(s.column) < rows {
+		s.column, s.columnForms, s.narrow = make([]float64, rows), make([]form, rows), make([]int32, rows)
+	}
+	values, forms, narrow := s.column[:rows], s.columnForms[:rows], s.narrow[:rows]
+	for i := range columns {
+		c := &columns[i].cells
+		b := block{form: s.forms[i]}
+		var differ form
+		for row := range values {
+			value, f := s.values[row*len(columns)+i], s.forms[row*len(columns)+i]
+			if values[row], forms[row], differ = value, f, differ|(f^b.form); f&formDecimals != 0 {
+				c.marks.count(f&formComma != 0, f.mayGroup(value), 1)
+			}
+		}
+		if differ != 0 {
+			b.forms = slices.Clone(forms)
+		}
+		if narrowed(narrow, values, forms) {
+			b.narrow = slices.Clone(narrow)
+		} else {
+			b.wide = slices.Clone(values)
+		}
+		c.blocks = append(c.blocks, b)
+	}
+	s.values, s.forms = s.values[:0], s.forms[:0]
+}
+
+// narrowed fills narrow and reports whether that gives every value back.
+func narrowed(narrow []int32, values []float64, forms []form) bool {
+	for i, value := range values {
 		whole := int32(value)
 		back := float64(whole)
-		if decimals := c.forms[i] & formDecimals; decimals != 0 {
+		if decimals := forms[i] & formDecimals; decimals != 0 {
 			whole = int32(math.RoundToEven(value * powersOfTen[decimals]))
 			back = float64(whole) / powersOfTen[decimals]
 		}
 		if back != value {
-			return nil
+			return false
 		}
 		narrow[i] = whole
 	}
-	return slices.Clone(narrow[:len(c.values)])
+	return true
 }
 
-// finish ends the adding of cells.
-func (c *cells) finish() {
-	if len(c.values) > 0 {
-		c.seal()
+// read copies the values of consecutive rows, whatever their forms.
+func (c *cells) read(dst []float64, from int) {
+	for len(dst) > 0 {
+		b, i := &c.blocks[from>>c.shift], from&(1<<c.shift-1)
+		part := dst[:min(len(dst), 1<<c.shift-i)]
+		switch {
+		case b.wide != nil:
+			copy(part, b.wide[i:])
+		case b.forms == nil && b.form&formDecimals == 0:
+			for j, whole := range b.narrow[i:][:len(part)] {
+				part[j] = float64(whole)
+			}
+		default:
+			for j := range part {
+				part[j], _ = b.at(i + j)
+			}
+		}
+		dst, from = dst[len(part):], from+len(part)
 	}
-	c.values, c.forms, c.texts.slots = nil, nil, nil
 }
 
-func (c *cells) at(row int) (float64, form) {
-	b, i := &c.blocks[uint(row)/blockRows], uint(row)%blockRows
+func (c *cells) at(row int) (float64, form) { return c.blocks[row>>c.shift].at(row & (1<<c.shift - 1)) }
+
+func (b *block) at(i int) (float64, form) {
 	f := b.form
 	if b.forms != nil {
 		f = b.forms[i]
 	}
-	switch {
-	case b.wide != nil:
+	if b.wide != nil {
 		return b.wide[i], f
-	case f&formDecimals == 0:
-		return float64(b.narrow[i]), f
 	}
 	return float64(b.narrow[i]) / powersOfTen[f&formDecimals], f
 }

@@ -28,14 +28,12 @@ func (c *cells) countMarks() (m marks, grouped bool) {
 	return m, grouped
 }
 
-// writesCommas reports whether decimal commas outnumber decimal points in the file.
-func (s *source) writesCommas() bool {
-	balance := 0
+func (s *source) countCommaLead() (lead int) {
 	for i := range s.stored {
 		m, _ := s.stored[i].countMarks()
-		balance += m.comma - m.point
+		lead += m.comma - m.point
 	}
-	return balance > 0
+	return lead
 }
 
 // decimalMark settles a column's decimal mark: by the option, by cells that
@@ -54,9 +52,9 @@ func (s *source) decimalMark(column int, trained Format) (mark Decimal, grouped 
 		return trained.Decimal, false, nil
 	case trained.Grouped:
 		mark = cmp.Or(trained.Decimal, Point)
-	case m.eitherPoint == 0 && (trained.Decimal == Comma || s.commas()):
+	case m.eitherPoint == 0 && (trained.Decimal == Comma || s.commaLead() > 0):
 		mark = Comma
-	case m.eitherComma == 0 && (trained.Decimal == Point || trained.Decimal == "" && !s.commas()):
+	case m.eitherComma == 0 && (trained.Decimal == Point || s.commaLead() < 0 || trained.Decimal == "" && s.commaLead() == 0):
 		mark = Point
 	default:
 		return Point, false, s.eitherMark(column)

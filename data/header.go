@@ -69,7 +69,7 @@ func (b *Builder) start() error {
 		body = body[1:]
 		names = b.headerNames(first, width, body)
 		width = len(names)
-	} else if b.options.Header == "" {
+	} else if expect := b.options.Expect; b.options.Header == "" && (expect == nil || expect.Names != nil) {
 		b.notef("line %d is read as data, as it does not look like a header; --header=yes overrides", first.line)
 	}
 	if err := b.begin(first.line, names, width); err != nil {
@@ -193,7 +193,7 @@ func (b *Builder) findBelowTitles(head []record) (at int, ok bool) {
 		return 0, false
 	}
 	v := b.vote(head[at], head[at+1:])
-	if v.values > v.names || v.recurring > 0 {
+	if v.values > v.names || v.recurring > 0 || b.options.Expect != nil && (v.values > 0 || v.names == 0) {
 		return 0, false
 	}
 	for _, r := range head[:at] {
@@ -208,6 +208,7 @@ func (b *Builder) findBelowTitles(head []record) (at int, ok bool) {
 type votes struct {
 	names     int // words above numbers or dates
 	values    int // numbers or dates
+	fractions int // of those, numbers that are not whole
 	recurring int // words that come again further down
 }
 
@@ -216,7 +217,9 @@ func (b *Builder) vote(first record, body []record) (v votes) {
 		switch text := first.text(i); {
 		case b.isMissing(text):
 		case isValue(text):
-			v.values++
+			if v.values++; strings.ContainsAny(text, ".,") && isNumber(text) {
+				v.fractions++
+			}
 		case slices.ContainsFunc(body, func(r record) bool { return r.text(i) == text }):
 			v.recurring++
 		case b.holdsValues(body, i):
@@ -253,7 +256,7 @@ func (b *Builder) isHeader(first record, body []record) bool {
 			b.notef("line %d is read as a header that numbers the columns; --header=no overrides", first.line)
 		}
 		return true
-	case expect != nil && v.values > 0:
+	case expect != nil && v.values > 0, v.fractions > 0 && v.values > v.names:
 		return false
 	case v.names > 0 && v.values > 0:
 		b.notef("line %d is read as a header, although it holds numbers; --header=no overrides", first.line)

@@ -1,8 +1,10 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -54,10 +56,13 @@ func (s *source) describe(at int) ColumnInfo {
 type census struct {
 	good, bad, missing int
 	firstBad           int
-	fractions          bool
+	fractions          bool // not looked for in a plain column
 }
 
 func (s *source) census(r *reading) (n census) {
+	if r.plain {
+		return census{good: s.height}
+	}
 	for row := range s.height {
 		switch value := r.value(row); {
 		case math.IsNaN(value):
@@ -104,7 +109,24 @@ func (s *source) infer(at int) ColumnInfo {
 		}
 		return info
 	}
+	if text, ok := c.firstMeasure(); ok {
+		return s.asRetyped(at, fmt.Sprintf("cells such as %s hold more than a number", quote(text)))
+	}
 	return s.asCategory(at, "text")
+}
+
+var measure = regexp.MustCompile(`^(\pL{1,3}\.? )?[-+<>~]?\d[\d.,]* ?[^\d\s.,-][^\s]{0,9}$|^\pL{1,3} [-+]?\d[\d.,]*$`)
+
+// firstMeasure finds a column of numbers with units, such as 3750 g or EUR 12.
+func (c *cells) firstMeasure() (string, bool) {
+	const least, most = 5, 100
+	n, measures, first := min(most, c.texts.size()), 0, ""
+	for i := range n {
+		if text := c.entry(i); measure.MatchString(text) {
+			measures, first = measures+1, cmp.Or(first, text)
+		}
+	}
+	return first, measures >= least && 4*measures >= 3*n
 }
 
 // mayHold spares a column of many distinct words the attempt to parse them all.

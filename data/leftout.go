@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// Below this many rows, distinct values are no sign of an id or of free text.
-const enoughToJudge = 10
+const (
+	enoughToJudge  = 10 // in fewer rows, distinct values are no sign of an id or of free text
+	manyCategories = 64
+	commonRows     = 5
+)
 
 var (
 	idName    = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid|key|index|idx|rowid|rownames?)$|^id[^\pL]|^(row|no|nr|#)\.?$)|\p{Ll}(Id|ID)$`)
@@ -82,7 +85,7 @@ func (s *source) whyNotCategories(at int, info ColumnInfo) string {
 			words += 1 + strings.Count(c.entry(i), " ")
 		}
 	}
-	if inline > 0 || distinct <= 64 { // spellings may merge; large dictionaries are spared the work
+	if inline > 0 || distinct <= manyCategories { // spellings may merge; large dictionaries are spared the work
 		values, _ := (&Table{source: s}).Categories(at, info.Format)
 		distinct = len(values)
 	}
@@ -95,8 +98,19 @@ func (s *source) whyNotCategories(at int, info ColumnInfo) string {
 		return "free text"
 	case distinct == s.height && (s.height >= enoughToJudge || s.height > 2 && idName.MatchString(info.Name)):
 		return "an id: different on every row"
+	case distinct > manyCategories && inline == 0 && !c.hasCommonText():
+		return "many categories, none of them common"
 	}
 	return ""
+}
+
+func (c *cells) hasCommonText() bool {
+	for i, count := range c.texts.counts {
+		if count >= commonRows && c.entry(i) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // columnNotices says which columns are left out or unexpectedly typed.
@@ -107,7 +121,7 @@ func (t *Table) columnNotices() (notices []string) {
 	var reasons []string
 	columns := make(map[string][]int)
 	for i, info := range t.Columns() {
-		if info.Used && info.notice != "" {
+		if info.notice != "" && (info.Used || !t.Dropped(i) && !idName.MatchString(info.Name)) {
 			notices = append(notices, info.notice)
 		}
 		if info.Used || t.Dropped(i) {

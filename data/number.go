@@ -8,75 +8,11 @@ import (
 	"unicode"
 )
 
-// exactDigits is how many decimal digits a float64 always holds.
-const exactDigits = 15
-
-// scanPlain reads numbers as programs write them: -12, 3.50, 3,50, 1.5e-07.
-// It refuses what a value and a form could not spell again, such as 007 or an
-// id of twenty digits.
-func scanPlain(text []byte) (value float64, f form, ok bool) {
-	i, mantissa := 0, uint64(0)
-	if len(text) > 0 && text[0] == '-' {
-		i++
-	}
-	start := i
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		mantissa = mantissa*10 + uint64(text[i]-'0')
-	}
-	whole := i - start
-	if whole == 0 || whole > exactDigits || whole > 1 && text[start] == '0' {
-		return 0, 0, false
-	}
-	value = float64(int64(mantissa))
-	if i < len(text) {
-		decimals := 0
-		if mark := text[i]; mark == '.' || mark == ',' {
-			for i++; i < len(text) && text[i]-'0' <= 9; i++ {
-				mantissa = mantissa*10 + uint64(text[i]-'0')
-				decimals++
-			}
-			if decimals == 0 || decimals > int(formDecimals) {
-				return 0, 0, false
-			}
-			if f = form(decimals); mark == ',' {
-				f |= formComma
-			}
-		}
-		if i < len(text) {
-			if whole > 1 || len(text)-i < 3 || text[i]|0x20 != 'e' || text[i+1] != '-' && text[i+1] != '+' {
-				return 0, 0, false
-			}
-			return scanLong(text, f|formExponent)
-		}
-		if whole+decimals > exactDigits {
-			return scanLong(text, f)
-		}
-		// Both operands are exact, so the quotient is correctly rounded.
-		value = float64(int64(mantissa)) / powersOfTen[decimals]
-	}
-	if start > 0 {
-		value = -value
-	}
-	return value, f, true
-}
-
-func scanLong(text []byte, f form) (float64, form, bool) {
-	if f&formComma != 0 {
-		text = append(make([]byte, 0, 64), text...)
-		text[slices.Index(text, ',')] = '.'
-	}
-	if f&formExponent != 0 && slices.Contains(text, '_') {
-		return 0, 0, false
-	}
-	value, err := strconv.ParseFloat(string(text), 64)
-	return value, f, err == nil
-}
-
 // parseNumber reads numbers as people write them: +5, .5, 1,234.50, 1 234,5,
-// $12, (12), 12%. It is stricter than strconv.ParseFloat: no hexadecimal,
+// $12, (12), 12-, 12%, １２. It is stricter than strconv.ParseFloat: no hexadecimal,
 // underscores, infinity or NaN.
 func parseNumber(text string, mark Decimal) (float64, bool) {
-	text, factor := stripDecoration(text)
+	text, divisor := stripDecoration(strings.Map(narrowDigit, text))
 	decimal, group := ".", ","
 	if mark == Comma {
 		decimal, group = group, decimal
@@ -98,7 +34,7 @@ func parseNumber(text string, mark Decimal) (float64, bool) {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
-	return value / factor, err == nil
+	return value / divisor, err == nil
 }
 
 // stripDecoration removes a sign, a currency symbol and a percent sign, and
@@ -118,8 +54,18 @@ func stripDecoration(text string) (string, float64) {
 		text, divisor = rest, -divisor
 	} else if rest, ok := strings.CutPrefix(text, "−"); ok {
 		text, divisor = rest, -divisor
+	} else if rest, ok := strings.CutSuffix(text, "-"); ok {
+		text, divisor = rest, -divisor
 	}
 	return strings.TrimLeftFunc(text, isCurrencyOrSpace), divisor
+}
+
+// narrowDigit turns the full-width digits and signs of East Asian keyboards into ASCII.
+func narrowDigit(r rune) rune {
+	if r >= '＋' && r <= '９' {
+		return r - '０' + '0'
+	}
+	return r
 }
 
 func isCurrencyOrSpace(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) }

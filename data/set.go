@@ -46,6 +46,9 @@ func (t *Table) Target(columns ...string) (*Set, error) { return t.Set("", colum
 // With no column it takes the last, and with no task it infers one; a notice
 // says so.
 func (t *Table) Set(task Task, columns ...string) (*Set, error) {
+	if err := t.needRows(); err != nil {
+		return nil, err
+	}
 	at, err := t.findAll(columns)
 	if err != nil {
 		return nil, err
@@ -60,7 +63,7 @@ func (t *Table) Set(task Task, columns ...string) (*Set, error) {
 			return nil, t.errorf("there are no columns")
 		}
 		at = []int{last}
-		notices = []string{fmt.Sprintf("the target is the last column, %s; --target names another", quote(t.Names()[last]))}
+		notices = []string{fmt.Sprintf("the target is the last column, %s; --target names another", t.label(t.sourceColumn(last)))}
 	}
 	targets, inputs := t.pick(at)
 	return newSet(inputs, targets, task, notices)
@@ -75,8 +78,11 @@ func NewSet(inputs, targets *Table, task Task) (*Set, error) {
 		return nil, inputs.errorf("the inputs are %d×%d, but the targets are %d×%d; both need one row for each example",
 			inputs.Rows(), inputs.Width(), targets.Rows(), targets.Width())
 	}
-	if targets.Width() == 0 {
-		return nil, targets.errorf("the targets have no columns")
+	if err := inputs.needRows(); err != nil {
+		return nil, err
+	}
+	if targets.Width() == 0 || targets.Width() > maxClasses {
+		return nil, targets.errorf("the targets have %s; there must be from 1 to 65,536", counted(targets.Width(), "column"))
 	}
 	return newSet(inputs, targets, task, targets.Notices())
 }
@@ -120,13 +126,17 @@ func NewValueSet(rows []float32, width int, values []float32) (*Set, error) {
 	return NewSet(inputs, targets, Regress)
 }
 
+func (t *Table) needRows() error {
+	switch {
+	case t.Rows() > 0:
+		return nil
+	case t.Named():
+		return t.errorf("there is a header, but there are no rows")
+	}
+	return t.errorf("there are no rows")
+}
+
 func newSet(inputs, targets *Table, task Task, notices []string) (*Set, error) {
-	if inputs.Rows() == 0 && inputs.Named() {
-		return nil, inputs.errorf("there is a header, but there are no rows")
-	}
-	if inputs.Rows() == 0 {
-		return nil, inputs.errorf("there are no rows")
-	}
 	s := &Set{inputs: inputs, targets: targets, task: task, notices: append(inputs.Notices(), notices...)}
 	if task == "" {
 		if err := s.inferTask(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"sort"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // A Table is rows of cells under named columns. Its methods count rows and
@@ -39,7 +40,7 @@ type source struct {
 	array  *Array   // or this
 	image  Image
 
-	commas func() bool // whether the file writes decimal commas
+	commaLead func() int // decimal commas less decimal points, in all columns
 }
 
 // A column is stored cells, what the options say of them, and what they suggest.
@@ -50,6 +51,7 @@ type column struct {
 	unnamed   bool // the header's cell was empty
 	once      sync.Once
 	inferred  ColumnInfo
+	last      atomic.Pointer[reading] // parsing a dictionary of dates is slow, so it is done once
 }
 
 // A lineRun says that from this row on, rows lie on consecutive lines.
@@ -88,18 +90,26 @@ func NewTable(columns ...Column) (*Table, error) {
 	if err := b.SetNames(names); err != nil {
 		return nil, err
 	}
-	b.rows = len(columns[0].numbers) + len(columns[0].texts)
-	for i, c := range columns {
-		if n := len(c.numbers) + len(c.texts); n != b.rows {
-			return nil, fmt.Errorf("column %q has %d rows, but column %q has %d", c.name, n, names[0], b.rows)
-		}
-		for _, value := range c.numbers {
-			b.stored[i].addNumber(value)
-		}
-		for _, text := range c.texts {
-			b.stored[i].addBytes([]byte(text))
+	rows := len(columns[0].numbers) + len(columns[0].texts)
+	for _, c := range columns {
+		if n := len(c.numbers) + len(c.texts); n != rows {
+			return nil, fmt.Errorf("column %q has %d rows, but column %q has %d", c.name, n, names[0], rows)
 		}
 	}
+	cells := make([]Cell, len(columns))
+	for row := range rows {
+		for i, c := range columns {
+			if len(c.numbers) > 0 {
+				cells[i] = NumberCell(c.numbers[row])
+			} else {
+				cells[i] = TextCell(c.texts[row])
+			}
+		}
+		if err := b.Add(row+1, cells); err != nil {
+			return nil, err
+		}
+	}
+	b.lines = nil // messages count rows, not lines
 	return b.Table()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 const maxClasses = 65_536
@@ -165,7 +166,7 @@ func (t *Table) nameByValue(names []string, codes []int32, format Format) error 
 		case done[code]:
 		case math.IsNaN(value):
 			names[code] = ""
-		case t.array == nil && math.Abs(value) < 1<<53:
+		case t.array == nil && math.Abs(value) < 1<<53 && strings.Trim(names[code], "+-.,0123456789eE") == "":
 			names[code] = formatNumber(value)
 		}
 		done[code] = true

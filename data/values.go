@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -24,6 +25,9 @@ func (t *Table) Reader(column int, format Format) (ColumnReader, error) {
 		r, err := t.newReading(column, format)
 		if err != nil {
 			return nil, err
+		}
+		if r.plain && t.rows == nil {
+			return r.cells.read, nil
 		}
 		value, suspect = r.value, r.suspect
 	}
@@ -80,11 +84,15 @@ type reading struct {
 	missing []float64 // numbers that mean missing, such as -999
 	other   form      // formComma or 0: the mark that is not the decimal one
 	suspect bool      // some cell may be bad
+	plain   bool      // every cell is a number, and its stored value
 }
 
 // newReading settles the decimal mark or date order, and reads the dictionary.
 func (s *source) newReading(column int, format Format) (*reading, error) {
-	format.Missing = slices.Concat(format.Missing, s.options.Missing)
+	format.Missing = union(format.Missing, s.options.Missing)
+	if r := s.stored[column].last.Load(); r != nil && reflect.DeepEqual(r.format, format) {
+		return r, nil
+	}
 	var err error
 	switch format.Kind {
 	case KindDate:
@@ -108,7 +116,17 @@ func (s *source) newReading(column int, format Format) (*reading, error) {
 		r.entries[i] = r.parse(c.entry(i))
 		r.suspect = r.suspect || r.entries[i] == bad
 	}
+	r.plain = !r.suspect && len(r.entries)+len(r.missing) == 0 &&
+		(format.Decimal == Comma && c.marks.eitherPoint == 0 || format.Decimal != Comma && c.marks.eitherComma == 0)
+	if err == nil {
+		s.stored[column].last.Store(r)
+	}
 	return r, err
+}
+
+// union returns the sorted texts that are in a or b.
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (r *reading) parse(text string) float64 {
@@ -175,7 +193,9 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 		wayOut = "its decimal mark is not that of the others; fix the cell, or pass --decimal point or --decimal comma"
 	case format.Kind == KindDate && isDate(text):
 		wayOut = "its day and month are in another order; fix the cell, or pass --dates dmy, mdy or ymd"
-	case among != "":
+	case among != "" && row == 0 && s.names == nil:
+		wayOut += ", or --header=yes if this line is the header"
+	case among != "" && !isInfinity(text):
 		wayOut += fmt.Sprintf(" or --type %s=category", s.argument(column))
 	}
 	what := "which is not a " + string(format.Kind)

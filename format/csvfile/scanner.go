@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -78,8 +80,9 @@ func (s *scanner) nextLine() ([]byte, error) {
 	}
 	line := s.lines.Bytes()
 	s.consumed += int64(len(line)) + 1
-	// Decoders put U+FFFD for bytes they cannot read. A NUL is valid, but no header has one.
-	if !utf8.Valid(line) || s.encoding != "" && bytes.ContainsRune(line, utf8.RuneError) || s.line == 1 && bytes.IndexByte(line, 0) >= 0 {
+	// Decoders put U+FFFD for bytes they cannot read. NULs are valid, but so many are not text.
+	if !utf8.Valid(line) || s.encoding != "" && bytes.ContainsRune(line, utf8.RuneError) ||
+		s.line == 1 && 4*bytes.Count(line, []byte{0}) > len(line) {
 		return nil, s.errorf(s.line, "the bytes are not %s text; if this is a text file, pass its --encoding, such as windows-1252 or utf-16",
 			cmp.Or(s.encoding, "UTF-8"))
 	}
@@ -101,7 +104,7 @@ func (s *scanner) next() ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(bytes.TrimSpace(line)) == 0 || s.line == 1 && s.declared {
+		if len(bytes.TrimSpace(line)) == 0 || s.line == 1 && s.declared || isFence(line) {
 			continue
 		}
 		s.start = s.line
@@ -127,18 +130,31 @@ func (s *scanner) next() ([][]byte, error) {
 	}
 }
 
+// isFence recognises what is round a table copied from Markdown.
+func isFence(line []byte) bool {
+	rest, ok := bytes.CutPrefix(line, []byte("```"))
+	return ok && len(bytes.Trim(rest, "abcdefghijklmnopqrstuvwxyz ")) == 0
+}
+
 // splitPlain splits a line that has no quotes.
 func (s *scanner) splitPlain(line []byte) {
 	if s.gap > 0 {
 		s.cells = bytes.Fields(line[:min(len(line), maxCells)])
 		return
 	}
-	cells, separator, from := s.cells[:0], s.separator, 0
-	for i, c := range line {
-		if c == separator {
-			if cells, from = append(cells, line[from:i]), i+1; len(cells) > maxCells {
-				break
-			}
+	// Eight bytes at a time: found has the top bit of each byte that is a separator.
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	cells, separators, from, i := s.cells[:0], uint64(s.separator)*ones, 0, 0
+	for ; i+8 <= len(line) && len(cells) <= maxCells; i += 8 {
+		word := binary.LittleEndian.Uint64(line[i:]) ^ separators
+		for found := ^((word&lows + lows) | word | lows); found != 0; found &= found - 1 {
+			at := i + bits.TrailingZeros64(found)/8
+			cells, from = append(cells, line[from:at]), at+1
+		}
+	}
+	for ; i < len(line) && len(cells) <= maxCells; i++ {
+		if line[i] == s.separator {
+			cells, from = append(cells, line[from:i]), i+1
 		}
 	}
 	s.cells = append(cells, line[from:])

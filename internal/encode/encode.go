@@ -90,7 +90,7 @@ func (e *encoder) encodeColumns(found []int) error {
 		}
 	}
 	width, rows := e.plan.width, e.table.Rows()
-	buffer := make([]float64, min(rows, 128))
+	buffer := make([]float64, min(rows, 256, max(16, (1<<15)/width)))
 	for from := 0; from < rows; from += len(buffer) {
 		values := buffer[:min(len(buffer), rows-from)]
 		for i, read := range readers {

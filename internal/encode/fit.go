@@ -126,7 +126,8 @@ func (in *Inputs) fitScales(summaries []summary) {
 			c.Center, spread = c.Fill, s.deviation()
 		case in.Scale == ScaleShared:
 			c.Center, spread = low, high-low
-		case math.Abs(c.Fill) > 1<<24 && c.Max > c.Min && c.Max-c.Min < math.Abs(c.Fill)/(1<<10):
+		}
+		if far := math.Abs(c.Fill - c.Center); far > 1<<24 && c.Max > c.Min && c.Max-c.Min < far/(1<<10) {
 			// A float32 would round neighbours together, as it does Unix times.
 			c.Center = math.Round(c.Fill)
 		}
@@ -182,14 +183,15 @@ func (c *Column) fitCategories(t *data.Table) {
 	for _, code := range codes {
 		rows[code]++
 	}
-	if missing := slices.Index(names, ""); missing >= 0 {
-		rows[missing] = len(codes) // always its own category
-	}
+	least := min(max(leastRows, len(codes)/2000), slices.Max(rows)) // an id that --use keeps has no common value
 	var common []int
 	for code, n := range rows {
-		if n >= max(leastRows, len(codes)/2000) {
+		if n >= least || names[code] == "" {
 			common = append(common, code)
 		}
+	}
+	if missing := slices.Index(names, ""); missing >= 0 {
+		rows[missing] = len(codes) // always its own category
 	}
 	slices.SortFunc(common, func(a, b int) int { return cmp.Or(rows[b]-rows[a], strings.Compare(names[a], names[b])) })
 	for _, code := range common[:min(most, len(common))] {
@@ -222,10 +224,27 @@ func (c *Column) fitPeriods(seconds []float64) {
 	}
 }
 
+// nearlyEqual finds two words that differ only in case or in a final full stop.
+func nearlyEqual(names []string) (a, b string, ok bool) {
+	seen := make(map[string]string, len(names))
+	for _, name := range names {
+		key := strings.ToLower(strings.TrimSuffix(name, "."))
+		if other, ok := seen[key]; ok && len(key) > 1 {
+			return other, name, true
+		}
+		seen[key] = name
+	}
+	return "", "", false
+}
+
 // Notices says what the encoding does that the user should know.
 func (in *Inputs) Notices() (notices []string) {
 	for i := range in.Columns {
-		switch c := &in.Columns[i]; {
+		c := &in.Columns[i]
+		if a, b, ok := nearlyEqual(c.Categories); ok {
+			notices = append(notices, fmt.Sprintf("%s has both %.80q and %.80q, which are taken as different categories", c.label(), a, b))
+		}
+		switch {
 		case c.Pooled:
 			notices = append(notices, fmt.Sprintf("%s has many categories: the %d common ones are kept and the rest pooled", c.label(), len(c.Categories)))
 		case in.Scale == ScaleNone && c.Format.Kind == data.KindNumber && c.Center != 0:

@@ -10,6 +10,9 @@ import (
 
 // match returns the table's column for each of the encoding's.
 func (in *Inputs) match(t *data.Table) ([]int, error) {
+	if t.Width() > MaxWidth+maxClasses {
+		return nil, tableError(t, "%d columns are more than the limit of 1,000,000 inputs", t.Width())
+	}
 	if in.Named && t.Named() {
 		found := t.Match(in.Names())
 		if err := in.lacking(found); err != nil {

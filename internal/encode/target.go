@@ -78,6 +78,14 @@ func (t *Target) fitValues(table *data.Table, standardise bool) error {
 	return nil
 }
 
+// Notices warns of classes that may be one class spelled two ways.
+func (t *Target) Notices() []string {
+	if a, b, ok := nearlyEqual(t.Classes); ok {
+		return []string{fmt.Sprintf("the target has both %.80q and %.80q, which are taken as different classes", a, b)}
+	}
+	return nil
+}
+
 // Width returns the number of classes, labels or values.
 func (t *Target) Width() int {
 	if t.Task == data.Regress {
