@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/mlp/mlp"
+)
+
+// All sides start from the same weights. Their losses are compared in the last of
+// so many epochs, and timing begins after it.
+const warmUpEpochs = 2
+
+type trainingResult struct {
+	workload
+	ours      *contender
+	theirs    []*contender
+	firstLoss float64 // before any step
+	peak      float64 // operations a second; 0 if unknown
+}
+
+func (b *bench) training(ctx context.Context, workloads []workload, peers []peer) error {
+	running, err := b.start(ctx, peers)
+	defer running.stop()
+	if err != nil {
+		return err
+	}
+	var results []trainingResult
+	var faults []error
+	for _, w := range workloads {
+		fmt.Fprintln(os.Stderr, "training:", w)
+		r, err := b.train(ctx, w, running)
+		if err != nil {
+			return fmt.Errorf("%s: %w", w, err)
+		}
+		results, faults = append(results, r), append(faults, r.checkLosses())
+	}
+	printTraining(results, peers)
+	printVersions(running)
+	return errors.Join(faults...)
+}
+
+func (b *bench) train(ctx context.Context, w workload, running processes) (trainingResult, error) {
+	r := trainingResult{workload: w}
+	s, err := w.draw()
+	if err != nil {
+		return r, err
+	}
+	s.config.Epochs = 1_000_000 // more than are ever run
+	trainer, err := mlp.NewTrainer(s.set, s.config)
+	if err != nil {
+		return r, err
+	}
+	defer trainer.Close()
+	untrained, err := trainer.Model()
+	if err != nil {
+		return r, err
+	}
+	if err := b.share(untrained, map[string]any{"inputs": s.inputs, "labels": s.labels}); err != nil {
+		return r, err
+	}
+	if r.theirs, err = running.prepare(job{w, b.folder, "train", warmUpEpochs}); err != nil {
+		return r, err
+	}
+	r.firstLoss = untrained.History().Objective
+	r.ours = local(func(epochs int) error {
+		_, err := advance(ctx, trainer, epochs)
+		return err
+	})
+	if r.ours.loss, err = advance(ctx, trainer, warmUpEpochs); err != nil {
+		return r, err
+	}
+	burn, operations := b.peak()
+	err = b.schedule.race(ctx, append([]*contender{burn, r.ours}, r.theirs...)...)
+	r.peak = operations / burn.best
+	return r, err
+}
+
+// advance trains for so many more epochs, and returns the last one's loss.
+func advance(ctx context.Context, trainer *mlp.Trainer, epochs int) (float64, error) {
+	for epoch, err := range trainer.Epochs(ctx) {
+		if epochs--; err != nil || epochs == 0 {
+			return epoch.Loss, err
+		}
+	}
+	return 0, errors.New("training ended before it was timed")
+}
+
+// checkLosses fails unless all sides learned, and about equally. Only the order
+// of the rows differs among them.
+func (r trainingResult) checkLosses() error {
+	const tolerance = 0.25 // of what was learned
+	learned := r.firstLoss - r.ours.loss
+	if !(learned > 0) {
+		return fmt.Errorf("%s: mlp did not learn: its loss went from %.4g to %.4g", r.name, r.firstLoss, r.ours.loss)
+	}
+	for _, c := range r.theirs {
+		if !(math.Abs(c.loss-r.ours.loss) <= tolerance*learned) {
+			return fmt.Errorf("%s: the work is not the same: from a loss of %.4g, mlp reached %.4g but %s (%s) %.4g", r.name, r.firstLoss, r.ours.loss, c.side, c.form, c.loss)
+		}
+	}
+	return nil
+}
