@@ -92,7 +92,7 @@ func plainCell(v pq.Value) data.Cell {
 		words := v.Int96()
 		return data.TimeCell(time.Unix((int64(words[2])-julianEpoch)*daySeconds, int64(words[1])<<32|int64(words[0])))
 	case pq.Float:
-		return float32Cell(v.Float())
+		return data.NumberCell(widen(v.Float()))
 	case pq.Double:
 		return data.NumberCell(v.Double())
 	default:
@@ -103,14 +103,25 @@ func plainCell(v pq.Value) data.Cell {
 	}
 }
 
-// float32Cell gives 0.1 as a CSV file would, not as 0.10000000149.
-func float32Cell(narrow float32) data.Cell {
+// widen returns the shortest decimal that narrows to the same float32: 0.1, as
+// a CSV file would have it, not 0.10000000149.
+func widen(narrow float32) float64 {
 	x := float64(narrow)
-	if x != math.Trunc(x) {
-		var text [24]byte
-		x, _ = strconv.ParseFloat(string(strconv.AppendFloat(text[:0], x, 'e', -1, 32)), 64)
+	if x == math.Trunc(x) && math.Abs(x) < 1<<24 {
+		return x
 	}
-	return data.NumberCell(x)
+	// Rounding to ever more places is several times faster than text, and as
+	// exact while the power of ten is. Six digits are never too many.
+	const exactPowers = 22
+	_, exponent := math.Frexp(x)
+	for places := max(5-int(float64(exponent)*math.Ln2/math.Ln10), 1); exponent <= 23 && places <= exactPowers; places++ {
+		scale := math.Pow10(places)
+		if short := math.RoundToEven(x*scale) / scale; float32(short) == narrow {
+			return short
+		}
+	}
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64)
+	return x
 }
 
 func float16Cell(v pq.Value) data.Cell {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/rawarray"
 )
 
 // A column yields one flat column's cells, holding a page at a time.
@@ -28,6 +30,10 @@ type column struct {
 	buffer [64]pq.Value
 	values []pq.Value // read and not yet converted
 	length int        // of the last value, if it was text
+
+	spilled *bufio.Reader // instead of pages
+	kind    pq.Kind
+	content []byte
 }
 
 // pandasNotes is what pandas records about the frame it saved.
@@ -108,7 +114,8 @@ func (c *column) close() {
 	if c.pages != nil {
 		_ = c.pages.Close() // It only returns buffers to their pools.
 	}
-	c.pages, c.page, c.reader, c.values = nil, nil, nil, nil
+	c.pages, c.page, c.reader, c.values, c.spilled = nil, nil, nil, nil, nil
+	clear(c.buffer[:]) // It points into the dictionary.
 }
 
 // next returns the next cell, which lies in the given row of the file.
@@ -116,19 +123,29 @@ func (c *column) next(row int64) (data.Cell, error) {
 	if c.leaf == nil {
 		return data.IntCell(c.start + row*c.step), nil
 	}
-	for len(c.values) == 0 {
-		if err := c.refill(); err != nil {
-			return data.Cell{}, err
-		}
-	}
-	v := c.values[0]
-	if c.values, c.length = c.values[1:], 0; v.IsNull() {
-		return data.Cell{}, nil
+	v, err := c.nextValue()
+	if c.length = 0; err != nil || v.IsNull() {
+		return data.Cell{}, err
 	}
 	if v.Kind() == pq.ByteArray {
 		c.length = len(v.ByteArray())
 	}
 	return c.convert(v), nil
+}
+
+// nextValue returns a value whose bytes last until the next call.
+func (c *column) nextValue() (pq.Value, error) {
+	if c.spilled != nil {
+		return c.nextSpilled()
+	}
+	for len(c.values) == 0 {
+		if err := c.refill(); err != nil {
+			return pq.Value{}, rawarray.Damaged("its values end early or cannot be decoded (%v)", err)
+		}
+	}
+	v := c.values[0]
+	c.values = c.values[1:]
+	return v, nil
 }
 
 func (c *column) refill() (err error) {

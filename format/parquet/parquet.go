@@ -7,9 +7,11 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -38,6 +40,8 @@ type Reader struct {
 	notices []string
 	builder *data.Builder
 	vetter  pageVetter
+	spill   *spill
+	maxHeld int64
 
 	groups  int   // row groups opened
 	left    int64 // rows left in the open one
@@ -48,7 +52,7 @@ type Reader struct {
 
 // NewReader opens a file of the given size. Messages call it name.
 func NewReader(r io.ReaderAt, size int64, name string, options data.Options) (_ *Reader, err error) {
-	reader := &Reader{name: name, builder: data.NewBuilder(name, options), vetter: pageVetter{file: r, size: size}}
+	reader := &Reader{name: name, builder: data.NewBuilder(name, options), vetter: pageVetter{file: r, size: size}, maxHeld: maxHeldBytes}
 	defer reader.catch(&err)
 	if err := reader.open(r, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -102,11 +106,13 @@ func (r *Reader) ReadAll() (*data.Table, error) {
 	if _, err := new(limit.Budget).Take(leastCellBytes, rows, len(r.columns)); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.name, err)
 	}
+	r.maxHeld = math.MaxInt64
 	return r.read(rows, math.MaxInt)
 }
 
 // Next returns up to the given number of rows, fewer if they hold much text,
-// and io.EOF after the last. A file with no rows gives one empty table.
+// and io.EOF after the last. A file with no rows gives one empty table. To keep
+// memory small, a wide row group passes through a temporary file.
 func (r *Reader) Next(rows int) (*data.Table, error) {
 	const chunkTextBytes = 8 << 20
 	if r.started && r.row == r.file.NumRows() {
@@ -133,6 +139,9 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 		r.row, r.left, textBytes = r.row+1, r.left-1, textBytes-length
 		r.failure = r.builder.Add(int(r.row), cells)
 	}
+	if r.failure != nil || r.row == r.file.NumRows() {
+		r.release()
+	}
 	if r.failure != nil {
 		return nil, r.failure
 	}
@@ -148,7 +157,7 @@ func (r *Reader) readRow(cells []data.Cell) (textBytes int, err error) {
 	}
 	for i, c := range r.columns {
 		if cells[i], err = c.next(r.row); err != nil {
-			return 0, fmt.Errorf("column %q: %w", c.name, rawarray.Damaged("its values end early or cannot be decoded (%v)", err))
+			return 0, fmt.Errorf("column %q: %w", c.name, err)
 		}
 		if c.length > maxCell {
 			return 0, fmt.Errorf("column %q: a cell is past the limit of 16 MiB; save the file without that column", c.name)
@@ -160,20 +169,57 @@ func (r *Reader) readRow(cells []data.Cell) (textBytes int, err error) {
 
 func (r *Reader) nextGroup() error {
 	group, chunks := r.file.RowGroups()[r.groups], r.file.Metadata().RowGroups[r.groups].Columns
-	r.groups, r.left = r.groups+1, group.NumRows()
+	if r.groups, r.left = r.groups+1, group.NumRows(); r.left == 0 {
+		return nil
+	}
+	r.release()
+	var held int64
+	err := r.eachStored(func(c *column) error {
+		chunk := &chunks[c.leaf.Index()].MetaData
+		if chunk.NumValues != r.left {
+			return rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
+		}
+		bytes, err := r.vetter.vetChunk(chunk, c.leaf.Compression().CompressionCodec(), c.leaf.Optional())
+		held += bytes
+		return err
+	})
+	if err == nil && held > r.maxHeld {
+		r.spill, err = newSpill()
+	}
+	if err != nil {
+		return err
+	}
+	return r.eachStored(func(c *column) error {
+		if c.open(group); r.spill != nil {
+			return r.spill.take(c, r.left)
+		}
+		return nil
+	})
+}
+
+func (r *Reader) eachStored(do func(*column) error) error {
 	for _, c := range r.columns {
-		if c.leaf == nil || r.left == 0 {
+		if c.leaf == nil {
 			continue
 		}
-		chunk := &chunks[c.leaf.Index()].MetaData
-		err := r.vetter.vetChunk(chunk, c.leaf.Compression().CompressionCodec(), c.leaf.Optional())
-		if chunk.NumValues != r.left {
-			err = rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
-		}
-		if err != nil {
+		if err := do(c); err != nil {
 			return fmt.Errorf("column %q: %w", c.name, err)
 		}
-		c.open(group)
 	}
 	return nil
+}
+
+// release gives up what the open row group holds.
+func (r *Reader) release() {
+	for _, c := range r.columns {
+		c.close()
+	}
+	r.spill.close()
+	r.spill = nil
+}
+
+// Close frees a Reader that is abandoned before its last row. The file stays open.
+func (r *Reader) Close() {
+	r.release()
+	r.failure = cmp.Or(r.failure, fs.ErrClosed)
 }

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -72,6 +75,42 @@ func TestChunksAddUpToTheWhole(t *testing.T) {
 		}
 		if _, err := reader.Next(5); !errors.Is(err, io.EOF) || !slices.Equal(rows, testtable.Lines(whole)[1:]) {
 			t.Errorf("%s: got %q, then %v", name, rows, err)
+		}
+	}
+}
+
+func TestRowsThroughTheTemporaryFileEqualThoseReadDirectly(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	for _, name := range append([]string{"odd", "range"}, frames...) {
+		want, _ := readAll(contentOf(t, name))
+		reader, _ := open(contentOf(t, name))
+		reader.maxHeld = 0
+		first, err := reader.Next(1)
+		if err != nil || reader.spill == nil {
+			t.Fatalf("%s: no temporary file, and %v", name, err)
+		}
+		rest, err := reader.Next(100)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := append(testtable.Lines(first), testtable.Lines(rest)[1:]...); !slices.Equal(got, testtable.Lines(want)) {
+			t.Errorf("%s: got %q, want %q", name, got, testtable.Lines(want))
+		}
+	}
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestAFloat32BecomesItsShortestDecimal(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100_000 {
+		for _, narrow := range []float32{math.Float32frombits(random.Uint32()), float32(random.IntN(1e6)) / 1e3} {
+			want, _ := strconv.ParseFloat(strconv.FormatFloat(float64(narrow), 'e', -1, 32), 64)
+			if got := widen(narrow); got != want && !math.IsNaN(want) {
+				t.Fatalf("got %v, want %v", got, want)
+			}
 		}
 	}
 }

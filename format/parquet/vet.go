@@ -96,33 +96,40 @@ type pageVetter struct {
 	zstd             *zstd.Decoder
 }
 
-func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.CompressionCodec, optional bool) error {
+// vetChunk also returns about how many bytes reading the chunk holds at once.
+func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.CompressionCodec, optional bool) (held int64, err error) {
 	start, length := chunk.DataPageOffset, chunk.TotalCompressedSize
 	if chunk.DictionaryPageOffset != 0 {
 		start = chunk.DictionaryPageOffset
 	}
 	if start < 0 || length < 0 || length > v.size-start {
-		return rawarray.Damaged("its pages lie outside the file")
+		return 0, rawarray.Damaged("its pages lie outside the file")
 	}
 	pages := bufio.NewReader(io.NewSectionReader(v.file, start, length))
 	decoder := newDecoder(pages, length)
+	var dictionary, largest int64
 	for {
 		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
-			return nil
+			return dictionary + largest, nil
 		}
 		var header format.PageHeader
 		if err := decoder.Decode(&header); err != nil {
-			return rawarray.Damaged("a page header cannot be read (%v)", err)
+			return 0, rawarray.Damaged("a page header cannot be read (%v)", err)
 		}
 		if err := vetSizes(&header, length); err != nil {
-			return err
+			return 0, err
+		}
+		if header.Type == format.DictionaryPage {
+			dictionary = int64(header.UncompressedPageSize)
+		} else {
+			largest = max(largest, unpackedSize(&header))
 		}
 		v.packed = resize(v.packed, int(header.CompressedPageSize))
 		if err := rawarray.Fill(pages, v.packed); err != nil {
-			return err
+			return 0, err
 		}
 		if err := v.vetPage(&header, codec, optional); err != nil {
-			return rawarray.Damaged("a page cannot be read (%v)", err)
+			return 0, rawarray.Damaged("a page cannot be read (%v)", err)
 		}
 	}
 }
@@ -139,8 +146,12 @@ func vetSizes(header *format.PageHeader, chunkLength int64) error {
 	if packed < 0 || packed > chunkLength || header.UncompressedPageSize < 0 {
 		return rawarray.Damaged("a page claims %d bytes", packed)
 	}
+	return limit.Expansion(packed, unpackedSize(header))
+}
+
+func unpackedSize(header *format.PageHeader) int64 {
 	values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-	return limit.Expansion(packed, max(int64(header.UncompressedPageSize), 8*int64(values)))
+	return max(int64(header.UncompressedPageSize), 8*int64(values))
 }
 
 // vetPage checks that a page unpacks to its declared size and holds no more
@@ -221,7 +232,7 @@ var errValueCount = errors.New("it holds more values than declared")
 func vetValues(content []byte, encoding format.Encoding, count int32) error {
 	switch {
 	case len(content) == 0:
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // Older files use it.
 		return vetRuns(content[1:], uint64(content[0]), count)
 	case encoding == format.RLE:
 		runs, _ := cutPrefixed(content)

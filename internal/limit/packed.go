@@ -26,6 +26,23 @@ func Gunzip(r io.Reader) (io.Reader, error) {
 	return &guarded{packed: packed, unpacked: counter{r: unpacked}}, nil
 }
 
+// Rehearse decompresses a gzip stream, keeping nothing, for as long as it looks
+// like a bomb. That refuses one before a reader has spent memory on it.
+func Rehearse(r io.Reader) error {
+	const step = 1 << 20
+	packed := &counter{r: r}
+	stream, err := gzip.NewReader(packed)
+	for unpacked := int64(step); err == nil && unpacked <= harmlessBytes+step; unpacked += step {
+		if _, err = io.CopyN(io.Discard, stream, step); err != nil || unpacked/maxRatio <= packed.bytes {
+			break
+		}
+		if err := Expansion(packed.bytes, unpacked); err != nil {
+			return err
+		}
+	}
+	return nil // Any damage is for the real reading to report.
+}
+
 type counter struct {
 	r     io.Reader
 	bytes int64

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -144,6 +145,11 @@ func TestACutOrDamagedGzipStreamIsNeverAShorterFile(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAGzipBombOnDiskIsRefusedBeforeItIsParsed(t *testing.T) {
+	path := write(t, "bomb.csv.gz", strings.Repeat(gzipped(strings.Repeat("0,0\n", 1<<20)), 1000))
+	testalloc.Refuses(t, "compression bomb", func() error { _, _, err := Set(path, Options{}); return err })
 }
 
 func TestChunksKeepEveryRowInOrder(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/format/parquet"
 )
 
 // A chunk holds about this many cells, and no more rows than this.
@@ -23,6 +24,7 @@ type Stream struct {
 	rows    int
 	notices []string
 	file    *file
+	parquet *parquet.Reader
 }
 
 // Open starts a stream, which must be closed.
@@ -56,7 +58,7 @@ func (s *Stream) start(o Options) error {
 	case formatParquet:
 		reader, err := s.file.parquet(o)
 		if err == nil {
-			s.next, s.notices = reader.Next, reader.Notices()
+			s.next, s.notices, s.parquet = reader.Next, reader.Notices(), reader
 		}
 		return err
 	}
@@ -112,6 +114,9 @@ func (s *Stream) Notices() []string { return slices.Clone(s.notices) }
 
 // Close releases the file.
 func (s *Stream) Close() {
+	if s.parquet != nil {
+		s.parquet.Close()
+	}
 	if s.file != nil {
 		s.file.close()
 	}

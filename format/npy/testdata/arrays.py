@@ -6,7 +6,7 @@ import numpy as np
 
 cube = np.arange(12).reshape(2, 3, 2)
 arrays: dict[str, Any] = {}
-for code in "i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split():
+for code in ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]:
     for name, order in {"little": "<", "big": ">"}.items():
         arrays[f"cube_{code}_{name}_C"] = cube.astype(order + code)
         arrays[f"cube_{code}_{name}_F"] = np.asfortranarray(cube.astype(order + code))
