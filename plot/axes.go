@@ -108,14 +108,14 @@ type axes struct {
 }
 
 const (
-	yTicks = 9
+	maxTicks = 10
 	// xAxisHeight is the room for ticks and a label under the area.
 	xAxisHeight = 48
 )
 
 func newAxes(x, y axis, width, height float64) axes {
 	x.label, y.label = axisFont.fit(x.label, width), axisFont.fit(y.label, height)
-	_, labels := y.ticks(yTicks)
+	_, labels := y.ticks(maxTicks)
 	left := math.Ceil(margin + 34 + labelFont.widest(labels))
 	return axes{x, y, rect{left, bodyTop, width, height}}
 }
@@ -127,17 +127,23 @@ func (a axes) at(p point) point {
 
 // draw draws the frame, ticks and labels, and grid lines with the given pen.
 func (a axes) draw(c canvas, grid pen) {
+	a.drawFrame(c, grid, maxTicks)
+	c.text(axisFont.centred(), point{a.area.centre().x, a.area.bottom() + 40}, a.x.label)
+	c.text(axisFont.centred().turned(90), point{margin + 7, a.area.centre().y}, a.y.label)
+}
+
+func (a axes) drawFrame(c canvas, grid pen, mostTicks float64) {
 	const tick = 5
 	r := a.area
-	_, labels := a.x.ticks(10)
-	values, labels := a.x.ticks(min(10, r.width/(labelFont.widest(labels)+24)))
+	_, labels := a.x.ticks(mostTicks)
+	values, labels := a.x.ticks(min(mostTicks, r.width/(labelFont.widest(labels)+24)))
 	for i, v := range values {
 		x := r.x + a.x.share(v)*r.width
 		c.line(grid, point{x, r.y}, point{x, r.bottom()})
 		c.line(framePen, point{x, r.bottom()}, point{x, r.bottom() + tick})
 		c.text(labelFont.centred(), point{x, r.bottom() + 16}, labels[i])
 	}
-	values, labels = a.y.ticks(yTicks)
+	values, labels = a.y.ticks(mostTicks)
 	for i, v := range values {
 		y := r.bottom() - a.y.share(v)*r.height
 		c.line(grid, point{r.x, y}, point{r.right(), y})
@@ -145,6 +151,4 @@ func (a axes) draw(c canvas, grid pen) {
 		c.text(labelFont.flushRight(), point{r.x - tick - 4, y}, labels[i])
 	}
 	c.polygons(nil, framePen, r.corners())
-	c.text(axisFont.centred(), point{r.centre().x, r.bottom() + 40}, a.x.label)
-	c.text(axisFont.centred().turned(90), point{margin + 7, r.centre().y}, a.y.label)
 }

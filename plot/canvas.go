@@ -15,7 +15,7 @@ type canvas interface {
 	// through [font.fit].
 	text(f font, at point, text string)
 	// pixels stretches img over r without smoothing.
-	pixels(r rect, img image.Image)
+	pixels(r rect, img *image.Paletted)
 }
 
 // A pen draws lines. The zero pen draws nothing.

@@ -1,8 +1,10 @@
 package plot
 
 import (
+	"image"
 	"image/color"
 	"math"
+	"slices"
 )
 
 func rgb(hex uint32) color.RGBA {
@@ -46,14 +48,32 @@ var (
 	redToBlue = ramp{rgb(0x8a3400), rgb(0xf09a55), paper, rgb(0x62a9d6), rgb(0x08407a)}
 )
 
-// at returns the colour at t, from 0 to 1. NaN, a missing value, is paper.
-func (r ramp) at(t float64) color.RGBA {
+// A ramp has this many steps, and one more shade. Few shades make small files.
+const rampSteps = 64
+
+// step returns the step nearest to t, from 0 to 1. NaN, a missing value, is paper.
+func (r ramp) step(t float64) int {
 	if math.IsNaN(t) {
-		return paper
+		return slices.Index(r, paper) * rampSteps / (len(r) - 1)
 	}
-	t = min(max(t, 0), 1) * float64(len(r)-1)
+	return int(math.Round(min(max(t, 0), 1) * rampSteps))
+}
+
+func (r ramp) shade(step int) color.RGBA {
+	t := float64(step*(len(r)-1)) / rampSteps
 	i := min(int(t), len(r)-2)
 	return mix(r[i], r[i+1], t-float64(i))
+}
+
+func (r ramp) at(t float64) color.RGBA { return r.shade(r.step(t)) }
+
+// image returns a blank image whose colour indices are steps.
+func (r ramp) image(width, height int) *image.Paletted {
+	shades := make(color.Palette, rampSteps+1)
+	for step := range shades {
+		shades[step] = r.shade(step)
+	}
+	return image.NewPaletted(image.Rect(0, 0, width, height), shades)
 }
 
 // legibleOn returns the colour for text on a background.

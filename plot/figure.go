@@ -59,4 +59,4 @@ func (l *textList) text(_ font, _ point, text string)       { *l = append(*l, te
 func (*textList) line(pen, ...point)                        {}
 func (*textList) polygons(color.Color, pen, ...[]point)     {}
 func (*textList) discs(color.Color, pen, float64, ...point) {}
-func (*textList) pixels(rect, image.Image)                  {}
+func (*textList) pixels(rect, *image.Paletted)              {}

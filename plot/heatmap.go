@@ -1,7 +1,7 @@
 package plot
 
 import (
-	"image"
+	"image/color"
 	"math"
 )
 
@@ -25,10 +25,13 @@ func (h heatMap) figure(title, note string) *Figure {
 	}
 	area.x = math.Ceil(area.x)
 	h.bar.beside = area
-	h.bar.beside.height = max(area.height, 200)
+	h.bar.beside.height = max(area.height, 140)
 	bottom := max(area.bottom()+labelsHeight+28, h.bar.area().bottom())
 	return newFigure(title, note, h.bar.right(), bottom, func(c canvas) {
 		h.drawCells(c, area, side)
+		if h.text != nil {
+			h.drawText(c, area, side)
+		}
 		for i, label := range h.rows {
 			c.text(labelFont.flushRight(), point{area.x - 8, area.y + (float64(i)+0.5)*side}, label)
 		}
@@ -43,7 +46,7 @@ func (h heatMap) figure(title, note string) *Figure {
 
 // cellSide fills about 480 units, or more if labels or the cells' text need it.
 func (h heatMap) cellSide() float64 {
-	side := min(max(480/float64(max(len(h.rows), len(h.columns))), 20), 120)
+	side := min(max(480/float64(max(len(h.rows), len(h.columns))), 22), 120)
 	if h.text != nil {
 		for i := range h.rows {
 			for j := range h.columns {
@@ -54,14 +57,24 @@ func (h heatMap) cellSide() float64 {
 	return math.Ceil(side)
 }
 
+func (h heatMap) colour(row, column int) color.RGBA { return h.bar.colours.at(h.shade(row, column)) }
+
 func (h heatMap) drawCells(c canvas, area rect, side float64) {
-	img := image.NewRGBA(image.Rect(0, 0, len(h.columns), len(h.rows)))
+	cells := map[color.RGBA][][]point{}
+	var colours []color.RGBA
 	for i := range h.rows {
 		for j := range h.columns {
-			img.SetRGBA(j, i, h.bar.colours.at(h.shade(i, j)))
+			if fill := h.colour(i, j); fill != paper {
+				if cells[fill] == nil {
+					colours = append(colours, fill)
+				}
+				cells[fill] = append(cells[fill], rect{area.x + float64(j)*side, area.y + float64(i)*side, side, side}.corners())
+			}
 		}
 	}
-	c.pixels(area, img)
+	for _, fill := range colours {
+		c.polygons(fill, pen{}, cells[fill]...)
+	}
 	for i := 1.0; i < float64(len(h.rows)); i++ {
 		c.line(gridPen, point{area.x, area.y + i*side}, point{area.right(), area.y + i*side})
 	}
@@ -69,9 +82,9 @@ func (h heatMap) drawCells(c canvas, area rect, side float64) {
 		c.line(gridPen, point{area.x + j*side, area.y}, point{area.x + j*side, area.bottom()})
 	}
 	c.polygons(nil, framePen, area.corners())
-	if h.text == nil {
-		return
-	}
+}
+
+func (h heatMap) drawText(c canvas, area rect, side float64) {
 	f := labelFont.centred()
 	if side > 80 {
 		f.size = titleFont.size
@@ -79,7 +92,7 @@ func (h heatMap) drawCells(c canvas, area rect, side float64) {
 	for i := range h.rows {
 		for j := range h.columns {
 			if text := h.text(i, j); text != "" {
-				c.text(f.in(legibleOn(img.RGBAAt(j, i))), point{area.x + (float64(j)+0.5)*side, area.y + (float64(i)+0.5)*side}, text)
+				c.text(f.in(legibleOn(h.colour(i, j))), point{area.x + (float64(j)+0.5)*side, area.y + (float64(i)+0.5)*side}, text)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/mlp/mlp/data"
 )
@@ -17,12 +18,13 @@ func Images(rows *data.Table, options ...Option) (*Figure, error) {
 		return nil, errors.New("there are no rows to draw")
 	}
 	known, _ := rows.Image()
-	shape, err := s.imageShape(known, rows.Width())
+	width := len(pixelColumns(rows))
+	shape, err := s.imageShape(known, width)
 	if err != nil {
 		return nil, err
 	}
 	if shape == (data.Image{}) {
-		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width", counted(rows.Width(), "value"))
+		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width", counted(width, "value"))
 	}
 	images, err := readImages(rows.Subset(sample(rows.Rows(), 100, s.seed)), shape)
 	if err != nil {
@@ -43,7 +45,7 @@ func (s *settings) imageShape(shape data.Image, values int) (data.Image, error) 
 	side := int(math.Sqrt(float64(values)))
 	switch {
 	case s.height != 0 || s.width != 0:
-		if s.height < 1 || values%s.height != 0 || values/s.height != s.width {
+		if s.height < 1 || s.width < 1 || values%s.height != 0 || values/s.height != s.width {
 			return shape, fmt.Errorf("images of %d×%d pixels do not fit rows of %s", s.height, s.width, counted(values, "value"))
 		}
 		shape.Height, shape.Width = s.height, s.width
@@ -59,17 +61,22 @@ func (s *settings) imageShape(shape data.Image, values int) (data.Image, error) 
 	return shape, nil
 }
 
-// readImages paints every row, on one scale from white for the least value to
-// black for the greatest.
-func readImages(t *data.Table, shape data.Image) ([]image.Image, error) {
-	rows := make([][]float64, t.Rows())
-	for i := range rows {
-		rows[i] = make([]float64, t.Width())
+// pixelColumns returns the columns that the user has not dropped.
+func pixelColumns(t *data.Table) (columns []int) {
+	for j := range t.Width() {
+		if !t.Dropped(j) {
+			columns = append(columns, j)
+		}
 	}
-	var levels span
-	column := make([]float64, t.Rows())
-	for j, info := range t.Columns() {
-		format := info.Format
+	return columns
+}
+
+// readImages paints every row, all on one scale.
+func readImages(t *data.Table, shape data.Image) ([]*image.Paletted, error) {
+	columns, infos := pixelColumns(t), t.Columns()
+	values, column := make([]float64, t.Rows()*len(columns)), make([]float64, t.Rows())
+	for k, j := range columns {
+		format := infos[j].Format
 		format.Kind = data.KindNumber
 		read, err := t.Reader(j, format)
 		if err != nil {
@@ -77,26 +84,55 @@ func readImages(t *data.Table, shape data.Image) ([]image.Image, error) {
 		}
 		read(column, 0)
 		for i, v := range column {
-			rows[i][j] = v
-			levels.add(v)
+			values[i*len(columns)+k] = v
 		}
 	}
-	images := make([]image.Image, len(rows))
-	for i, row := range rows {
-		images[i] = paint(row, shape, levels, greys)
+	white, black := inkLevels(values)
+	var images []*image.Paletted
+	for row := range slices.Chunk(values, len(columns)) {
+		images = append(images, paint(row, shape, white, black, greys))
 	}
 	return images, nil
 }
 
-// paint colours a row of values, s.low and s.high being the ends of the ramp.
-func paint(values []float64, shape data.Image, s span, colours ramp) image.Image {
-	img := image.NewRGBA(image.Rect(0, 0, shape.Width, shape.Height))
+// inkLevels returns the values to draw as white and as black: the least and the
+// greatest, unless there is a background. That is a value near either end which
+// fills a fifth of the pixels. It is white, and the other end is black.
+func inkLevels(values []float64) (white, black float64) {
+	sorted := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	if len(sorted) == 0 {
+		return 0, 1
+	}
+	slices.Sort(sorted)
+	commonest, most, start := 0.0, 0, 0
+	for i, v := range sorted {
+		if v != sorted[start] {
+			start = i
+		}
+		if i-start+1 > most {
+			commonest, most = v, i-start+1
+		}
+	}
+	low, high := sorted[0], sorted[len(sorted)-1]
+	switch place := (commonest - low) / (high - low); {
+	case most < len(sorted)/5:
+	case place < 0.25:
+		return commonest, high
+	case place > 0.75:
+		return commonest, low
+	}
+	return low, high
+}
+
+// paint colours a row of values, first and last being those at the ramp's ends.
+func paint(values []float64, shape data.Image, first, last float64, colours ramp) *image.Paletted {
+	img := colours.image(shape.Width, shape.Height)
 	for i, v := range values {
 		x, y := i%shape.Width, i/shape.Width
 		if shape.ColumnMajor {
 			x, y = i/shape.Height, i%shape.Height
 		}
-		img.SetRGBA(x, y, colours.at((v-s.low)/(s.high-s.low)))
+		img.SetColorIndex(x, y, uint8(colours.step((v-first)/(last-first))))
 	}
 	return img
 }

@@ -1,12 +1,12 @@
 package plot
 
 import (
-	"image"
 	"math"
 	"slices"
 )
 
-// An entry is one line of a legend. key draws its sample around a point.
+// An entry is one line of a legend. key draws its sample around a point;
+// without one, the line is a heading or a remark.
 type entry struct {
 	label, detail string
 	key           func(canvas, point)
@@ -51,9 +51,11 @@ func (l legend) right() float64 {
 func (l legend) draw(c canvas) {
 	for i, e := range l.entries {
 		x, y := l.corner.x+float64(i/l.rows)*l.columnWidth, l.corner.y+(float64(i%l.rows)+0.5)*legendRow
-		if e.key != nil {
-			e.key(c, point{x + 15, y})
+		if e.key == nil {
+			c.text(noteFont, point{x, y}, e.label)
+			continue
 		}
+		e.key(c, point{x + 15, y})
 		c.text(labelFont, point{x + legendKey, y}, e.label)
 		if e.detail != "" {
 			c.text(noteFont, point{x + legendKey + l.labelWidth, y}, e.detail)
@@ -76,10 +78,9 @@ func (b colourBar) area() rect {
 func (b colourBar) right() float64 { return b.area().right() + 30 + labelFont.widest(b.ticks) }
 
 func (b colourBar) draw(c canvas) {
-	const steps = 128
-	img := image.NewRGBA(image.Rect(0, 0, 1, steps))
-	for y := range steps {
-		img.SetRGBA(0, y, b.colours.at(1-float64(y)/(steps-1)))
+	img := b.colours.image(1, rampSteps+1)
+	for y := range img.Pix {
+		img.Pix[y] = uint8(rampSteps - y)
 	}
 	r := b.area()
 	c.pixels(r, img)

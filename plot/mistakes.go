@@ -22,7 +22,7 @@ func Mistakes(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 	if !ok {
 		known, _ = model.Image()
 	}
-	shape, err := s.imageShape(known, table.Width())
+	shape, err := s.imageShape(known, len(pixelColumns(table)))
 	if err != nil {
 		return nil, err
 	}
@@ -66,12 +66,13 @@ func confidence(p mlp.Prediction) string {
 	return percent(support(p, p.Index))
 }
 
-func (s scored) mistakeGrid(images []image.Image, rows []int) tileGrid {
+func (s scored) mistakeGrid(images []*image.Paletted, rows []int) tileGrid {
 	tiles := make([]tile, len(rows))
+	longNames := labelFont.widest(s.names) > 40
 	for k, i := range rows {
 		p := s.Predictions[i]
 		captions := []string{s.names[s.Truth[i]] + " → " + s.names[p.Index], confidence(p)}
-		if labelFont.widest(s.names) > 40 {
+		if longNames {
 			captions = []string{s.names[s.Truth[i]], "→ " + s.names[p.Index], confidence(p)}
 		}
 		tiles[k] = tile{images[k], captions}

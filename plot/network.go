@@ -4,8 +4,11 @@ import (
 	"fmt"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/modelfile"
 )
+
+const maxLayers = 32
 
 // Network draws a model's layers, with their bias units, and each weight as a line
 // whose colour and width give its sign and size. A network with at most 16 weights
@@ -24,9 +27,23 @@ func Network(model *mlp.Model, options ...Option) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs := encodedNames(parts.Inputs)
+	if len(parts.Layers) > maxLayers {
+		return nil, fmt.Errorf("%d layers are too many to draw; a diagram holds %d", len(parts.Layers), maxLayers)
+	}
+	if model.Task() == data.Classify && len(outputs) == 1 {
+		outputs = []string{"class " + outputs[0]}
+	}
+	note := counted(len(parts.Members[0]), "parameter")
+	if !parts.Inputs.IsIdentity() {
+		note += "; the weights apply to the inputs after encoding"
+	}
+	return newDiagram(columnsOf(model, encodedNames(parts.Inputs), outputs)).figure(s.title, note+memberNote(parts)), nil
+}
+
+func columnsOf(model *mlp.Model, inputs, outputs []string) []column {
+	layers := model.Layers()
 	columns := []column{{heading: "Input", detail: counted(len(inputs), "value"), units: len(inputs), names: inputs}}
-	for l, layer := range model.Layers() {
+	for l, layer := range layers {
 		columns[l].bias = layer.Biases != nil
 		c := column{heading: fmt.Sprint("Hidden ", l+1), units: len(layer.Weights[0])}
 		c.weight = func(from, to int) float64 {
@@ -35,18 +52,17 @@ func Network(model *mlp.Model, options ...Option) (*Figure, error) {
 			}
 			return float64(layer.Weights[from][to])
 		}
+		if len(layers) == 2 {
+			c.heading = "Hidden"
+		}
 		activation := string(layer.Activation)
-		if l == len(parts.Layers)-1 {
+		if l == len(layers)-1 {
 			c.heading, c.names, activation = "Output", outputs, outputFunction(layer.Activation, model.Loss())
 		}
 		c.detail = counted(c.units, activation+" unit")
 		columns = append(columns, c)
 	}
-	note := counted(len(parts.Members[0]), "parameter")
-	if !parts.Inputs.IsIdentity() {
-		note += "; the weights apply to the inputs after scaling"
-	}
-	return newDiagram(columns).figure(s.title, note+memberNote(parts)), nil
+	return columns
 }
 
 // outputFunction names what the last layer's sums go through.

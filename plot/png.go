@@ -95,7 +95,7 @@ func (c pngCanvas) text(f font, at point, text string) {
 	c.vg.FillString(face, start, text)
 }
 
-func (c pngCanvas) pixels(r rect, img image.Image) {
+func (c pngCanvas) pixels(r rect, img *image.Paletted) {
 	dot := func(x float64) int { return int(math.Round(x * pngScale)) }
 	area := image.Rect(dot(r.x), dot(r.y), dot(r.right()), dot(r.bottom()))
 	draw.NearestNeighbor.Scale(c.vg.Image(), area, img, img.Bounds(), draw.Src, nil)

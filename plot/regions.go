@@ -60,7 +60,7 @@ func findRegions(x, y axis, classify classifier) (regions, error) {
 func tintOf(class int) color.RGBA { return mix(paper, colourOf(class), 0.22) }
 
 // image tints each region and draws a line where two meet.
-func (r regions) image() image.Image {
+func (r regions) image() *image.Paletted {
 	colours := color.Palette{framePen.colour}
 	for class := range palette {
 		colours = append(colours, tintOf(class))

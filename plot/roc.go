@@ -79,5 +79,52 @@ func rocFigure(title, note string, names []string, outcome func(class int) ([]bo
 	}
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("False positive rate", unit, 0.02), newAxis("True positive rate", unit, 0.02), 480, 480)
-	return lineChart(title, note, a, lines[:len(kept)], "chance"), nil
+	f := lineChart(title, note, a, lines[:len(kept)], "chance")
+	if worst := slices.Max(shortfalls); 0 < worst && worst < 0.02 {
+		chart := f.body
+		f.body = func(c canvas) {
+			chart(c)
+			drawCorner(c, a.area, lines[:len(kept)], min(0.2, max(0.01, roundStep(25*worst))))
+		}
+	}
+	return f, nil
+}
+
+// drawCorner magnifies the top left corner of an ROC chart, where the curves of
+// a good model lie on top of each other, into its empty lower right.
+func drawCorner(c canvas, chart rect, lines []series, extent float64) {
+	const side = 172
+	inset := axes{
+		x: axis{high: extent}, y: axis{low: 1 - extent, high: 1},
+		area: rect{chart.right() - side - 26, chart.bottom() - side - 40, side, side},
+	}
+	c.polygons(paper, pen{}, rect{inset.area.x - 44, inset.area.y - 10, side + 64, side + 36}.corners())
+	inset.drawFrame(c, gridPen, 2.5)
+	c.text(noteFont.flushRight(), point{inset.area.right() - 6, inset.area.bottom() - 12}, "top left, enlarged")
+	for _, s := range lines {
+		if s.points = corner(s.points, extent); len(s.points) > 1 {
+			s.draw(c, inset)
+		}
+	}
+}
+
+// corner returns the part of a rising line where x ≤ extent and y ≥ 1 − extent.
+func corner(line []point, extent float64) (inside []point) {
+	for i, q := range line[1:] {
+		p, floor := line[i], 1-extent
+		if q.y < floor {
+			continue
+		}
+		if p.y < floor {
+			p = p.towards(q, (floor-p.y)/(q.y-p.y))
+		}
+		if p.x > extent {
+			break
+		}
+		if q.x > extent {
+			q = p.towards(q, (extent-p.x)/(q.x-p.x))
+		}
+		inside = append(inside, p, q)
+	}
+	return inside
 }

@@ -47,7 +47,7 @@ func (s scatter) figure(title, note string, classify classifier, seed uint64) (*
 		return nil, err
 	}
 	img, key, layers := found.image(), newLegend(a.area, s.entries()), s.layers(a, rows)
-	radius := min(max(60/math.Sqrt(float64(len(rows))), 2.5), 9)
+	radius := min(max(62/math.Sqrt(float64(len(rows))), 2.8), 9)
 	return newFigure(title, note, key.right(), a.area.bottom()+xAxisHeight, func(c canvas) {
 		c.pixels(a.area, img)
 		a.draw(c, pen{})
@@ -74,12 +74,12 @@ func (s scatter) layers(a axes, rows []int) (layers []map[int][]point) {
 }
 
 func (s scatter) entries() []entry {
-	entries := make([]entry, len(s.names))
+	entries := []entry{{label: "Class"}}
 	for class, name := range s.names {
-		entries[class] = entry{label: name, key: func(c canvas, at point) {
+		entries = append(entries, entry{label: name, key: func(c canvas, at point) {
 			c.polygons(tintOf(class), pen{}, rect{at.x - 15, at.y - 9, 30, 18}.corners())
 			drawMarkers(c, class, 4.5, at)
-		}}
+		}})
 	}
 	return entries
 }

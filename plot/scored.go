@@ -45,7 +45,7 @@ func (s scored) predicted() []int {
 	return classes
 }
 
-// accuracy writes "190 of 200 rows right (95%)".
+// accuracy writes "190 of 200 rows right (95.0%)".
 func (s scored) accuracy() string {
 	right := 0
 	for i, p := range s.Predictions {

@@ -116,12 +116,25 @@ func (c *svgCanvas) text(f font, at point, text string) {
 	c.printf(">%s</text>\n", html.EscapeString(text))
 }
 
-func (c *svgCanvas) pixels(r rect, img image.Image) {
+func (c *svgCanvas) pixels(r rect, img *image.Paletted) {
 	var file bytes.Buffer
-	if err := png.Encode(&file, img); err != nil {
+	if err := png.Encode(&file, enlarged(img)); err != nil {
 		c.err = err
 	}
 	c.printf(`<image x="%v" y="%v" width="%v" height="%v" preserveAspectRatio="none"`+
 		` image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,%s"/>`+"\n",
 		tenths(r.x), tenths(r.y), tenths(r.width), tenths(r.height), base64.StdEncoding.EncodeToString(file.Bytes()))
+}
+
+// enlarged repeats the pixels of a small image, since some viewers smooth it
+// whatever they are told.
+func enlarged(img *image.Paletted) *image.Paletted {
+	const enough = 64
+	size := img.Bounds().Size()
+	zoom := max(1, enough/max(size.X, size.Y))
+	out := image.NewPaletted(image.Rectangle{Max: size.Mul(zoom)}, img.Palette)
+	for i := range out.Pix {
+		out.Pix[i] = img.ColorIndexAt(i%out.Stride/zoom, i/out.Stride/zoom)
+	}
+	return out
 }

@@ -126,7 +126,7 @@ func percent(share float64) string {
 	if share < 1 {
 		share = min(share, 0.999)
 	}
-	return number(math.Round(1000*share)/10, 4) + "%"
+	return strconv.FormatFloat(100*share, 'f', 1, 64) + "%"
 }
 
 // counted writes "1 row" or "5,000 rows".

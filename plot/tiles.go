@@ -7,7 +7,7 @@ import (
 
 // A tile is an image with lines of text under it.
 type tile struct {
-	image    image.Image
+	image    *image.Paletted
 	captions []string
 }
 

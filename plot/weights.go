@@ -12,8 +12,8 @@ import (
 )
 
 // Weights draws what each unit of the first layer responds to: as an image if the
-// inputs are pixels, and otherwise as a column of a table. Of more than 100 images,
-// or 40 rows or columns, it draws those with the largest weights.
+// inputs are pixels, and otherwise as a column of a table. Of more than 64 images,
+// or 32 rows or columns, it draws those with the largest weights.
 //
 // Imported weights do not say how their images are stored; those that come from
 // MATLAB need [ColumnMajor].
@@ -81,7 +81,7 @@ func share(shown, all int, noun string) string {
 }
 
 func (l firstLayer) images(title, note string, shape data.Image) *Figure {
-	_, units := l.strongest(100)
+	_, units := l.strongest(64)
 	tiles := make([]tile, len(units))
 	for k, unit := range units {
 		pixels := make([]float64, l.inputs.SetColumns) // one that training left out stays 0
@@ -91,10 +91,10 @@ func (l firstLayer) images(title, note string, shape data.Image) *Figure {
 			pixels[c.Index] = float64(l.weights[input][unit])
 			largest = max(largest, math.Abs(pixels[c.Index]))
 		}
-		tiles[k] = tile{paint(pixels, shape, span{low: -largest, high: largest}, redToBlue), []string{l.units[unit]}}
+		tiles[k] = tile{paint(pixels, shape, -largest, largest, redToBlue), []string{l.units[unit]}}
 	}
 	columns := max(5, int(math.Ceil(math.Sqrt(float64(len(tiles))))))
-	grid := newTileGrid(tiles, columns, 560/float64(columns))
+	grid := newTileGrid(tiles, columns, 640/float64(columns))
 	bar := colourBar{grid.area(), redToBlue, "Weight, on each unit's own scale", []string{"−", "0", "+"}}
 	bar.beside.height = max(bar.beside.height, 240)
 	note = "An image for each of " + share(len(units), len(l.units), "unit") + note
@@ -105,7 +105,7 @@ func (l firstLayer) images(title, note string, shape data.Image) *Figure {
 }
 
 func (l firstLayer) table(title, note string) *Figure {
-	inputs, units := l.strongest(40)
+	inputs, units := l.strongest(32)
 	weight := func(i, j int) float64 { return float64(l.weights[inputs[i]][units[j]]) }
 	largest := 0.0
 	for i := range inputs {
