@@ -137,6 +137,8 @@ func (t *tilePhase) weights(task *tileTask, j int, scratch []float32) {
 	p := kernel.Product{
 		Rows: task.bottom - task.top, Columns: w.Stride,
 		A: x.Data[task.top:], RowStride: 1, DepthStride: x.Stride, B: e.rows.deltas[l].From(0, j),
+		// Other cores have read these weights, and wrote part of the next task's x.
+		Claim: w.Data[:(task.bottom-task.top)*w.Stride], Lead: tileRows + 5,
 	}
 	apply := t.accumulate(&p, kept, scratch)
 	if l == 0 && e.spec.InputScale && c.last() {

@@ -36,7 +36,8 @@ TEXT ·tile12x4NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -76,6 +77,8 @@ loop:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -106,11 +109,17 @@ loop:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -145,6 +154,8 @@ rest:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -360,7 +371,8 @@ TEXT ·tile8x4NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -392,6 +404,8 @@ loop:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -414,11 +428,17 @@ loop:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -445,6 +465,8 @@ rest:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -600,7 +622,8 @@ TEXT ·tile4x4NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -621,6 +644,8 @@ loop:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -634,10 +659,16 @@ loop:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -656,6 +687,8 @@ rest:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -754,7 +787,8 @@ TEXT ·tile2x4NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -771,6 +805,8 @@ loop:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a2 // ldr q2, [x5, #0]
@@ -780,10 +816,16 @@ loop:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -798,6 +840,8 @@ rest:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -868,7 +912,8 @@ TEXT ·tile1x4NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -881,15 +926,23 @@ loop:
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -900,6 +953,8 @@ rest:
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -991,7 +1046,8 @@ TEXT ·tile12x8NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -1044,6 +1100,8 @@ loop:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1087,11 +1145,17 @@ loop:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -1139,6 +1203,8 @@ rest:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1482,7 +1548,8 @@ TEXT ·tile8x8NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -1523,6 +1590,8 @@ loop:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1554,11 +1623,17 @@ loop:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -1594,6 +1669,8 @@ rest:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1833,7 +1910,8 @@ TEXT ·tile4x8NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -1859,6 +1937,8 @@ loop:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
@@ -1877,10 +1957,16 @@ loop:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -1904,6 +1990,8 @@ rest:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2044,7 +2132,8 @@ TEXT ·tile2x8NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -2064,6 +2153,8 @@ loop:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -2076,10 +2167,16 @@ loop:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -2097,6 +2194,8 @@ rest:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2188,7 +2287,8 @@ TEXT ·tile1x8NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -2203,6 +2303,8 @@ loop:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a2 // ldr q2, [x5, #0]
@@ -2210,10 +2312,16 @@ loop:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -2226,6 +2334,8 @@ rest:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2323,7 +2433,8 @@ TEXT ·tile8x12NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -2373,6 +2484,8 @@ loop:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -2413,11 +2526,17 @@ loop:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -2462,6 +2581,8 @@ rest:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -2785,7 +2906,8 @@ TEXT ·tile4x12NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -2816,6 +2938,8 @@ loop:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000ac // ldr q12, [x5, #0]
@@ -2839,10 +2963,16 @@ loop:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -2871,6 +3001,8 @@ rest:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3053,7 +3185,8 @@ TEXT ·tile2x12NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -3076,6 +3209,8 @@ loop:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a6 // ldr q6, [x5, #0]
@@ -3091,10 +3226,16 @@ loop:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -3115,6 +3256,8 @@ rest:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3227,7 +3370,8 @@ TEXT ·tile1x12NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -3244,6 +3388,8 @@ loop:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
@@ -3253,10 +3399,16 @@ loop:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -3271,6 +3423,8 @@ rest:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3376,7 +3530,8 @@ TEXT ·tile6x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -3422,6 +3577,8 @@ loop:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b8 // ldr q24, [x5, #0]
@@ -3460,10 +3617,16 @@ loop:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -3507,6 +3670,8 @@ rest:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3832,7 +3997,8 @@ TEXT ·tile5x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -3873,6 +4039,8 @@ loop:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b4 // ldr q20, [x5, #0]
@@ -3906,10 +4074,16 @@ loop:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -3948,6 +4122,8 @@ rest:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4225,7 +4401,8 @@ TEXT ·tile4x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -4261,6 +4438,8 @@ loop:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b0 // ldr q16, [x5, #0]
@@ -4289,10 +4468,16 @@ loop:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -4326,6 +4511,8 @@ rest:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4555,7 +4742,8 @@ TEXT ·tile3x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -4586,6 +4774,8 @@ loop:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000ac // ldr q12, [x5, #0]
@@ -4609,10 +4799,16 @@ loop:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -4641,6 +4837,8 @@ rest:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4822,7 +5020,8 @@ TEXT ·tile2x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -4848,6 +5047,8 @@ loop:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
@@ -4866,10 +5067,16 @@ loop:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -4893,6 +5100,8 @@ rest:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -5026,7 +5235,8 @@ TEXT ·tile1x16NEON(SB), NOSPLIT, $0-8
 	MOVD 32(R0), R6
 	MOVD 40(R0), R7
 	MOVD 104(R0), R8
-	MOVD 112(R0), R9
+	MOVD 136(R0), R9
+	MOVD 152(R0), R10
 	ADD R3<<0, R3, R19
 	ADD R3<<0, R19, R20
 	ADD R3<<0, R20, R21
@@ -5045,6 +5255,8 @@ loop:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -5056,10 +5268,16 @@ loop:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
-	ADD R9<<1, R8, R8
+	MOVD 112(R0), R15
+	ADD R15<<0, R8, R8
+	PRFM 0(R9), PSTL2KEEP
+	MOVD 144(R0), R15
+	ADD R15<<0, R9, R9
 	ADD $-2, R7
 	CMP $2, R7
 	BGE loop
@@ -5076,6 +5294,8 @@ rest:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD R10<<0, R1, R15
+	PRFM 0(R15), PLDL2KEEP
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -5664,6 +5884,8 @@ columns1:
 	WORD $0x6e2ffdaf // fdiv v15.4s, v13.4s, v15.4s
 	WORD $0x4eae8dfe // cmtst v30.4s, v15.4s, v14.4s
 	WORD $0x4e3e1df1 // and v17.16b, v15.16b, v30.16b
+	WORD $0x4eae8e1e // cmtst v30.4s, v16.4s, v14.4s
+	WORD $0x4e3e1e10 // and v16.16b, v16.16b, v30.16b
 	WORD $0x6e2fde0f // fmul v15.4s, v16.4s, v15.4s
 	WORD $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
 	WORD $0x4eae8dfe // cmtst v30.4s, v15.4s, v14.4s
@@ -6770,6 +6992,8 @@ columns1:
 	WORD $0x6e30fdb0 // fdiv v16.4s, v13.4s, v16.4s
 	WORD $0x4eae8e1e // cmtst v30.4s, v16.4s, v14.4s
 	WORD $0x4e3e1e12 // and v18.16b, v16.16b, v30.16b
+	WORD $0x4eae8e3e // cmtst v30.4s, v17.4s, v14.4s
+	WORD $0x4e3e1e31 // and v17.16b, v17.16b, v30.16b
 	WORD $0x6e30de30 // fmul v16.4s, v17.4s, v16.4s
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x4eae8dfe // cmtst v30.4s, v15.4s, v14.4s

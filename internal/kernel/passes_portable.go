@@ -192,11 +192,12 @@ func sigmoidSlopePortable(a *passArgs) {
 			v19 := v18 + 1
 			v20 := 1 / v19
 			v21 := flush(v20)
-			v22 := v18 * v20
-			v23 := v21 * v22
-			v24 := flush(v23)
+			v22 := flush(v18)
+			v23 := v22 * v20
+			v24 := v21 * v23
+			v25 := flush(v24)
 			m0[j] = v21
-			m1[j] = v24
+			m1[j] = v25
 		}
 	}
 }
@@ -583,13 +584,14 @@ func siluSlopePortable(a *passArgs) {
 			v19 := v18 + 1
 			v20 := 1 / v19
 			v21 := flush(v20)
-			v22 := v18 * v20
-			v23 := v1 * v21
-			v24 := flush(v23)
-			v25 := v24*v22 + v21
-			v26 := flush(v25)
-			m0[j] = v24
-			m1[j] = v26
+			v22 := flush(v18)
+			v23 := v22 * v20
+			v24 := v1 * v21
+			v25 := flush(v24)
+			v26 := v25*v23 + v21
+			v27 := flush(v26)
+			m0[j] = v25
+			m1[j] = v27
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // Finish is what a product does to its sums before it stores them.
 type Finish int
@@ -22,8 +25,12 @@ type Product struct {
 	RowStride, DepthStride int
 	B, Start, Out, Gate    Matrix
 	Finish                 Finish
-	// Ahead is memory needed soon, to be drawn into cache while the product runs.
-	Ahead []float32
+
+	// Hints, which change no result. While the product runs it draws into cache
+	// Ahead, to be read soon; Claim, to be written soon; and what lies Lead values
+	// past each that it reads of A.
+	Ahead, Claim []float32
+	Lead         int
 }
 
 // tileArgs is read by assembly, at the offsets in gen/tile.go. Strides are in bytes.
@@ -43,6 +50,8 @@ type tileArgs struct {
 	aheadStride            int
 	indices                *int32
 	panelStride            int
+	claim                  uintptr
+	claimStride, lead      int
 }
 
 // Multiply computes a product of at most Panel columns.
@@ -64,12 +73,11 @@ func (s *Set) Multiply(p *Product) {
 		rowStride: 4 * p.RowStride, depthStride: 4 * p.DepthStride,
 		b: &p.B.Data[0], bStride: 4 * p.B.Stride, depth: p.Depth,
 		startStride: 4 * p.Start.Stride, outStride: 4 * p.Out.Stride, gateStride: 4 * p.Gate.Stride,
-		finish: p.Finish, ahead: uintptr(unsafe.Pointer(&p.B.Data[0])),
+		finish: p.Finish, lead: 4 * p.Lead,
 	}
-	if len(p.Ahead) > 0 {
-		a.ahead = uintptr(unsafe.Pointer(&p.Ahead[0]))
-		a.aheadStride = min(s.aheadLimit(), 1+4*len(p.Ahead)*heights[0]/(p.Rows*p.Depth))
-	}
+	perTile := p.Depth >> bits.TrailingZeros(uint(s.unroll)) // prefetches
+	a.ahead, a.aheadStride = stream(p.Ahead, p.Out.Data, heights[0], p.Rows*perTile)
+	a.claim, a.claimStride = stream(p.Claim, p.Out.Data, heights[0], p.Rows*perTile)
 	for i := 0; i < p.Rows; {
 		height := nextHeight(heights, p.Rows-i)
 		a.a = &p.A[i*p.RowStride]
@@ -78,14 +86,20 @@ func (s *Set) Multiply(p *Product) {
 			a.gate = &p.Gate.Data[i*p.Gate.Stride]
 		}
 		s.tile(16*vectors+height, &a)
-		a.ahead += uintptr(a.aheadStride * p.Depth)
+		a.ahead += uintptr(a.aheadStride * perTile)
+		a.claim += uintptr(a.claimStride * perTile)
 		i += height
 	}
 }
 
-// aheadLimit is the most bytes per step of depth at which a tile's prefetches
-// still touch every cache line.
-func (s *Set) aheadLimit() int { return 64 / s.unroll }
+// stream spreads the prefetching of values over count/height prefetches, at most a
+// cache line apart. With nothing to fetch it rests on idle.
+func stream(values, idle []float32, height, count int) (start uintptr, stride int) {
+	if len(values) == 0 || count == 0 {
+		return uintptr(unsafe.Pointer(&idle[0])), 0
+	}
+	return uintptr(unsafe.Pointer(&values[0])), min(64, 1+4*len(values)*height/count)
+}
 
 // nextHeight picks the tallest tile that fits, unless that would leave one or
 // two rows, whose few sums cannot hide the latency of a multiply-add.
@@ -136,9 +150,9 @@ func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, h
 func Terms(buffer []int32, x []float32) []int32 {
 	buffer = buffer[:len(x)]
 	n := 0
-	for i, bits := range unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x)) {
+	for i, pattern := range unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x)) {
 		buffer[n] = int32(i)
-		n += int((bits&(1<<31-1) + 1<<31 - 1) >> 31) // no branch: zeros fall at random
+		n += int((pattern&(1<<31-1) + 1<<31 - 1) >> 31) // no branch: zeros fall at random
 	}
 	return buffer[:n]
 }

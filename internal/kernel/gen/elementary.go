@@ -63,7 +63,7 @@ func (v *value) log() *value {
 func (v *value) sigmoid() (s, rest *value) {
 	e := v.negate().atMost(-expFloor).expAbove()
 	s = e.add(1).into(1)
-	return s.flush(), e.mul(s)
+	return s.flush(), e.flush().mul(s)
 }
 
 // normal returns the standard normal distribution and density at v, by formula

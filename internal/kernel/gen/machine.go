@@ -26,6 +26,15 @@ type address struct {
 
 func at(base reg, offset int) address { return address{base: base, offset: offset} }
 
+// An intent says where a prefetch should bring its line.
+type intent int
+
+const (
+	toFirstLevel intent = iota
+	toSecondLevel
+	toWrite // and take it from other cores
+)
+
 type traits struct {
 	name, arch string
 	lanes      int
@@ -51,13 +60,14 @@ type machine interface {
 	move(dst, src reg)
 	set(r reg, value int)
 	add(dst, src reg, scale int)
+	addArg(r reg, offset int)
 	addImmediate(r reg, value int)
 	multiply(dst, src reg)
 	jump(label string)
 	jumpIf(r reg, condition string, value int, label string) // "LT", "NE" or "GE"
 	jumpIfBelow(r, limit reg, label string)
 	countDown(r reg, label string) // decrements, and jumps unless that gives 0
-	prefetch(a address, level int)
+	prefetch(a address, why intent)
 	// multiples prepares registers so that row(base, i) is base + i·stride, for i below 6.
 	multiples(stride reg, spare []reg) (row func(base reg, i int) address)
 

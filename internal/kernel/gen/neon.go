@@ -43,6 +43,11 @@ func (m *neon) countDown(r reg, label string) { m.emit("SUBS $1, R%d\n\tBNE %s",
 
 func (m *neon) add(dst, src reg, scale int) { m.sum(dst, dst, src, scale) }
 
+func (m *neon) addArg(r reg, offset int) {
+	m.loadArg(neonTemporary, offset)
+	m.add(r, neonTemporary, 1)
+}
+
 func (m *neon) sum(dst, base, index reg, scale int) {
 	m.emit("ADD R%d<<%d, R%d, R%d", index, bits.TrailingZeros(uint(scale)), base, dst)
 }
@@ -64,9 +69,9 @@ func (m *neon) flat(a address) address {
 	return at(neonTemporary, a.offset)
 }
 
-func (m *neon) prefetch(a address, level int) {
+func (m *neon) prefetch(a address, why intent) {
 	a = m.flat(a)
-	m.emit("PRFM %d(R%d), PLDL%dKEEP", a.offset, a.base, level)
+	m.emit("PRFM %d(R%d), %s", a.offset, a.base, []string{"PLDL1KEEP", "PLDL2KEEP", "PSTL2KEEP"}[why])
 }
 
 func (m *neon) multiples(stride reg, _ []reg) func(reg, int) address {

@@ -21,6 +21,9 @@ const (
 	argAheadStride
 	argIndices
 	argPanelStride
+	argClaim
+	argClaimStride
+	argLead
 )
 
 // The values of kernel.Finish.
@@ -85,7 +88,8 @@ func (t tile) products() {
 		bStride
 		depth
 		ahead
-		aheadStride
+		claim // R11 on amd64
+		lead
 		firstSpare
 	)
 	t.loadArg(a, argA)
@@ -95,7 +99,8 @@ func (t tile) products() {
 	t.loadArg(bStride, argBStride)
 	t.loadArg(depth, argDepth)
 	t.loadArg(ahead, argAhead)
-	t.loadArg(aheadStride, argAheadStride)
+	t.loadArg(claim, argClaim)
+	t.loadArg(lead, argLead)
 	row := t.multiples(rowStride, []reg{firstSpare, firstSpare + 1})
 	if t.rows > 6 {
 		t.move(aLower, a)
@@ -107,7 +112,7 @@ func (t tile) products() {
 		for j := range t.vectors {
 			t.load(t.spare(j), at(b, j*size))
 			if j*size%64 == 0 && t.rows > 1 {
-				t.prefetch(address{base: b, index: bStride, scale: 8, offset: j * size}, 1)
+				t.prefetch(address{base: b, index: bStride, scale: 8, offset: j * size}, toFirstLevel)
 			}
 		}
 		for i := range t.rows {
@@ -117,6 +122,7 @@ func (t tile) products() {
 				t.accumulate(t.sum(i, j), t.spare(j), factor)
 			}
 		}
+		t.prefetch(address{base: a, index: lead, scale: 1}, toSecondLevel)
 		t.add(a, depthStride, 1)
 		if t.rows > 6 {
 			t.add(aLower, depthStride, 1)
@@ -131,8 +137,10 @@ func (t tile) products() {
 	for range unroll {
 		step()
 	}
-	t.prefetch(at(ahead, 0), 2)
-	t.add(ahead, aheadStride, unroll)
+	t.prefetch(at(ahead, 0), toSecondLevel)
+	t.addArg(ahead, argAheadStride)
+	t.prefetch(at(claim, 0), toWrite)
+	t.addArg(claim, argClaimStride)
 	t.addImmediate(depth, -unroll)
 	t.jumpIf(depth, "GE", unroll, "loop")
 	t.out().label("rest")

@@ -56,7 +56,16 @@ func (m *x86) addImmediate(r reg, value int) { m.emit("ADDQ $%d, %s", value, m.r
 func (m *x86) multiply(dst, src reg)         { m.emit("IMULQ %s, %s", m.r(src), m.r(dst)) }
 func (m *x86) jump(label string)             { m.emit("JMP %s", label) }
 func (m *x86) countDown(r reg, label string) { m.emit("DECQ %s\n\tJNE %s", m.r(r), label) }
-func (m *x86) prefetch(a address, level int) { m.emit("PREFETCHT%d %s", level-1, m.mem(a)) }
+func (m *x86) addArg(r reg, offset int)      { m.emit("ADDQ %s, %s", m.mem(at(args, offset)), m.r(r)) }
+
+func (m *x86) prefetch(a address, why intent) {
+	if why != toWrite {
+		m.emit("PREFETCHT%d %s", why, m.mem(a))
+		return
+	}
+	// The assembler lacks this one. The encoding is for a base of R8 to R11.
+	m.emit("LONG $%#08x // PREFETCHW %s", 0x080d0f41+int(a.base-6)<<24, m.mem(a))
+}
 
 func (m *x86) add(dst, src reg, scale int) {
 	if scale == 1 {
