@@ -75,7 +75,7 @@ func (s *source) eitherMark(column int) error {
 }
 
 // dateOrder settles a column's order of day and month: by the option, by the
-// training file, or as the one order that fits the most cells. It is "" if no
+// training file, or as the one order that fits the most days. It is "" if no
 // cell needs one.
 func (s *source) dateOrder(column int, trained DateOrder) (DateOrder, error) {
 	if order := cmp.Or(s.options.Dates, trained); order != "" {
@@ -84,21 +84,26 @@ func (s *source) dateOrder(column int, trained DateOrder) (DateOrder, error) {
 	c := &s.stored[column].cells
 	var dayFirst, monthFirst, yearFirst int
 	ambiguous := -1
-	for i, count := range c.texts.counts {
-		text := c.entry(i)
+	seen := make(map[string]bool) // a million times fall on few days
+	for i := range c.texts.size() {
+		text, _, _ := cutClock(c.entry(i))
+		if seen[text] {
+			continue
+		}
+		seen[text] = true
 		if _, ok := parseDate(text, ""); ok {
 			continue
 		}
 		asDay, day := parseDate(text, DayFirst)
 		asMonth, month := parseDate(text, MonthFirst)
 		if day {
-			dayFirst += int(count)
+			dayFirst++
 		}
 		if month {
-			monthFirst += int(count)
+			monthFirst++
 		}
 		if _, ok := parseDate(text, YearFirst); ok {
-			yearFirst += int(count)
+			yearFirst++
 		}
 		if day && month && (ambiguous < 0 || asDay != asMonth && !differsByOrder(c.entry(ambiguous))) {
 			ambiguous = i
@@ -118,8 +123,8 @@ func (s *source) dateOrder(column int, trained DateOrder) (DateOrder, error) {
 	for row < s.height-1 && c.text(row) != string(c.texts.entry(ambiguous)) {
 		row++
 	}
-	return DayFirst, fmt.Errorf("%s: %s holds %s, and no row tells its day from its month; pass --dates dmy or --dates mdy",
-		s.place(row), s.label(column), quote(c.entry(ambiguous)))
+	return DayFirst, fmt.Errorf("%s: %s holds %s, and no row tells its day from its month; pass --dates dmy, --dates mdy or --type %s=category",
+		s.place(row), s.label(column), quote(c.entry(ambiguous)), s.argument(column))
 }
 
 func differsByOrder(text string) bool {

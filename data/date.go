@@ -16,21 +16,12 @@ var clockPattern = regexp.MustCompile(
 // 1970. A time without a zone is taken as UTC, so the machine's zone plays no
 // part. With no order it reads only dates that need none.
 func parseDate(text string, order DateOrder) (float64, bool) {
-	if len(text) < 6 || len(text) > 64 || !strings.ContainsAny(text, "-/. 年") {
+	if len(text) < 6 || len(text) > 64 || !strings.ContainsFunc(text, isDateSeparator) {
 		return 0, false
 	}
-	clock := 0.0
-	if colon := strings.IndexByte(text, ':'); colon >= 0 {
-		from := max(0, colon-4)
-		match := clockPattern.FindStringSubmatch(text[from:])
-		if match == nil {
-			return 0, false
-		}
-		var ok bool
-		if clock, ok = secondsOfDay(match[1:]); !ok {
-			return 0, false
-		}
-		text = text[:len(text)-len(match[0])]
+	text, clock, ok := cutClock(text)
+	if !ok {
+		return 0, false
 	}
 	year, month, day := calendarFields(text, order)
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
@@ -38,6 +29,32 @@ func parseDate(text string, order DateOrder) (float64, bool) {
 		return 0, false
 	}
 	return float64(date.Unix()) + clock, true
+}
+
+// cutClock parts a date from its time of day, if it has one.
+func cutClock(text string) (date string, seconds float64, ok bool) {
+	colon := strings.IndexByte(text, ':')
+	if colon < 0 {
+		return text, 0, true
+	}
+	if colon >= 3 && len(text) == colon+6 && text[colon+3] == ':' && (text[colon-3] == ' ' || text[colon-3] == 'T') {
+		// The usual 15:04:05 is spared the pattern, which is ten times slower.
+		groups := [7]string{text[colon-2 : colon], text[colon+1 : colon+3], text[colon+4:]}
+		if allDigits(groups[0]) && allDigits(groups[1]) && allDigits(groups[2]) {
+			seconds, ok = secondsOfDay(groups[:])
+			return strings.TrimRight(text[:colon-3], ", "), seconds, ok
+		}
+	}
+	match := clockPattern.FindStringSubmatch(text[max(0, colon-4):])
+	if match == nil {
+		return text, 0, false
+	}
+	seconds, ok = secondsOfDay(match[1:])
+	return text[:len(text)-len(match[0])], seconds, ok
+}
+
+func isDateSeparator(r rune) bool {
+	return r >= ',' && r <= '/' || r == ' ' || r == '年' || r == '月' || r == '日'
 }
 
 func secondsOfDay(groups []string) (float64, bool) {
@@ -60,7 +77,7 @@ func secondsOfDay(groups []string) (float64, bool) {
 
 // calendarFields returns zeros for what is not a date.
 func calendarFields(text string, order DateOrder) (year, month, day int) {
-	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., 年月日", r) })
+	parts := strings.FieldsFunc(text, isDateSeparator)
 	if len(parts) == 4 && isWeekday(parts[0]) {
 		parts = parts[1:]
 	}
@@ -122,7 +139,7 @@ func dayNumber(text string) int {
 }
 
 func monthNumber(text string) int {
-	for month := time.January; month <= time.December; month++ {
+	for month := time.January; month <= time.December && text[0] > '9'; month++ {
 		if abbreviates(text, month.String()) {
 			return int(month)
 		}
@@ -140,7 +157,7 @@ func isWeekday(text string) bool {
 }
 
 func abbreviates(text, name string) bool {
-	return len(text) >= 3 && len(text) <= len(name) && text[0] > '9' && strings.EqualFold(text, name[:len(text)])
+	return len(text) >= 3 && len(text) <= len(name) && strings.EqualFold(text, name[:len(text)])
 }
 
 // atoi returns 0 for anything but digits.

@@ -252,9 +252,7 @@ func (b *Builder) isHeader(first record, body []record) bool {
 	v, expect := b.vote(first, body), b.options.Expect
 	switch {
 	case numbersColumns(first, body):
-		if expect == nil {
-			b.notef("line %d is read as a header that numbers the columns; --header=no overrides", first.line)
-		}
+		b.notef("line %d is read as a header that numbers the columns; --header=no overrides", first.line)
 		return true
 	case expect != nil && v.values > 0, v.fractions > 0 && v.values > v.names:
 		return false
@@ -286,5 +284,5 @@ func numbersColumns(first record, body []record) bool {
 		return false
 	}
 	hasWhole := func(r record) bool { return allDigits(r.text(start)) && allDigits(r.text(start+1)) }
-	return n >= 8 || len(body) > 0 && !slices.ContainsFunc(body, hasWhole)
+	return len(body) > 0 && (n >= 8 || !slices.ContainsFunc(body, hasWhole))
 }

@@ -109,6 +109,9 @@ func (s *source) infer(at int) ColumnInfo {
 		}
 		return info
 	}
+	if numbers := s.height - c.texts.cells(); numbers >= enoughToJudge && 10*numbers >= s.height {
+		return s.asRetyped(at, "its "+counted(numbers, "number")+" are outnumbered by words")
+	}
 	if text, ok := c.firstMeasure(); ok {
 		return s.asRetyped(at, fmt.Sprintf("cells such as %s hold more than a number", quote(text)))
 	}
@@ -135,12 +138,18 @@ func (s *source) mayHold(at int, kind Kind) bool {
 	if kind == KindDate {
 		is = isDate
 	}
-	others := 0
-	for i, count := range c.texts.counts {
-		if text := c.entry(i); !is(text) && !meansMissing(text) && !slices.Contains(s.options.Missing, text) {
-			if others += int(count); 2*others > s.height {
-				return false
-			}
+	const convincing = 1000
+	fitting, others := 0, 0
+	for i := 0; i < c.texts.size() && fitting < convincing+others; i++ {
+		switch text := c.entry(i); {
+		case meansMissing(text) || slices.Contains(s.options.Missing, text):
+		case is(text):
+			fitting++
+		default:
+			others += int(c.texts.counts[i])
+		}
+		if 2*others > s.height {
+			return false
 		}
 	}
 	return kind == KindNumber || c.texts.size() > 0

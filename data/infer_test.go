@@ -54,6 +54,7 @@ func TestNumbersNeverBecomeCategoriesSilently(t *testing.T) {
 		func(i int) string { return []string{"0", "1", "2", "3+"}[i%4] },
 		func(i int) string { return fmt.Sprintf("%d kg", 50+i%9) },
 		func(i int) string { return fmt.Sprintf("%02d", i%13) },
+		func(i int) string { return []string{"unknown", "unknown", fmt.Sprint(i, ".5")}[i%3] },
 	} {
 		set := must(column(data.Options{}, series(40, cell)...).Classes("y"))
 		mentions(t, set.Notices(), "read as categories", "--type x=number")

@@ -78,9 +78,9 @@ func (s *source) distinctWholes(r *reading) bool {
 
 func (s *source) whyNotCategories(at int, info ColumnInfo) string {
 	c := &s.stored[at]
-	distinct, words, inline := 0, 0, s.height
+	distinct, words, inline := 0, 0, s.height-c.texts.cells()
 	for i, count := range c.texts.counts {
-		if inline -= int(count); count > 0 {
+		if count > 0 {
 			distinct++
 			words += 1 + strings.Count(c.entry(i), " ")
 		}

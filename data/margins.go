@@ -17,7 +17,8 @@ func (s *source) trimEmptyColumns() {
 	for s.width > least {
 		c := &s.stored[s.width-1]
 		empty := s.height == 0 || c.texts.size() == 1 && c.entry(0) == "" && int(c.texts.counts[0]) == s.height
-		if !empty || s.names != nil && !c.unnamed {
+		expected := s.options.Expect != nil && slices.Contains(s.options.Expect.Names, positionalName(s.width-1))
+		if !empty || s.names != nil && !c.unnamed || expected {
 			return
 		}
 		s.width--

@@ -71,7 +71,7 @@ func TestDatesInTheUsualSpellings(t *testing.T) {
 	for text, clock := range map[string]float64{
 		"2024-01-31": 0, "2024/1/31": 0, "31/01/2024": 0, "31.01.2024": 0, "31-01-24": 0, "31 Jan 2024": 0, "31-JAN-24": 0,
 		"January 31st, 2024": 0, "Wed, 31 Jan 2024 01:00:00 GMT": 3600, "2024年1月31日": 0,
-		"2024-01-31T10:30:15.5Z": 37815.5, "2024-01-31 12:00:00+02:00": 36000, "31/1/2024 12:05 AM": 300, "31/1/2024 1:00 pm": 46800,
+		"31.01.2024, 10:30:15": 37815, "2024-01-31T10:30:15.5Z": 37815.5, "2024-01-31 12:00:00+02:00": 36000, "31/1/2024 12:05 AM": 300, "31/1/2024 1:00 pm": 46800,
 	} {
 		if got, ok := parseDate(text, DayFirst); !ok || got != midnight+clock {
 			t.Errorf("%q is %v, %v; want %v", text, got, ok, midnight+clock)

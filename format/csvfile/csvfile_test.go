@@ -107,6 +107,7 @@ func TestCellsAreCutWhereTheWriterMeant(t *testing.T) {
 		"a\tb\tc\n1\t\t2\n3\t4\t5\n":                "a:[1 3] b:[NaN 4] c:[2 5]",
 		"s,n\n\"a,\"\"b\"\"\r\nc\",1\n5\" nail,2\n": `s:["a,\"b\"\nc" "5\" nail"][0 1] n:[1 2]`,
 		"s\tn\n\"Big\" Jim\t1\n":                    `s:["\"Big\" Jim"][0] n:[1]`,
+		"#f00,1\n#0f0,2\n":                          `column 1:["#f00" "#0f0"][0 1] column 2:[1 2]`,
 		"#,n\n7,1\n":                                "#:[7] n:[1]",
 	} {
 		if table, err := read(text); err != nil {

@@ -19,7 +19,7 @@ type dialect struct {
 	separator byte
 	gap       int  // if not 0, cells are apart by a tab or at least this many spaces
 	declared  bool // the first line is "sep=;"
-	width     int  // cells in most rows
+	width     int  // cells in most rows; 0 if every line starts with #
 }
 
 var (
@@ -70,6 +70,7 @@ func chooseDialect(sample []byte, cut bool, separator string) (dialect, error) {
 // It scores 0 if the rows are single cells.
 func (d *dialect) try(sample []byte) float64 {
 	s := newScanner(bytes.NewReader(sample), *d)
+	s.width = -1 // not known yet, so no comment is taken for a header
 	rowsOfWidth := make(map[int]int)
 	rows, firstWidth, cells, uncut, digits := 0, 0, 0, 0, 0
 	for ; rows < sampleRecords; rows++ {

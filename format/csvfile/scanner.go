@@ -108,7 +108,7 @@ func (s *scanner) next() ([][]byte, error) {
 			continue
 		}
 		s.start = s.line
-		if !s.inBody && line[0] == '#' {
+		if !s.inBody && line[0] == '#' && s.width != 0 && bytes.IndexByte(line, '"') < 0 {
 			// NumPy writes a header as a comment; one of another width is only a remark.
 			if s.gap > 0 {
 				line = line[1:]
