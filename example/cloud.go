@@ -23,12 +23,30 @@ func (c cloud) load(name string, rows int, seed uint64) (*data.Set, error) {
 	binary.LittleEndian.PutUint64(key[8:], uint64(rows))
 	random := rand.New(rand.NewChaCha8(key))
 	x1, x2, y := make([]float64, rows), make([]float64, rows), make([]float64, rows)
-	for i := range rows {
-		var class int
-		x1[i], x2[i], class = c.draw(random, i)
-		y[i] = float64(class)
+	for {
+		for i := range rows {
+			var class int
+			x1[i], x2[i], class = c.draw(random, i)
+			y[i] = float64(class)
+		}
+		if spread(x1, x2) <= maxSpread {
+			return classSet(name, data.Numbers("x1", x1), data.Numbers("x2", x2), data.Numbers("label", y))
+		}
 	}
-	return classSet(name, data.Numbers("x1", x1), data.Numbers("x2", x2), data.Numbers("label", y))
+}
+
+// Gradient descent on a summed squared error diverges once rate·rows·spread
+// passes 1: at 5, for the textbook's rate of 0.001 on 200 rows. The spread of five
+// is 4 in the long run, and now and then a draw would be too wide.
+const maxSpread = 4.8
+
+// spread is the greatest mean square along any direction: the larger eigenvalue of XᵀX/n.
+func spread(x1, x2 []float64) float64 {
+	var a, b, c float64
+	for i := range x1 {
+		a, b, c = a+x1[i]*x1[i], b+x1[i]*x2[i], c+x2[i]*x2[i]
+	}
+	return ((a+c)/2 + math.Hypot((a-c)/2, b)) / float64(len(x1))
 }
 
 // round keeps four decimals, which hides the last bits in which processors differ.

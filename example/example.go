@@ -13,7 +13,9 @@
 // Generated sets have the columns x1, x2 and label. In five, both inputs
 // are normal with standard deviation 2; with u = x1+x2 and v = x1−x2, class 0 is
 // u ≥ 1, v < −1; class 1 is u ≥ 1, v ≥ 1; class 2 is u < −1, v ≥ 1; class 3 is
-// u < −1, v < −1; and class 4 is the rest.
+// u < −1, v < −1; and class 4 is the rest. A draw whose mean square exceeds 4.8
+// along some direction is replaced, so that a linear model's gradient descent at
+// rate 0.001 converges on 200 rows whatever the seed.
 //
 // # Credit
 //

@@ -131,6 +131,24 @@ func TestFiveHasItsWedgesAndItsCross(t *testing.T) {
 	}
 }
 
+// The error of w is multiplied by I − 2·rate·XᵀX at each step, whatever the targets.
+func TestLinearDescentConvergesOnFiveForEverySeed(t *testing.T) {
+	for seed := range uint64(100) {
+		_, x := load(t, "five", 0, seed)
+		w := [2]float64{1, 0.3}
+		for range 200 {
+			before := w
+			for i := range x[0] {
+				step := 2e-3 * (before[0]*x[0][i] + before[1]*x[1][i])
+				w = [2]float64{w[0] - step*x[0][i], w[1] - step*x[1][i]}
+			}
+		}
+		if left := math.Hypot(w[0], w[1]); !(left < 1e-6) {
+			t.Errorf("seed %d: an error of %v is left", seed, left)
+		}
+	}
+}
+
 func TestAPointsNearestNeighbourSharesItsClass(t *testing.T) {
 	for _, name := range []string{"spiral", "moons", "circles"} {
 		set, x := load(t, name, 0, 1)
