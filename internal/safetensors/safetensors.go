@@ -3,11 +3,14 @@
 package safetensors
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 )
 
 // A Tensor is row-major values of the given shape.
@@ -55,7 +58,7 @@ func Encode(tensors []Tensor, metadata map[string]string) ([]byte, error) {
 // A File is a parsed header, and the bytes that follow it.
 type File struct {
 	Metadata map[string]string
-	entries  map[string]json.RawMessage
+	entries  map[string]entry
 	body     []byte
 }
 
@@ -71,38 +74,96 @@ func Parse(file []byte) (*File, error) {
 	if length > uint64(len(file)-8) {
 		return nil, fmt.Errorf("its header claims %d bytes, but only %d follow", length, len(file)-8)
 	}
-	f := &File{body: file[8+length:]}
-	err := json.Unmarshal(file[8:8+length], &f.entries)
-	if metadata, ok := f.entries[metadataKey]; ok && err == nil {
-		err = json.Unmarshal(metadata, &f.Metadata)
-		delete(f.entries, metadataKey)
-	}
-	if err != nil {
+	f := &File{body: file[8+length:], entries: map[string]entry{}}
+	if err := f.readHeader(file[8 : 8+length]); err != nil {
 		return nil, fmt.Errorf("its header is not valid: %w", err)
 	}
-	return f, nil
+	return f, f.checkExtents()
 }
 
-// Tensor returns the tensor with the given name.
+func (f *File) readHeader(header []byte) error {
+	var members map[string]json.RawMessage
+	err := json.Unmarshal(header, &members)
+	for name, text := range members {
+		if name == metadataKey {
+			err = cmp.Or(err, json.Unmarshal(text, &f.Metadata))
+			continue
+		}
+		var e entry
+		err = cmp.Or(err, json.Unmarshal(text, &e))
+		f.entries[name] = e
+	}
+	return err
+}
+
+// checkExtents holds the tensors to the body, so that reading all of them
+// allocates no more than twice the file's size.
+func (f *File) checkExtents() error {
+	left := len(f.body)
+	for _, name := range f.Names() {
+		e := f.entries[name]
+		from, to := e.Offsets[0], e.Offsets[1]
+		if from < 0 || to < from || to > len(f.body) || slices.ContainsFunc(e.Shape, func(n int) bool { return n < 0 }) {
+			return fmt.Errorf("tensor %.80q of shape %v claims bytes %d to %d of %d", name, e.Shape, from, to, len(f.body))
+		}
+		if left -= to - from; left < 0 {
+			return errors.New("its tensors overlap")
+		}
+	}
+	return nil
+}
+
+// Names returns the names of the tensors, sorted.
+func (f *File) Names() []string { return slices.Sorted(maps.Keys(f.entries)) }
+
+// Shape returns the shape that a tensor claims, if there is one of that name.
+func (f *File) Shape(name string) (shape []int, ok bool) {
+	e, ok := f.entries[name]
+	return e.Shape, ok
+}
+
+// floatTypes are the types that are read: the bytes of a value, and its decoding.
+var floatTypes = map[string]struct {
+	width  int
+	decode func([]byte) float32
+}{
+	"F16":  {2, func(b []byte) float32 { return float16(binary.LittleEndian.Uint16(b)) }},
+	"BF16": {2, func(b []byte) float32 { return math.Float32frombits(uint32(binary.LittleEndian.Uint16(b)) << 16) }},
+	"F32":  {4, func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) }},
+	"F64":  {8, func(b []byte) float32 { return float32(math.Float64frombits(binary.LittleEndian.Uint64(b))) }},
+}
+
+// Tensor returns the tensor with the given name, converted to float32.
 func (f *File) Tensor(name string) (Tensor, error) {
-	var e entry
-	if json.Unmarshal(f.entries[name], &e) != nil {
-		return Tensor{}, fmt.Errorf("it has no tensor %q", name)
+	e, ok := f.entries[name]
+	if !ok {
+		return Tensor{}, fmt.Errorf("it has no tensor %.80q", name)
 	}
-	if e.Type != "F32" {
-		return Tensor{}, fmt.Errorf("tensor %q has type %q, not F32", name, e.Type)
-	}
-	count := 1.0 // exact wherever it can equal a length
-	for _, n := range e.Shape {
-		count *= float64(max(n, 0))
+	kind, ok := floatTypes[e.Type]
+	if !ok {
+		return Tensor{}, fmt.Errorf("tensor %.80q has type %.20q; convert it to one of %v", name, e.Type, slices.Sorted(maps.Keys(floatTypes)))
 	}
 	from, to := e.Offsets[0], e.Offsets[1]
-	if from < 0 || to < from || to > len(f.body) || 4*count != float64(to-from) {
-		return Tensor{}, fmt.Errorf("tensor %q of shape %v claims bytes %d to %d of %d", name, e.Shape, from, to, len(f.body))
+	t := Tensor{name, e.Shape, make([]float32, (to-from)/kind.width)}
+	count := 1.0 // exact wherever it can equal a length
+	for _, n := range e.Shape {
+		count *= float64(n)
 	}
-	t := Tensor{name, e.Shape, make([]float32, int(count))}
+	if count*float64(kind.width) != float64(to-from) {
+		return Tensor{}, fmt.Errorf("tensor %.80q of shape %v and type %s cannot fill %d bytes", name, e.Shape, e.Type, to-from)
+	}
 	for i := range t.Values {
-		t.Values[i] = math.Float32frombits(binary.LittleEndian.Uint32(f.body[from+4*i:]))
+		t.Values[i] = kind.decode(f.body[from+kind.width*i:])
 	}
 	return t, nil
+}
+
+// float16 is rawarray.Float16, whose package would link zip and gzip into every
+// program that loads a model.
+func float16(half uint16) float32 {
+	sign, rest := uint32(half>>15)<<31, uint32(half&0x7fff)<<13
+	if half&0x7c00 == 0x7c00 { // infinite, or not a number
+		return math.Float32frombits(sign | rest | 0xff<<23)
+	}
+	return math.Float32frombits(sign|rest) * 0x1p112 // the exponents' biases are 15 and 127
 }
