@@ -1,0 +1,177 @@
+// Package cli is the mlp command. Each command has a file, and a line in commands.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/plaintext"
+)
+
+// commands lists the commands in the order of the help.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.trainCommand(),
+		a.predictCommand(),
+		a.evalCommand(),
+		a.inspectCommand(),
+		a.gradcheckCommand(),
+		a.versionCommand(),
+	}
+}
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// An app is one run of the command.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	out            *bufio.Writer // stdout; a failed write shows when run flushes it
+
+	json    bool
+	threads int
+
+	started bool // the command line was understood
+	// graceful is set by a command that has something to save when interrupted, and
+	// that watches its context. Any other is abandoned at once.
+	graceful   atomic.Bool
+	unfinished sync.Map // the names of temporary files
+}
+
+// Main runs the process's command line, and returns its exit status.
+func Main() int {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	a, status := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, make(chan int, 1)
+	go func() { status <- a.run(ctx, os.Args[1:]) }()
+	for {
+		select {
+		case s := <-status:
+			return s
+		case <-signals:
+			if ctx.Err() != nil || !a.graceful.Load() {
+				a.removeUnfinished()
+				return exitInterrupted
+			}
+			cancel()
+		}
+	}
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	a.out = bufio.NewWriterSize(a.stdout, 1<<16)
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	cmd, err := root.ExecuteContextC(ctx)
+	if failed := a.out.Flush(); err == nil && failed != nil {
+		err, a.started = fmt.Errorf("cannot write to standard output: %w", cause(failed)), true
+	}
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, context.Canceled) {
+		a.tell("mlp", "interrupted")
+		return exitInterrupted
+	}
+	if bad, ok := errors.AsType[*mlp.ConfigError](err); ok {
+		err = usagef("%s %s", flagFor(bad.Field), bad.Problem)
+	}
+	a.tell("mlp", err.Error())
+	if _, ok := errors.AsType[usageError](err); ok || !a.started {
+		_, _ = fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "mlp COMMAND", Long: overview, Example: firstSteps,
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		Args:              knownCommand,
+		RunE:              func(*cobra.Command, []string) error { return usagef("give a command, such as: mlp train example:iris") },
+		PersistentPreRun: func(*cobra.Command, []string) {
+			if a.started = true; a.threads > 0 {
+				runtime.GOMAXPROCS(min(a.threads, runtime.GOMAXPROCS(0)))
+			}
+		},
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.stderr)
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { a.printf("%s", help(cmd)) })
+	general := newGroup("General")
+	general.BoolVar(&a.json, "json", false, "print one JSON object instead of text")
+	general.Var(atLeast(&a.threads, 1), "threads", "use at most `N` cores (default: all); results do not depend on it")
+	general.BoolP("help", "h", false, "show this help")
+	general.addTo(root.PersistentFlags())
+	for _, cmd := range a.commands() {
+		cmd.Flags().SortFlags = false
+		root.AddCommand(cmd)
+	}
+	return root
+}
+
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return usagef("there is no command %q; did you mean %s?", args[0], near[0])
+	}
+	return usagef("there is no command %q", args[0])
+}
+
+// A usageError is a command line that is wrong whatever the files hold.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// arguments accepts exactly the named arguments.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return usagef("%s is missing; the form is: mlp %s", names[len(args)], cmd.Use)
+		case len(args) > len(names):
+			return usagef("%q is one argument too many; the form is: mlp %s", args[len(names)], cmd.Use)
+		}
+		return nil
+	}
+}
+
+// printf writes a result. Users' text in it must have been through plaintext or %q.
+func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.out, format, args...) }
+
+// tell writes a line to standard error, where a failure has nowhere to be reported.
+func (a *app) tell(kind, message string) {
+	_, _ = fmt.Fprintf(a.stderr, "%s: %s\n", kind, plaintext.Terminal(message))
+}
+
+func (a *app) notice(messages ...string) {
+	for _, message := range messages {
+		a.tell("note", message)
+	}
+}
+
+func (a *app) noticef(format string, args ...any) { a.notice(fmt.Sprintf(format, args...)) }

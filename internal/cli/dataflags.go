@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/source"
+)
+
+// A purpose is what a command reads data for, which decides the flags it needs.
+type purpose int
+
+const (
+	forPredicting purpose = iota
+	forScoring
+	forTraining
+)
+
+// dataFlags say how a command's DATA is read.
+type dataFlags struct {
+	app  *app
+	cmd  *cobra.Command
+	read source.Options
+	seed uint64
+}
+
+func (a *app) addDataFlags(cmd *cobra.Command, p purpose) *dataFlags {
+	d := &dataFlags{app: a, cmd: cmd}
+	if p != forPredicting {
+		d.targetFlags(p).addTo(cmd.Flags())
+	}
+	if p == forTraining {
+		d.columnFlags().addTo(cmd.Flags())
+	} else {
+		cmd.Flags().Var(list(&d.read.Data.Drop), "drop", "pass over `COL`, in a file whose columns are matched by position")
+	}
+	d.readingFlags().addTo(cmd.Flags())
+	return d
+}
+
+func (d *dataFlags) targetFlags(p purpose) group {
+	g, o := newGroup("The true answers"), &d.read
+	usage := "the `COL` that holds them (default: the one the model was trained on)"
+	if p == forTraining {
+		g.title, usage = "What to predict", "the `COL` to predict; a,b for several numbers or labels (default: the last)"
+	}
+	g.Var(list(&o.Targets), "target", usage)
+	if p == forTraining {
+		g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",
+			"the `TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: inferred)")
+	}
+	g.Var(path(&o.Labels), "labels", "take the targets from a second `FILE`, such as IDX or npy")
+	g.StringVar(&o.Y, "y", "", "the `NAME` of the targets in a .mat or .npz file (default: y)")
+	return g
+}
+
+func (d *dataFlags) columnFlags() group {
+	g, o := newGroup("Columns"), &d.read
+	o.Data.Types = map[string]data.Kind{}
+	g.Var(list(&o.Data.Drop), "drop", `leave out `+"`COL`"+`; a,b for several, and \, for a comma in a name`)
+	g.Var(list(&o.Data.Use), "use", "use `COL` although it looks like an id, a constant or free text")
+	g.Var(pairs("COL=TYPE", func(column, text string) error {
+		var kind data.Kind
+		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate)(text)
+		o.Data.Types[column] = kind
+		return err
+	}), "type", "`COL=TYPE` reads a column as a number, category or date")
+	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`")
+	return g
+}
+
+func (d *dataFlags) readingFlags() group {
+	g, o := newGroup("Reading files"), &d.read
+	g.Var(choice(&o.Data.Header, data.HeaderYes, data.HeaderNo), "header", "`yes|no`: whether the first row names the columns (default: detected)")
+	g.StringVar(&o.Separator, "separator", "", "the `CHAR` between cells, or comma, semicolon, tab, pipe or space (default: detected)")
+	g.StringVar(&o.Encoding, "encoding", "", "the `NAME` of the text encoding, such as windows-1252 (default: UTF-8, or by its byte-order mark)")
+	g.StringArrayVar(&o.Data.Missing, "missing", nil, "take `TEXT`, such as -999, as a missing value; repeat the flag for more")
+	g.Var(choice(&o.Data.Decimal, data.Point, data.Comma), "decimal", "`point|comma`: the mark before a number's fraction (default: detected)")
+	g.Var(choice(&o.Data.Dates, data.DayFirst, data.MonthFirst, data.YearFirst), "dates", "`dmy|mdy|ymd`: the order in dates such as 01/02/2024 (default: detected)")
+	g.StringVar(&o.Sheet, "sheet", "", "the `SHEET` of a workbook, by name or number (default: the first)")
+	g.StringVar(&o.X, "x", "", "the `NAME` of the inputs in a .mat or .npz file (default: X)")
+	g.Var(parser(func(text string) error {
+		size, err := parseSize(text)
+		limit.SetMemory(size)
+		return err
+	}), "memory", "hold up to `SIZE` of data, such as 8GB (default: 75% of what the process may use)")
+	g.Uint64Var(&d.seed, "seed", 0, "`N` decides every random choice, the points of a generated example included (default: 0)")
+	g.Uint64Var(&o.Seed, "data-seed", 0, "draw a generated example by `N` instead of --seed")
+	return g
+}
+
+func (d *dataFlags) options() source.Options {
+	o := d.read
+	if o.Stdin = d.app.stdin; !d.cmd.Flags().Changed("data-seed") {
+		o.Seed = d.seed
+	}
+	return o
+}
+
+// optionsFor reads by the rules of a model's training file.
+func (d *dataFlags) optionsFor(model *mlp.Model) source.Options {
+	o := d.options()
+	o.Data, o.Task, o.Inputs = model.ReadOptions(o.Data), model.Task(), len(model.Columns())
+	return o
+}
+
+// set reads rows to train on.
+func (d *dataFlags) set(argument string) (*data.Set, error) {
+	for _, text := range d.read.Data.Missing {
+		if strings.Contains(text, ",") {
+			d.app.noticef("--missing %q is taken as one value; repeat the flag to give several", text)
+		}
+	}
+	set, notices, err := source.Set(argument, d.options())
+	d.app.notice(notices...)
+	return set, err
+}
+
+// setFor reads rows with their true answers, to measure a model on.
+func (d *dataFlags) setFor(model *mlp.Model, argument string) (*data.Set, error) {
+	o := d.optionsFor(model)
+	if len(o.Targets) == 0 {
+		o.Targets = model.Targets()
+	}
+	file, err := source.Describe(argument, o)
+	if err != nil {
+		return nil, err
+	}
+	set, err := file.Set, file.Problem
+	if err != nil && file.Table != nil && !file.Table.IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
+		// Where only one of the two files has a header, the model knows the target's position.
+		if set, err = model.Set(file.Table, d.read.Targets...); err == nil {
+			file.Notices = append(file.Notices, without(set.Notices(), file.Notices)...)
+		}
+	}
+	d.app.notice(file.Notices...)
+	return set, err
+}
+
+func without(items, others []string) []string {
+	return slices.DeleteFunc(items, func(item string) bool { return slices.Contains(others, item) })
+}
+
+// oneStdin refuses a command line that gives - for two inputs.
+func oneStdin(inputs ...string) error {
+	if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
+		return usagef("only one input can be - (standard input); give the others as files")
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/mlp/mlp/internal/plaintext"
+)
+
+// An object is a result for --json. A float64 in it that is not finite becomes null.
+type object map[string]any
+
+func (o object) MarshalJSON() ([]byte, error) {
+	finite := make(map[string]any, len(o))
+	for key, value := range o {
+		if x, ok := value.(float64); ok && !isFinite(x) {
+			value = nil
+		}
+		finite[key] = value
+	}
+	return json.Marshal(finite)
+}
+
+func (a *app) printJSON(result object) error {
+	text, err := json.MarshalIndent(result, "", "  ")
+	if err == nil {
+		a.printf("%s\n", inertJSON(text))
+	}
+	return err
+}
+
+// inertJSON also escapes the codes that JSON allows in a string but a terminal acts on.
+func inertJSON(text []byte) []byte {
+	var safe bytes.Buffer
+	for _, r := range string(text) {
+		if r >= 0x7f && r <= 0xffff && plaintext.Terminal(string(r)) != string(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.Bytes()
+}
+
+// printTable aligns rows of cells, which may hold users' text.
+func (a *app) printTable(rows [][]string) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if row[i] = plaintext.Terminal(cell); i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], uniseg.StringWidth(row[i]))
+		}
+	}
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2)
+		}
+		a.printf("%s\n", strings.TrimRight(line, " "))
+	}
+}
+
+// counted gives "1 row" or "5,000 rows".
+func counted(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "s"):
+		noun += "e"
+	}
+	return thousands(n) + " " + noun + "s"
+}
+
+func thousands(n int) string {
+	text := strconv.Itoa(n)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+// decimals gives a score with so many digits after the point, or in as many
+// significant ones where that would show only zeros.
+func decimals(x float64, digits int) string {
+	switch {
+	case math.IsNaN(x):
+		return "undefined"
+	case x != 0 && math.Abs(x) < math.Pow10(-digits+1) && digits > 1, math.Abs(x) >= 1e15:
+		return strconv.FormatFloat(x, 'g', max(digits, 1), 64)
+	}
+	return strconv.FormatFloat(x, 'f', digits, 64)
+}
+
+// someOf quotes the first names of a list that may be long.
+func someOf(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.60q", name))
+	}
+	if len(names) > most {
+		return strings.Join(quoted, ", ") + " and " + thousands(len(names)-most) + " more"
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func joinInts(numbers []int, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", separator)
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+)
+
+func (a *app) gradcheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "gradcheck DATA", Args: arguments("DATA"),
+		Short: "Check backpropagation against finite differences",
+		Long: `Check backpropagation against finite differences, for the network that train would build
+with the same flags.
+
+It compares some derivatives of every layer on a few rows, and fails unless the relative
+difference ‖a − b‖ / ‖a + b‖ is below 1e-4. Rounding to float32 gives about 1e-7.`,
+		Example: "mlp gradcheck example:digits --preset course --l2 3",
+	}
+	flags := a.addTrainFlags(cmd)
+	flags.addValidFlags()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		set, config, err := flags.load(args[0])
+		if err != nil {
+			return err
+		}
+		check, err := mlp.CheckGradient(cmd.Context(), set, config)
+		if err != nil {
+			return err
+		}
+		if err := a.printGradientCheck(check); err != nil || check.Passed {
+			return err
+		}
+		return fmt.Errorf("the gradient check failed: the relative difference is %.3g; if the inputs are large, scale them (--scale standard)", check.Difference)
+	}
+	return cmd
+}
+
+func (a *app) printGradientCheck(check *mlp.GradientCheck) error {
+	if a.json {
+		return a.printJSON(object{"rows": check.Rows, "derivatives": check.Derivatives, "difference": check.Difference, "passed": check.Passed})
+	}
+	rows := [][]string{{"layer", "parameter", "backpropagated", " numerical"}}
+	for _, d := range check.Derivatives {
+		kind := "weight"
+		if d.Bias {
+			kind = "bias"
+		} else if d.Layer == 0 {
+			kind = "scale"
+		}
+		rows = append(rows, []string{strconv.Itoa(d.Layer), fmt.Sprint(kind, " ", d.Index), fmt.Sprintf("% .6e", d.Backpropagated), fmt.Sprintf("% .6e", d.Numerical)})
+	}
+	a.printTable(rows)
+	verdict := "failed"
+	if check.Passed {
+		verdict = "passed"
+	}
+	a.printf("\nRelative difference %.3g, over %s on %s: %s.\n", check.Difference, counted(len(check.Derivatives), "derivative"), counted(check.Rows, "row"), verdict)
+	return nil
+}

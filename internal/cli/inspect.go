@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/source"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "inspect FILE", Args: arguments("FILE"),
+		Short: "Show what a model or a data file holds, and how it would be read",
+		Long: `Show what a model or a data file holds.
+
+For data it shows how train would use each column with the same flags, and why; for a .mat or
+.npz file, every variable. For a model it shows the columns it needs, its layers, and how it
+was trained.`,
+		Example: `mlp inspect sales.csv --target churned
+mlp inspect ex3data1.mat
+mlp inspect churn.mlp`,
+	}
+	flags := a.addDataFlags(cmd, forTraining)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		name, options := args[0], flags.options()
+		// A pipe can be read only once, so it is looked into and then handed on.
+		if info, err := os.Stat(name); name == "-" || err == nil && !info.IsDir() {
+			f, err := a.open(name)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = f.Close() }()
+			r := bufio.NewReader(f)
+			if start, _ := r.Peek(startBytes); modelfile.Is(start) {
+				return a.inspectModel(r, name)
+			}
+			if !isRegular(info) {
+				name, options.Stdin = "-", r
+			}
+		}
+		file, err := source.Describe(name, options)
+		if errors.Is(err, source.ErrModel) {
+			return a.inspectWeights(name)
+		}
+		if err != nil {
+			return err
+		}
+		return a.inspectData(file)
+	}
+	return cmd
+}
+
+// A columnUse is what training would do with a column.
+type columnUse struct {
+	Name    string    `json:"name"`
+	Type    data.Kind `json:"type"`
+	Use     string    `json:"use"` // input, target, weight, left out or unreadable
+	Missing int       `json:"missing"`
+	Why     string    `json:"why"`
+}
+
+func columnUses(file *source.Description) (uses []columnUse) {
+	if file.Table == nil || file.Table.IsArray() {
+		return nil
+	}
+	var inputs, targets []string
+	if file.Set != nil {
+		inputs, targets = file.Set.Inputs().Names(), file.Set.Targets().Names()
+	}
+	apart := file.Set != nil && len(inputs) < file.Table.Width()
+	next := 0 // the inputs are the table's columns, in order, less the targets and weights
+	for _, c := range file.Table.Columns() {
+		use := columnUse{c.Name, c.Format.Kind, "input", c.Missing, c.Why}
+		isInput := !apart || next < len(inputs) && inputs[next] == c.Name
+		switch {
+		case !isInput && slices.Contains(targets, c.Name):
+			use.Use = "target"
+		case !isInput:
+			use.Use = "weight"
+		case !c.Used:
+			use.Use = "left out"
+		case c.Err != nil:
+			use.Use, use.Why = "unreadable", c.Err.Error()
+		}
+		if uses = append(uses, use); isInput {
+			next++
+		}
+	}
+	return uses
+}
+
+func classCounts(set *data.Set) []int {
+	counts := make([]int, len(set.Classes()))
+	for _, label := range set.Labels() {
+		counts[label]++
+	}
+	return counts
+}
+
+func (a *app) inspectData(file *source.Description) error {
+	a.notice(file.Notices...)
+	if a.json {
+		return a.printJSON(dataObject(file))
+	}
+	a.printf("%s\n", plaintext.Terminal(describeFile(file)))
+	if len(file.Variables) > 0 {
+		rows := [][]string{nil, {"variable", "kind", "shape", ""}}
+		for _, v := range file.Variables {
+			rows = append(rows, []string{v.Name, v.Kind, joinInts(v.Shape, "×"), v.Unusable})
+		}
+		a.printTable(rows)
+	}
+	if uses := columnUses(file); uses != nil {
+		rows := [][]string{nil, {"#", "column", "type", "use", "missing", "why"}}
+		for i, c := range uses {
+			rows = append(rows, []string{strconv.Itoa(i + 1), c.Name, string(c.Type), c.Use, strconv.Itoa(c.Missing), c.Why})
+		}
+		a.printTable(rows)
+	}
+	if file.Problem != nil {
+		a.printf("\nIt cannot be trained on as it is: %s\n", plaintext.Terminal(file.Problem.Error()))
+		return nil
+	}
+	a.printTask(file.Set)
+	return nil
+}
+
+func describeFile(file *source.Description) string {
+	facts := []string{file.Format}
+	if file.Gzipped {
+		facts = append(facts, "gzipped")
+	}
+	if file.Sheet != "" {
+		facts = append(facts, fmt.Sprintf("sheet %q of %d", file.Sheet, len(file.Sheets)))
+	}
+	if t := file.Table; t != nil {
+		facts = append(facts, counted(t.Rows(), "row"), counted(t.Width(), "column"))
+		if image, ok := t.Image(); ok {
+			facts = append(facts, fmt.Sprintf("images of %d×%d", image.Height, image.Width))
+		}
+	}
+	return file.Name + ": " + strings.Join(facts, ", ")
+}
+
+func (a *app) printTask(set *data.Set) {
+	const mostClasses = 30
+	target := ""
+	if set.Targets().Named() || !set.Inputs().IsArray() {
+		target = " " + someOf(set.Targets().Names()) + ","
+	}
+	a.printf("\nTask: %s%s on %s\n", set.Task(), target, counted(set.Rows(), "row"))
+	if set.Task() != data.Classify {
+		return
+	}
+	classes, counts, rows := set.Classes(), classCounts(set), [][]string{nil, {"class", "rows", "share"}}
+	for i, class := range classes[:min(len(classes), mostClasses)] {
+		rows = append(rows, []string{class, thousands(counts[i]), fmt.Sprintf("%.1f%%", 100*float64(counts[i])/float64(set.Rows()))})
+	}
+	if a.printTable(rows); len(classes) > mostClasses {
+		a.printf("and %s more\n", thousands(len(classes)-mostClasses))
+	}
+}
+
+func dataObject(file *source.Description) object {
+	o := object{"kind": "data", "name": file.Name, "format": file.Format, "gzipped": file.Gzipped}
+	if file.Sheet != "" {
+		o["sheet"], o["sheets"] = file.Sheet, file.Sheets
+	}
+	var variables []object
+	for _, v := range file.Variables {
+		variables = append(variables, object{"name": v.Name, "kind": v.Kind, "shape": v.Shape, "usable": v.Unusable == "", "why": v.Unusable})
+		o["variables"] = variables
+	}
+	if t := file.Table; t != nil {
+		o["rows"], o["width"] = t.Rows(), t.Width()
+		if image, ok := t.Image(); ok {
+			o["image"] = image
+		}
+	}
+	if uses := columnUses(file); uses != nil {
+		o["columns"] = uses
+	}
+	if file.Problem != nil {
+		o["problem"] = file.Problem.Error()
+		return o
+	}
+	o["task"], o["targets"], o["labelled_rows"] = file.Set.Task(), file.Set.Targets().Names(), file.Set.Rows()
+	if file.Set.Task() == data.Classify {
+		o["classes"], o["class_rows"] = file.Set.Classes(), classCounts(file.Set)
+	}
+	return o
+}

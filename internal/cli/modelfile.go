@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/safetensors"
+)
+
+// startBytes is enough of a file to tell whether it is a model.
+const startBytes = 64
+
+// open opens a path, or standard input for "-".
+func (a *app) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(a.stdin), nil
+	}
+	f, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; check the path", name, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	return f, nil
+}
+
+func (a *app) loadModel(name string) (*mlp.Model, error) {
+	if strings.HasPrefix(name, "example:") {
+		return nil, usagef("%s is data, but the model comes first, as in: mlp predict MODEL DATA", name)
+	}
+	f, err := a.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return readModel(bufio.NewReader(f), name)
+}
+
+func readModel(r *bufio.Reader, name string) (*mlp.Model, error) {
+	// A data file in the model's place may be huge: it is refused without being read.
+	start, err := r.Peek(startBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	if !safetensors.Is(start) {
+		return nil, fmt.Errorf("%s: %w; if it is the data, give the model first", name, modelfile.ErrNotModel)
+	}
+	model, err := mlp.Load(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	return model, nil
+}
+
+// loadModelFor loads the model of a command that also reads the other inputs.
+func (a *app) loadModelFor(name string, others ...string) (*mlp.Model, error) {
+	if err := oneStdin(append(others, name)...); err != nil {
+		return nil, err
+	}
+	return a.loadModel(name)
+}
+
+// widths returns the number of inputs, then the units of each layer.
+func widths(model *mlp.Model) (units []int, parameters int) {
+	for i, layer := range model.Layers() {
+		in, out := len(layer.Weights), len(layer.Weights[0])
+		if i == 0 {
+			units = append(units, in)
+		}
+		units, parameters = append(units, out), parameters+in*out+len(layer.Biases)
+	}
+	return units, parameters
+}
+
+// describeNetwork gives "400-25-10, sigmoid, 10,285 parameters".
+func describeNetwork(model *mlp.Model) string {
+	units, parameters := widths(model)
+	text := joinInts(units, "-")
+	if len(units) > 2 {
+		text += ", " + string(model.Layers()[0].Activation)
+	}
+	text += ", " + counted(parameters, "parameter")
+	if members := model.Config().Ensemble; members > 1 {
+		text += fmt.Sprintf(" in each of %d networks", members)
+	}
+	return text
+}

@@ -1,0 +1,209 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// An output is a place for a result, which has been checked but not yet touched.
+type output struct {
+	app  *app
+	name string // as the user gave it
+	// file is the regular file to replace, with links followed. It is "" for standard
+	// output, a pipe or a device, which are written in place.
+	file     string
+	old      fs.FileInfo // nil if nothing is there
+	isStdout bool
+}
+
+// newOutput refuses a place that cannot be written or that is one of the inputs.
+// Call it before the work, so that none is wasted. "-" is standard output.
+func (a *app) newOutput(name string, inputs ...string) (*output, error) {
+	o := &output{app: a, name: name}
+	stdout := statOf(a.stdout)
+	if o.old, _ = os.Stat(name); name == "-" || name == "/dev/stdout" || !isRegular(o.old) && os.SameFile(o.old, stdout) && !isNull(o.old) {
+		o.name, o.old, o.isStdout = "standard output", stdout, true
+	}
+	for _, input := range inputs {
+		info, _ := os.Stat(input)
+		if input == "-" {
+			info = statOf(a.stdin)
+		}
+		if isRegular(info) && os.SameFile(info, o.old) {
+			return nil, usagef("%s is the same file as the input %s, which would be lost; give another name with -o", o.name, input)
+		}
+	}
+	if err := o.check(); err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w; give another place with -o", o.name, cause(err))
+	}
+	return o, nil
+}
+
+// newBinaryOutput is newOutput for a command that also prints a report or JSON.
+func (a *app) newBinaryOutput(name string, inputs ...string) (*output, error) {
+	o, err := a.newOutput(name, inputs...)
+	switch {
+	case err != nil || !o.isStdout:
+		return o, err
+	case a.json:
+		return nil, usagef("--json and -o %s both need standard output; give -o a file", name)
+	case isTerminal(a.stdout):
+		return nil, usagef("the output is not text for a terminal; give -o a file, or redirect it")
+	}
+	return o, nil
+}
+
+func (o *output) check() error {
+	switch {
+	case o.isStdout:
+		return nil
+	case o.old != nil && o.old.IsDir(), strings.HasSuffix(filepath.ToSlash(o.name), "/"):
+		return errors.New("it is a directory")
+	case o.old != nil && (!isRegular(o.old) || o.name == "/dev/stderr" || filepath.Dir(o.name) == "/dev/fd"):
+		return nil
+	case o.old != nil: // renaming over a read-only file would succeed
+		f, err := os.OpenFile(o.name, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		_ = f.Close() // nothing was written
+	}
+	var err error
+	if o.file, err = followLinks(o.name); err != nil {
+		return err
+	}
+	f, err := o.temporary()
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no directory %s", filepath.Dir(o.file))
+	}
+	if err == nil {
+		o.discard(f)
+	}
+	return err
+}
+
+// followLinks returns the file that a name leads to, which need not exist yet.
+func followLinks(name string) (string, error) {
+	for range 40 {
+		info, err := os.Lstat(name)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode()&fs.ModeSymlink == 0 {
+			return name, nil
+		}
+		target, err := os.Readlink(name)
+		if err != nil {
+			return "", err
+		}
+		if dir, _ := filepath.Split(name); !filepath.IsAbs(target) {
+			target = dir + target // not cleaned: a .. may follow a link
+		}
+		name = target
+	}
+	return "", errors.New("its links go round in a circle")
+}
+
+func (o *output) temporary() (*os.File, error) {
+	dir, _ := filepath.Split(o.file)
+	name, mode := dir+".mlp-"+rand.Text()[:10]+".tmp", fs.FileMode(0o666)
+	if o.old != nil {
+		mode = o.old.Mode().Perm()
+	}
+	o.app.unfinished.Store(name, nil)
+	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
+func (o *output) discard(f *os.File) {
+	_ = f.Close()
+	_ = os.Remove(f.Name())
+	o.app.unfinished.Delete(f.Name())
+}
+
+func (a *app) removeUnfinished() {
+	for name := range a.unfinished.Range {
+		_ = os.Remove(name.(string)) // the process is ending, and can do no more
+	}
+}
+
+// write stores what fill writes. A regular file keeps its old content unless all goes well.
+func (o *output) write(fill func(io.Writer) error) error {
+	if o.isStdout {
+		return o.stream(o.app.stdout, fill)
+	}
+	if o.file == "" {
+		f, err := os.OpenFile(o.name, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return o.failed(err)
+		}
+		return cmp.Or(o.stream(f, fill), o.failed(f.Close()))
+	}
+	f, err := o.temporary()
+	if err != nil {
+		return o.failed(err)
+	}
+	defer o.discard(f)
+	if err := o.stream(f, fill); err != nil {
+		return err
+	}
+	if o.old != nil {
+		_ = f.Chmod(o.old.Mode().Perm()) // undoes the umask, where the file system has modes
+	}
+	if err := cmp.Or(f.Sync(), f.Close()); err != nil {
+		return o.failed(err)
+	}
+	return o.failed(os.Rename(f.Name(), o.file))
+}
+
+func (o *output) stream(w io.Writer, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(w, 1<<16)
+	err := fill(buffer)
+	return cmp.Or(o.failed(buffer.Flush()), err) // Flush repeats the error of any write
+}
+
+func (o *output) failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", o.name, cause(err))
+}
+
+// cause drops the operation and the path from an error of the file system.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// statOf returns nil unless the stream is an open file.
+func statOf(stream any) fs.FileInfo {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := f.Stat()
+	return info
+}
+
+func isRegular(info fs.FileInfo) bool { return info != nil && info.Mode().IsRegular() }
+
+func isNull(info fs.FileInfo) bool {
+	null, _ := os.Stat(os.DevNull)
+	return os.SameFile(info, null)
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/source"
+)
+
+type predictFlags struct {
+	*dataFlags
+	proba, outputs, keepAll, strict, raw bool
+}
+
+func (a *app) predictCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "predict MODEL DATA [-o FILE]", Args: arguments("MODEL", "DATA"),
+		Short: "Write a model's answer for each row, as CSV",
+		Long: `Write a model's answer for each row of DATA, in order, as CSV.
+
+Columns are matched by name, in any order; the target and any others are ignored. CSV and
+Parquet files of any size are read a part at a time. Notes count the categories that training
+never saw, and values far outside its range.
+
+The output has the columns of --keep, then 'prediction', then 'p_CLASS' for each class with
+--proba. Several numbers come as 'prediction_TARGET'; several labels are joined by ';'. Text
+that a spreadsheet would run as a formula gets a leading apostrophe, and control codes are
+escaped, unless you pass --raw.`,
+		Example: `mlp predict churn.mlp customers.csv --keep id --proba -o predictions.csv
+mlp predict churn.mlp customers.csv --threshold 0.3 --positive yes
+mlp predict gate.mlp example:and --keep-all --proba`,
+	}
+	f, name, flags := &predictFlags{}, "-", cmd.Flags()
+	var keep []string
+	flags.VarP(path(&name), "output", "o", "write to `FILE` (default: standard output)")
+	flags.BoolVar(&f.proba, "proba", false, "add each class's probability")
+	flags.Var(list(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
+	flags.BoolVar(&f.keepAll, "keep-all", false, "copy every column to the output")
+	flags.BoolVar(&f.outputs, "outputs", false, "add the value of each output unit, as output_1, output_2, …")
+	flags.BoolVar(&f.strict, "strict", false, "refuse an unseen category, or an empty cell where training had none")
+	flags.BoolVar(&f.raw, "raw", false, "write text as it is, with nothing escaped")
+	relabel, decision := addRelabelFlag(cmd), addThresholdFlags(cmd)
+	f.dataFlags = a.addDataFlags(cmd, forPredicting)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		f.read.Data.Keep = keep
+		out, err := a.newOutput(name, args...)
+		if err != nil {
+			return err
+		}
+		model, err := a.loadModelFor(args[0], args[1])
+		if err != nil {
+			return err
+		}
+		if f.proba && !hasProbabilities(model.Loss()) {
+			return usagef("--proba needs a model of classes with the softmax or sigmoid loss, but this one has the %s loss; --outputs gives its raw outputs", model.Loss())
+		}
+		if model, err = decision.apply(a, model); err != nil {
+			return err
+		}
+		if model, err = relabel.model(model); err != nil {
+			return err
+		}
+		stream, err := source.Open(args[1], f.optionsFor(model))
+		if err != nil {
+			return err
+		}
+		defer stream.Close()
+		return out.write(func(w io.Writer) error { return f.predict(w, model, stream) })
+	}
+	return cmd
+}
+
+func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Stream) error {
+	var rows rowWriter
+	var surprises mlp.Surprises
+	var kept []int
+	for {
+		table, err := stream.Next()
+		if errors.Is(err, io.EOF) && rows != nil {
+			f.app.notice(slices.Concat(stream.Notices(), surprises.Notices())...)
+			return rows.finish()
+		}
+		if err != nil {
+			return err
+		}
+		predictions, found, err := model.PredictTable(table)
+		if err == nil && f.strict {
+			err = found.Err()
+		}
+		if err != nil {
+			return err
+		}
+		if surprises.Add(found); rows == nil {
+			if kept, err = f.keptColumns(table); err != nil {
+				return err
+			}
+			rows = f.newRowWriter(w, f.header(model, table, kept))
+		}
+		if err := f.writeRows(rows, model.Task(), table, kept, predictions); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *predictFlags) keptColumns(table *data.Table) (kept []int, _ error) {
+	for column := 0; f.keepAll && column < table.Width(); column++ {
+		kept = append(kept, column)
+	}
+	for _, name := range f.read.Data.Keep {
+		column, err := table.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(kept, column) {
+			kept = append(kept, column)
+		}
+	}
+	return kept, nil
+}
+
+func (f *predictFlags) header(model *mlp.Model, table *data.Table, kept []int) []string {
+	numbers := make([]string, model.Outputs())
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i + 1)
+	}
+	answers := []string{"prediction"}
+	if model.Task() == data.Regress && len(numbers) > 1 {
+		if answers = prefixed("prediction_", model.Targets()); len(answers) == 0 {
+			answers = prefixed("prediction_", numbers)
+		}
+	}
+	if f.proba {
+		answers = append(answers, prefixed("p_", model.Classes())...)
+	}
+	if f.outputs {
+		answers = append(answers, prefixed("output_", numbers)...)
+	}
+	var header []string
+	names := table.Names()
+	for _, column := range kept {
+		name := names[column]
+		for slices.Contains(answers, name) || name != names[column] && slices.Contains(names, name) {
+			name = "input_" + name
+		}
+		if header = append(header, name); name != names[column] {
+			f.app.noticef("the column %q is kept as %q, since the output has one of that name", names[column], name)
+		}
+	}
+	return append(header, answers...)
+}
+
+func prefixed(prefix string, names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
+func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Table, kept []int, predictions []mlp.Prediction) error {
+	var texts []string
+	var numbers []float64
+	for row, p := range predictions {
+		texts, numbers = texts[:0], numbers[:0]
+		for _, column := range kept {
+			texts = append(texts, table.Text(row, column))
+		}
+		switch task {
+		case data.Classify:
+			texts = append(texts, p.Class)
+		case data.Multilabel:
+			texts = append(texts, strings.Join(p.Labels, ";"))
+		case data.Regress:
+			numbers = append(numbers, p.Values...)
+		}
+		if f.proba {
+			numbers = append(numbers, p.Probabilities...)
+		}
+		if f.outputs {
+			numbers = append(numbers, p.Values...)
+		}
+		if err := rows.write(texts, numbers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *predictFlags) newRowWriter(w io.Writer, header []string) rowWriter {
+	if f.app.json {
+		return newJSONRows(w, header)
+	}
+	return newCSVRows(w, header, f.raw)
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/mlp/mlp"
+)
+
+// A progressBar is a line of a terminal that is drawn over and over. The nil one draws nothing.
+type progressBar struct {
+	out          io.Writer
+	width, shown int // of the terminal, and of the line on it
+	began, drawn time.Time
+}
+
+// newProgressBar returns nil unless standard error is a terminal.
+func (a *app) newProgressBar() *progressBar {
+	if !isTerminal(a.stderr) {
+		return nil
+	}
+	width, _, err := term.GetSize(int(a.stderr.(*os.File).Fd()))
+	if err != nil || width < 2 {
+		width = 80
+	}
+	return &progressBar{out: a.stderr, width: width, began: time.Now(), drawn: time.Now()}
+}
+
+func (b *progressBar) training(p mlp.Progress) {
+	if b.due() {
+		b.draw(trainingLine(p, time.Since(b.began)))
+	}
+}
+
+func (b *progressBar) due() bool { return b != nil && time.Since(b.drawn) >= 100*time.Millisecond }
+
+func trainingLine(p mlp.Progress, elapsed time.Duration) string {
+	return fmt.Sprintf("%s epoch %d/%d  loss %.4g  %s rows/s  %s", bar(p.Done), p.Epoch, p.Epochs, p.Loss,
+		thousands(int(float64(p.Rows)/elapsed.Seconds())), timeLeft(p.Done, elapsed))
+}
+
+func bar(done float64) string {
+	const cells = 16
+	return fmt.Sprintf("[%-*s]", cells, strings.Repeat("=", int(cells*min(done, 1))))
+}
+
+func timeLeft(done float64, elapsed time.Duration) string {
+	if done <= 0 {
+		return ""
+	}
+	return time.Duration(min(float64(elapsed)*max(0, 1-done)/done, 1<<62)).Round(time.Second).String() + " left"
+}
+
+// draw pads with spaces, since not every console knows the code that clears a line.
+func (b *progressBar) draw(line string) {
+	line = line[:min(len(line), b.width-1)]
+	_, _ = fmt.Fprintf(b.out, "\r%-*s\r", b.shown, line)
+	b.shown, b.drawn = len(line), time.Now()
+}
+
+func (b *progressBar) clear() {
+	if b != nil && b.shown > 0 {
+		b.draw("")
+	}
+}

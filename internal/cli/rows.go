@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp/internal/plaintext"
+)
+
+// A rowWriter writes a table a row at a time. A row is texts, then numbers.
+type rowWriter interface {
+	write(texts []string, numbers []float64) error
+	finish() error
+}
+
+// appendNumber gives the digits that a float32 network can tell, and all of a large whole part.
+func appendNumber(line []byte, x float64) []byte {
+	if size := math.Abs(x); size >= 1e6 && size < 1e18 {
+		return strconv.AppendFloat(line, x, 'f', 2, 64)
+	}
+	return strconv.AppendFloat(line, x, 'g', 8, 64)
+}
+
+type csvRows struct {
+	w    io.Writer
+	raw  bool
+	line []byte // not yet written
+}
+
+func newCSVRows(w io.Writer, header []string, raw bool) *csvRows {
+	c := &csvRows{w: w, raw: raw}
+	c.add(header, nil)
+	return c
+}
+
+func (c *csvRows) add(texts []string, numbers []float64) {
+	for _, text := range texts {
+		if !c.raw {
+			text = inertCell(text)
+		}
+		// A lone empty cell would be a blank line, which readers skip.
+		if strings.ContainsAny(text, "\",\r\n;\t") || text == "" && len(texts)+len(numbers) == 1 {
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		c.line = append(append(c.line, text...), ',')
+	}
+	for _, x := range numbers {
+		c.line = append(appendNumber(c.line, x), ',')
+	}
+	c.line[len(c.line)-1] = '\n'
+}
+
+func (c *csvRows) write(texts []string, numbers []float64) error {
+	c.add(texts, numbers)
+	return c.finish()
+}
+
+func (c *csvRows) finish() error {
+	_, err := c.w.Write(c.line)
+	c.line = c.line[:0]
+	return err
+}
+
+// inertCell keeps text from acting on a spreadsheet, or on the terminal that a
+// file ends up on. Tabs and line breaks are harmless within quotes, and stay.
+func inertCell(text string) string {
+	text = plaintext.Cell(text)
+	var safe strings.Builder
+	for {
+		at := strings.IndexAny(text, "\t\n")
+		if at < 0 && safe.Len() == 0 {
+			return plaintext.Terminal(text)
+		}
+		if at < 0 {
+			return safe.String() + plaintext.Terminal(text)
+		}
+		before := text[:at]
+		if text[at] == '\n' {
+			before = strings.TrimSuffix(before, "\r")
+		}
+		safe.WriteString(plaintext.Terminal(before) + text[len(before):at+1])
+		text = text[at+1:]
+	}
+}
+
+// jsonRows writes {"predictions": [{column: cell, …}, …]}.
+type jsonRows struct {
+	w    io.Writer
+	keys [][]byte
+	line []byte // not yet written
+	rows int
+}
+
+func newJSONRows(w io.Writer, header []string) *jsonRows {
+	j := &jsonRows{w: w, line: []byte(`{"predictions": [`)}
+	for _, name := range header {
+		j.keys = append(j.keys, append(jsonText(name), ": "...))
+	}
+	return j
+}
+
+func jsonText(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always can be
+	return inertJSON(quoted)
+}
+
+func (j *jsonRows) write(texts []string, numbers []float64) error {
+	if j.rows++; j.rows > 1 {
+		j.line = append(j.line, ',')
+	}
+	j.line = append(j.line, "\n  {"...)
+	for i, key := range j.keys {
+		if i > 0 {
+			j.line = append(j.line, ", "...)
+		}
+		switch j.line = append(j.line, key...); {
+		case i < len(texts):
+			j.line = append(j.line, jsonText(texts[i])...)
+		case isFinite(numbers[i-len(texts)]):
+			j.line = appendNumber(j.line, numbers[i-len(texts)])
+		default:
+			j.line = append(j.line, "null"...)
+		}
+	}
+	j.line = append(j.line, '}')
+	_, err := j.w.Write(j.line)
+	j.line = j.line[:0]
+	return err
+}
+
+func (j *jsonRows) finish() error {
+	_, err := j.w.Write(append(j.line, "\n]}\n"...))
+	return err
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/metrics"
+)
+
+// scoring adjusts the metrics for classes.
+type scoring struct {
+	firstIsPositive bool // of two classes
+	k               int  // of top-k accuracy; 0 is 5, or fewer if there are few classes
+}
+
+// orNaN makes a metric that cannot be had undefined, and so null in JSON.
+func orNaN(score float64, err error) float64 {
+	if err != nil {
+		return math.NaN()
+	}
+	return score
+}
+
+// scores returns every metric that suits the model's task.
+func scores(model *mlp.Model, e *mlp.Evaluation, how scoring) object {
+	s := object{"task": model.Task(), "rows": e.Rows, "loss": e.Loss, "baseline": e.Baseline}
+	targets, outputs := outputsBesideTargets(model, e)
+	s["residual_norm"] = orNaN(metrics.ResidualNorm(targets, outputs))
+	if model.Task() == data.Regress {
+		s["rmse"], s["mae"], s["r2"] = e.RMSE, e.MAE, e.R2
+		return s
+	}
+	s["accuracy"], s["report"], s["binary_cross_entropy"] = e.Score, e.Report, math.NaN()
+	if hasProbabilities(model.Loss()) {
+		s["binary_cross_entropy"] = orNaN(metrics.BinaryCrossEntropy(targets, outputs))
+	}
+	if model.Task() == data.Classify {
+		s["balanced_accuracy"] = orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
+		addRankingScores(s, model, e, how)
+	}
+	return s
+}
+
+func hasProbabilities(loss mlp.Loss) bool { return loss == mlp.SoftmaxLoss || loss == mlp.SigmoidLoss }
+
+func predictedClasses(e *mlp.Evaluation) []int {
+	classes := make([]int, len(e.Predictions))
+	for row, p := range e.Predictions {
+		classes[row] = p.Index
+	}
+	return classes
+}
+
+// outputsBesideTargets returns what the output units should have given, and what they gave.
+func outputsBesideTargets(model *mlp.Model, e *mlp.Evaluation) (targets, outputs []float64) {
+	units := model.Outputs()
+	outputs = make([]float64, 0, e.Rows*units)
+	for _, p := range e.Predictions {
+		outputs = append(outputs, p.Values...)
+	}
+	if model.Task() != data.Classify {
+		return e.Targets, outputs
+	}
+	targets = make([]float64, len(outputs))
+	for row, class := range e.Truth {
+		switch {
+		case units == 1 && class == 1:
+			targets[row] = 1
+		case units == 1 && model.Loss() == mlp.PerceptronLoss:
+			targets[row] = -1
+		case units > 1 && class < units:
+			targets[row*units+class] = 1
+		}
+	}
+	return targets, outputs
+}
+
+// addRankingScores adds the metrics that look beyond the predicted class. A model
+// without probabilities ranks by its outputs, and a class it never saw comes last.
+func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring) {
+	columns, known := len(e.Classes), len(model.Classes())
+	ranks, truth := make([]float64, e.Rows*columns), slices.Clone(e.Truth)
+	for row, p := range e.Predictions {
+		own := ranks[row*columns:][:columns]
+		if copy(own, p.Probabilities) > 0 {
+			continue
+		}
+		for i := range own {
+			own[i] = -math.MaxFloat32
+		}
+		if copy(own, p.Values) == 1 {
+			own[0], own[1] = -p.Values[0], p.Values[0]
+		}
+	}
+	if known == 2 {
+		s["positive"] = e.Classes[1]
+	}
+	if how.firstIsPositive {
+		s["positive"] = e.Classes[0]
+		for row, class := range truth {
+			if slices.Reverse(ranks[row*columns:][:2]); class < 2 {
+				truth[row] = 1 - class
+			}
+		}
+	}
+	if s["log_loss"] = math.NaN(); hasProbabilities(model.Loss()) {
+		s["log_loss"] = orNaN(metrics.LogLoss(truth, ranks, columns))
+	}
+	k := cmp.Or(how.k, min(5, known-1))
+	s["top_k"], s["top_k_accuracy"] = k, orNaN(metrics.TopKAccuracy(truth, ranks, columns, k))
+	s["roc_auc"] = orNaN(metrics.ROCAUC(truth, ranks, columns))
+	s["average_precision"] = orNaN(metrics.AveragePrecision(truth, ranks, columns))
+}
+
+func regressionText(e *mlp.Evaluation, digits int) string {
+	return fmt.Sprintf("RMSE      %s\nMAE       %s\nR²        %s\nbaseline  %s (the RMSE of always giving the mean)\nrows      %d\n",
+		decimals(e.RMSE, digits), decimals(e.MAE, digits), decimals(e.R2, digits), decimals(e.Baseline, digits), e.Rows)
+}
+
+func (a *app) warnOfPoorModel(model *mlp.Model, e *mlp.Evaluation) {
+	_ = a.out.Flush() // so that the warning follows the report; run sees any error again
+	first := e.Predictions[0].Index
+	if model.Task() == data.Classify && e.Baseline < 1 && !slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first }) {
+		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; if the others are rare, try --class-weight balanced or --threshold", e.Classes[first]))
+	}
+	const advice = "; check the target and the inputs with mlp inspect, or train for more --epochs"
+	switch {
+	case model.Task() == data.Regress && e.Score >= e.Baseline && e.Baseline > 0:
+		a.tell("warning", fmt.Sprintf("the RMSE, %s, is no better than the baseline, %s%s", decimals(e.Score, 3), decimals(e.Baseline, 3), advice))
+	case model.Task() != data.Regress && e.Score <= e.Baseline && e.Baseline < 1:
+		a.tell("warning", fmt.Sprintf("the accuracy, %.3f, is no better than the baseline, %.3f%s", e.Score, e.Baseline, advice))
+	}
+}

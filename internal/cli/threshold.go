@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+)
+
+// thresholdFlags move the line between two classes.
+type thresholdFlags struct {
+	threshold       float64 // 0 if not given
+	positive        string
+	firstIsPositive bool // known after check
+}
+
+func addThresholdFlags(cmd *cobra.Command) *thresholdFlags {
+	t, g := &thresholdFlags{}, newGroup("Two classes")
+	g.Var(number(&t.threshold, "between 0 and 1", isProbability), "threshold",
+		"predict the positive class, or a label, where its probability is above `P` (default: 0.5); train stores it in the model")
+	g.StringVar(&t.positive, "positive", "", "the `CLASS` that is positive (default: the second in sorted order, such as yes or 1)")
+	g.addTo(cmd.Flags())
+	return t
+}
+
+// check refuses flags that do not suit a model. Its loss may be "", for the default.
+func (t *thresholdFlags) check(task data.Task, classes []string, loss mlp.Loss) error {
+	two := task == data.Classify && len(classes) == 2
+	switch {
+	case t.threshold == 0 && t.positive == "":
+		return nil
+	case task == data.Regress:
+		return usagef("--threshold and --positive are for two classes, but the task is to regress")
+	case !two && (t.positive != "" || task != data.Multilabel):
+		return usagef("--threshold and --positive are for two classes, but there are %d: %s", len(classes), someOf(classes))
+	case t.positive != "" && !slices.Contains(classes, t.positive):
+		return usagef("--positive is %q, but the classes are %s", t.positive, someOf(classes))
+	case t.threshold > 0 && loss != "" && !hasProbabilities(loss):
+		return usagef("--threshold needs probabilities, which the %s loss does not give; train with --loss sigmoid", loss)
+	}
+	t.firstIsPositive = t.positive != "" && t.positive == classes[0]
+	return nil
+}
+
+// apply returns the model with the threshold, and says which class that is for.
+func (t *thresholdFlags) apply(a *app, model *mlp.Model) (*mlp.Model, error) {
+	classes := model.Classes()
+	if err := t.check(model.Task(), classes, model.Loss()); err != nil || t.threshold == 0 {
+		return model, err
+	}
+	if model.Task() == data.Multilabel {
+		return model.WithThreshold(t.threshold)
+	}
+	positive, threshold := classes[1], t.threshold
+	if t.firstIsPositive {
+		positive, threshold = classes[0], 1-threshold
+	}
+	a.noticef("the positive class is %q, predicted where its probability is above %v; --positive chooses the other", positive, t.threshold)
+	return model.WithThreshold(threshold)
+}

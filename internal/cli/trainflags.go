@@ -1,0 +1,208 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/source"
+)
+
+const presetsHelp = `Presets (a flag overrides its preset; turn a switch off as in --fade=false):
+  auto            the best recipe we know for the data at hand
+  plain           100 ReLU units, Adam at a constant 0.001, numbers as they are, no hold-out
+  course          Andrew Ng's digits network: 25 sigmoid units, L-BFGS; --l2 is its λ
+  logistic        course with no hidden layer: one-vs-all logistic regression
+  perceptron      Rosenblatt's rule for two classes, until no row is wrong or 1000 epochs
+  linear-squared  no hidden layer, squared error on one-hot targets
+  relu-squared    32 ReLU units, squared error
+  relu-softmax    32 ReLU units, softmax and cross-entropy
+The last three take 1000 full-batch steps on the summed loss, with no biases. Their
+rates suit about 200 rows, and diverge on many more.`
+
+// trainFlags are what every command that trains takes: the data, a preset, and
+// settings on top of it.
+type trainFlags struct {
+	*dataFlags
+	preset, start      string
+	valid, validLabels string
+	values             mlp.Config // of the settings that were given
+}
+
+func (a *app) addTrainFlags(cmd *cobra.Command) *trainFlags {
+	t := &trainFlags{preset: "auto"}
+	cmd.Flags().Var(choice(&t.preset, mlp.Presets()...), "preset", "start from the settings of `NAME`: "+listed(mlp.Presets())+" (default: auto)")
+	t.dataFlags = a.addDataFlags(cmd, forTraining)
+	titles, groups := settings(&t.values)
+	for i, title := range titles {
+		g := newGroup(title)
+		for _, s := range groups[i] {
+			if s.parse != nil {
+				g.Var(s.parse, s.flag, s.usage)
+			} else {
+				g.BoolVar(s.in(&t.values).Addr().Interface().(*bool), s.flag, false, s.usage)
+			}
+		}
+		if i == 0 {
+			g.Var(path(&t.start), "init", "start from the weights in `FILE`: a model, or any file that import reads")
+		}
+		g.addTo(cmd.Flags())
+	}
+	return t
+}
+
+// addValidFlags is for the commands that can use a validation set of the user's.
+func (t *trainFlags) addValidFlags() {
+	g := newGroup("Validation")
+	g.Var(path(&t.valid), "valid", "validate on the rows of `DATA` instead of a hold-out")
+	g.Var(path(&t.validLabels), "valid-labels", "the `FILE` with the targets of --valid, as --labels has those of the data")
+	g.addTo(t.cmd.Flags())
+}
+
+// inputs returns every file that is read.
+func (t *trainFlags) inputs(argument string) []string {
+	return []string{argument, t.read.Labels, t.start, t.valid, t.validLabels}
+}
+
+func (t *trainFlags) given(flag string) bool { return t.cmd.Flags().Changed(flag) }
+
+// load reads the data, and returns the settings to train on it with.
+func (t *trainFlags) load(argument string) (set *data.Set, c mlp.Config, err error) {
+	if err := cmp.Or(oneStdin(t.inputs(argument)...), t.checkValidation()); err != nil {
+		return nil, c, err
+	}
+	if set, err = t.set(argument); err != nil {
+		return nil, c, err
+	}
+	if c, err = t.config(set); err != nil {
+		return nil, c, err
+	}
+	if t.valid != "" {
+		c.Valid, err = t.validSet(set)
+	}
+	return set, c, err
+}
+
+func (t *trainFlags) checkValidation() error {
+	switch noHoldout := t.given("holdout") && t.values.Holdout == 0; {
+	case t.valid != "" && t.values.Holdout > 0:
+		return usagef("--valid and --holdout both give the validation rows; give one")
+	case t.valid == "" && t.validLabels != "":
+		return usagef("--valid-labels needs --valid, the file that they are the labels of")
+	case t.valid == "" && noHoldout && t.values.Patience > 0:
+		return usagef("--patience needs validation rows, and --holdout 0 leaves none; give --valid, or a larger --holdout")
+	}
+	return nil
+}
+
+// config returns the preset with the flags on top, less the validation set.
+func (t *trainFlags) config(set *data.Set) (mlp.Config, error) {
+	c, err := mlp.Preset(t.preset, set)
+	if err != nil {
+		return c, err
+	}
+	if t.start != "" {
+		if c.Start, err = t.startingModel(set, cmp.Or(t.values.Activation, c.Activation, mlp.ReLU)); err != nil {
+			return c, err
+		}
+	}
+	t.clearDisplaced(&c)
+	for _, s := range allSettings(&c) {
+		if t.given(s.flag) {
+			s.in(&c).Set(s.in(&t.values))
+		}
+	}
+	if t.given("class-weight") {
+		c.BalanceClasses = t.values.BalanceClasses
+	}
+	c.Seed = t.seed
+	return c, cmp.Or(t.keepZeros(&c), t.checkApplies(c))
+}
+
+// clearDisplaced drops the preset's settings that make sense only with one that a flag replaces.
+func (t *trainFlags) clearDisplaced(c *mlp.Config) {
+	if t.given("optimizer") {
+		c.Rate, c.Momentum, c.Beta2, c.WeightDecay, c.LayerRates = 0, 0, 0, 0, false
+	}
+	if t.values.Optimizer == mlp.LBFGS {
+		c.Batch, c.Dropout, c.Schedule = 0, 0, ""
+	}
+	if t.given("loss") && t.values.Loss != mlp.SoftmaxLoss && t.values.Loss != mlp.SigmoidLoss {
+		c.LabelSmoothing = 0
+	}
+	if c.Start != nil {
+		c.Hidden, c.Activation, c.Scale, c.Ensemble = nil, "", "", 0
+	}
+	if t.valid != "" {
+		c.Holdout = 0
+	} else if t.given("holdout") && t.values.Holdout == 0 {
+		c.Patience = 0
+	}
+}
+
+// keepZeros says a zero that the library would take for its default in another way.
+func (t *trainFlags) keepZeros(c *mlp.Config) error {
+	if t.given("weight-decay") && c.WeightDecay == 0 && c.Optimizer == mlp.AdamW {
+		c.Optimizer = mlp.Adam
+	}
+	if t.given("momentum") && c.Momentum == 0 {
+		switch c.Optimizer {
+		case mlp.Nesterov:
+			c.Optimizer = mlp.SGD
+		case mlp.Adam, mlp.AdamW, "":
+			return usagef("--momentum is Adam's β₁, which must be above 0; give a small one, or --optimizer sgd")
+		}
+	}
+	return nil
+}
+
+// checkApplies refuses a flag that would have no effect.
+func (t *trainFlags) checkApplies(c mlp.Config) error {
+	adam := slices.Contains([]mlp.Optimizer{"", mlp.Adam, mlp.AdamW}, c.Optimizer)
+	var trained mlp.Config
+	if c.Start != nil {
+		trained = c.Start.Config()
+	}
+	switch {
+	case !adam && (t.given("beta2") || t.values.LayerRates):
+		return usagef("--beta2 and --layer-rates are Adam's, but the optimizer is %s; leave them out, or pass --optimizer adam", c.Optimizer)
+	case t.given("huber-delta") && cmp.Or(c.Loss, trained.Loss) != mlp.HuberLoss:
+		return usagef("--huber-delta needs --loss huber")
+	case c.Start != nil && t.given("initializer"):
+		return usagef("--init and --initializer both give the first weights; give one")
+	case trained.Scale != "" && (t.given("scale") && c.Scale != trained.Scale || t.given("poly") && c.Poly != max(1, trained.Poly)):
+		return usagef("the weights of --init are tied to the scaling they were trained with; leave out --scale and --poly")
+	}
+	return nil
+}
+
+// validSet reads --valid by the rules of the training file.
+func (t *trainFlags) validSet(train *data.Set) (*data.Set, error) {
+	if t.read.Labels != "" && t.validLabels == "" {
+		t.app.notice("--labels is for the training data alone; --valid-labels gives those of --valid")
+	}
+	o, inputs := t.options(), train.Inputs()
+	o.Labels, o.Task, o.Weight, o.Inputs = t.validLabels, train.Task(), "", inputs.Width()
+	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &data.Layout{}
+	_, o.Data.Expect.Columns = inputs.Position(0)
+	if inputs.Named() {
+		o.Data.Expect.Names = inputs.Names()
+	}
+	if _, columns := train.Targets().Position(0); columns > train.Targets().Width() {
+		o.Targets = train.Targets().Names()
+	}
+	valid, notices, err := source.Set(t.valid, o)
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range notices {
+		t.app.notice("--valid: " + notice)
+	}
+	if _, err := valid.Inputs().Find(t.read.Weight); t.read.Weight != "" && err == nil {
+		return valid.WithWeightColumn(t.read.Weight)
+	}
+	return valid, nil
+}
