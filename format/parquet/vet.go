@@ -107,10 +107,10 @@ func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.Compres
 	}
 	pages := bufio.NewReader(io.NewSectionReader(v.file, start, length))
 	decoder := newDecoder(pages, length)
-	var dictionary, largest int64
+	var dictionary, largest, values int64
 	for {
 		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
-			return dictionary + largest, nil
+			break
 		}
 		var header format.PageHeader
 		if err := decoder.Decode(&header); err != nil {
@@ -123,6 +123,7 @@ func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.Compres
 			dictionary = int64(header.UncompressedPageSize)
 		} else {
 			largest = max(largest, unpackedSize(&header))
+			values += int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues)
 		}
 		v.packed = resize(v.packed, int(header.CompressedPageSize))
 		if err := rawarray.Fill(pages, v.packed); err != nil {
@@ -132,6 +133,10 @@ func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.Compres
 			return 0, rawarray.Damaged("a page cannot be read (%v)", err)
 		}
 	}
+	if values != chunk.NumValues {
+		return 0, rawarray.Damaged("its pages hold %d of %d values", values, chunk.NumValues)
+	}
+	return dictionary + largest, nil
 }
 
 func resize(buffer []byte, length int) []byte {

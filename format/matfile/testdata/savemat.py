@@ -1,7 +1,7 @@
 """Write scipy.mat, whose variables Write must reproduce byte for byte."""
 
 import numpy as np
-import scipy.io  # type: ignore[import-untyped]
+import scipy.io
 
 scipy.io.savemat(
     "scipy.mat",

@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.parquet as pq  # type: ignore[import-untyped]
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 stamps = pd.to_datetime(["2024-01-31 12:30:05", None, "1969-12-31 00:00:00"] * 4)
 frame = pd.DataFrame(
@@ -56,9 +56,7 @@ odd = {
     "nothing": [None, None],
 }
 pq.write_table(pa.table(odd), "odd.parquet")
-pd.DataFrame({"a": [5, 6]}, pd.RangeIndex(10, 14, 2, name="key")).to_parquet(
-    "range.parquet"
-)
+pd.DataFrame({"a": [5, 6]}, pd.RangeIndex(10, 14, 2, name="key")).to_parquet("range.parquet")
 pd.DataFrame({"a": pd.array([], "Int64")}).to_parquet("empty.parquet")
 pq.write_table(
     pa.table({"a": np.zeros(1 << 26, "i1")}),

@@ -2,9 +2,9 @@
 
 import datetime
 
-import openpyxl  # type: ignore[import-untyped]
-import pandas as pd  # type: ignore[import-untyped]
-from openpyxl.utils.datetime import CALENDAR_MAC_1904  # type: ignore[import-untyped]
+import openpyxl
+import pandas as pd
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 frame = pd.DataFrame(
     {
@@ -14,9 +14,7 @@ frame = pd.DataFrame(
         "région": ["EU", "NA", None] * 4,
         "zip": ["00501", "12E3", "a,\n<b>"] * 4,
         "day": [datetime.date(2024, 2, 29), None, datetime.date(1900, 1, 31)] * 4,
-        "stamp": pd.to_datetime(
-            ["2024-01-31 12:30:05", "1969-12-31 23:59:59", None] * 4
-        ),
+        "stamp": pd.to_datetime(["2024-01-31 12:30:05", "1969-12-31 23:59:59", None] * 4),
     }
 )
 frame.to_csv("frame.csv")
@@ -34,9 +32,7 @@ report.merge_cells("A1:E1")
 report.append([])
 report.append(["day", "clock", "zip", "share", "wait"])
 for day in range(1, 4):
-    report.append(
-        [datetime.date(2024, 3, day), datetime.time(9, day), 500 + day, day / 8, day]
-    )
+    report.append([datetime.date(2024, 3, day), datetime.time(9, day), 500 + day, day / 8, day])
     formats = ["dd/mm/yyyy", "h:mm", "00000", "0%", '0.0 "days";[Red]0']
     for cell, code in zip(report[report.max_row], formats, strict=True):
         cell.number_format = code

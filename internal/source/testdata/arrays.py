@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
-import scipy.io  # type: ignore[import-untyped]
+import pandas as pd
+import scipy.io
 
 X = np.arange(12.0).reshape(4, 3)
 y = np.array([0, 1, 1, 0])
@@ -25,8 +25,6 @@ np.savez("shapes.npz", **variables)
 scipy.io.savemat("shapes.mat", variables | {"cells": names.astype(object)})
 scipy.io.savemat("struct.mat", {"s": {"x": X, "Y": y}})
 scipy.io.savemat("unusable.mat", {"z": X * 1j, "c": np.array([1, "a"], object)})
-np.save(
-    "frame.npy", pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "c": X[:, 2]}).to_numpy()
-)
+np.save("frame.npy", pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "c": X[:, 2]}).to_numpy())
 np.save("labels.npy", y)
 np.save("joined.npy", np.column_stack([X, y]))
