@@ -15,19 +15,17 @@ func Auto(set *data.Set) Config {
 	steps := ceilDiv(set.Rows(), batch)
 	if encode.LooksLikePixels(set) {
 		return Config{
-			Hidden: []int{512, 256}, Scale: ScaleShared, Dropout: 0.15, Holdout: 0.05,
+			Hidden: []int{512, 256}, Scale: ScaleShared, Dropout: 0.15, Reserve: 0.05, Calibrate: true,
 			Optimizer: AdamW, Rate: 0.003, WeightDecay: 0.05, Schedule: OneCycle, Batch: batch, Epochs: max(10, 2000/steps),
 		}
 	}
 	c := Config{
 		Hidden: []int{256, 256, 256}, Activation: Mish, Init: InitQuiet, Scale: ScaleRamps, InputScale: true, Dropout: 0.15,
 		Optimizer: AdamW, Rate: 0.07 / 16, Beta2: 0.95, WeightDecay: 0.02 * 16, Schedule: Waves, LayerRates: true, Fade: true,
-		Batch: batch, Epochs: max(64, 3000/steps), Holdout: 0.1,
+		Batch: batch, Epochs: max(64, 3000/steps), Reserve: 0.1, Calibrate: true,
 	}
 	if set.Task() != data.Regress {
 		c.Activation, c.Rate, c.LabelSmoothing = SELU, 0.04/16, 0.1
 	}
 	return c
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

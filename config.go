@@ -68,6 +68,15 @@ type Config struct {
 	Valid    *data.Set `json:"-"`
 	Holdout  float64   `json:"holdout,omitempty"`  // the share of rows, and of each class, to set aside
 	Patience int       `json:"patience,omitempty"` // epochs without a new best before stopping; implies a Holdout of 0.1
+	// Reserve is a Holdout that is given back. Its rows validate the first four fifths
+	// of the epochs. The last fifth goes on from the best of those on all rows, under
+	// the Schedule once more (OneCycle for Waves), at a rate lowered in proportion to
+	// how early the best came. It yields to Valid, Holdout and Patience, and is off
+	// with fewer than five epochs, with LBFGS and with PerceptronLoss.
+	Reserve float64 `json:"reserve,omitempty"`
+	// Calibrate divides the last layer by the temperature that gives the validation
+	// rows the least log loss. It needs such rows, and the softmax or sigmoid loss.
+	Calibrate bool `json:"calibrate,omitempty"`
 
 	Seed    uint64 `json:"seed"`
 	Threads int    `json:"-"` // at most; GOMAXPROCS
@@ -120,6 +129,7 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Patience > 0 && c.Valid == nil {
 		c.Holdout = cmp.Or(c.Holdout, 0.1)
 	}
+	c.Calibrate = c.Calibrate && (c.Loss == SoftmaxLoss || c.Loss == SigmoidLoss)
 	return c
 }
 
@@ -150,7 +160,7 @@ func (c Config) check() error {
 		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
 		oneOf("Optimizer", c.Optimizer, optimizers), oneOf("Schedule", c.Schedule, schedules),
 		share("LabelSmoothing", c.LabelSmoothing), share("Dropout", c.Dropout), share("Holdout", c.Holdout),
-		share("Momentum", c.Momentum), share("Beta2", c.Beta2),
+		share("Reserve", c.Reserve), share("Momentum", c.Momentum), share("Beta2", c.Beta2),
 		amount("Rate", c.Rate), amount("L2", c.L2), amount("WeightDecay", c.WeightDecay), amount("HuberDelta", c.HuberDelta),
 		amount("Ensemble", c.Ensemble), amount("Poly", c.Poly), amount("Epochs", c.Epochs),
 		amount("Patience", c.Patience), amount("Threads", c.Threads),

@@ -11,7 +11,9 @@ type History struct {
 	// for L-BFGS after the iteration. For an ensemble it is the members' mean.
 	Loss []float64 `json:"loss"`
 	// ValidLoss has the loss on the validation rows after each epoch, without the L2
-	// term. A summed loss is scaled to the number of training rows.
+	// term. A summed loss is scaled to the number of training rows. With Calibrate it
+	// is at that epoch's temperature, without smoothing. With Reserve it ends when
+	// those rows join the others.
 	ValidLoss []float64 `json:"valid_loss,omitempty"`
 	// Kept is the epoch, from 1, whose weights the model has; Objective is the
 	// training objective at those weights, without dropout.
@@ -20,7 +22,16 @@ type History struct {
 
 	Stop      Stop `json:"stop"`
 	TrainRows int  `json:"train_rows"`
-	ValidRows int  `json:"valid_rows,omitempty"`
+	ValidRows int  `json:"valid_rows,omitempty"` // with Reserve, TrainRows includes them
+
+	// ValidEpoch is the epoch that validation chose, and ValidScore and ValidBaseline
+	// are the Score and Baseline of [Trainer.Validation]. Only with Reserve does
+	// training go on from there, so that Kept is later.
+	ValidEpoch    int     `json:"valid_epoch,omitempty"`
+	ValidScore    float64 `json:"valid_score,omitempty"`
+	ValidBaseline float64 `json:"valid_baseline,omitempty"`
+	// Temperature is what Calibrate divided the last layer by.
+	Temperature float64 `json:"temperature,omitempty"`
 }
 
 func (h History) clone() History {
@@ -44,6 +55,7 @@ const (
 type Epoch struct {
 	Number          int // from 1
 	Loss, ValidLoss float64
+	Validated       bool // whether there is a ValidLoss
 }
 
 // A DivergedError says that the loss stopped being finite.

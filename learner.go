@@ -21,6 +21,7 @@ type learner struct {
 	steps  []engine.Step
 	params []float32 // as last exported
 	best   []float32 // at the least validation loss; nil before any
+	sums   []float32 // scratch: the last sums for the validation rows
 	search *lbfgs    // nil for the other optimizers
 
 	// What the last piece of work gave.
@@ -60,33 +61,40 @@ func count(n int) []int32 {
 
 // shuffle orders the rows for an epoch. The order depends on the seed and the
 // epoch alone, so there is no random state to keep.
-func (l *learner) shuffle(epoch int) {
-	if l.config.InOrder || l.batch == len(l.order) {
+func (l *learner) shuffle(s stage, epoch int) {
+	if l.config.InOrder || s.batch == s.rows {
+		for i := range s.rows {
+			l.order[i] = int32(i)
+		}
 		return
 	}
 	var random rand.PCG
 	random.Seed(l.seed, uint64(epoch)+1)
-	for i := range l.order {
+	for i := range s.rows {
 		j := (random.Uint64() >> 32) * uint64(i+1) >> 32
 		l.order[i] = l.order[j]
 		l.order[j] = int32(i)
 	}
 }
 
-// run takes the steps numbered from first up to end, which lie in one epoch.
-func (l *learner) run(first, end int) (loss float64, err error) {
-	c, perEpoch := &l.config, l.stepsPerEpoch()
-	if first%perEpoch == 0 {
-		l.shuffle(first / perEpoch)
+// run takes the steps numbered from first up to end, which lie in one epoch of a
+// stage. kept is the epoch that validation has chosen.
+func (l *learner) run(s stage, first, end, kept int) (loss float64, err error) {
+	c, perEpoch := &l.config, s.stepsPerEpoch()
+	if first == s.firstStep && s.firstEpoch > 0 {
+		if err := l.engine.Restore(engine.State{Params: l.best}); err != nil {
+			return 0, err
+		}
+	}
+	if step := first - s.firstStep; step%perEpoch == 0 {
+		l.shuffle(s, s.firstEpoch+step/perEpoch)
 	}
 	l.steps = l.steps[:0]
-	for number, total := first, c.Epochs*perEpoch; number < end; number++ {
-		rows, rate, fade := l.order[number%perEpoch*l.batch:], c.Rate*c.Schedule.factor(number, total), 1.0
-		if c.Fade {
-			fade = fading(number, total)
-		}
+	for step := first - s.firstStep; step < end-s.firstStep; step++ {
+		rows := l.order[step%perEpoch*s.batch : s.rows]
+		rate, fade := l.pace(s, step, kept)
 		l.steps = append(l.steps, engine.Step{
-			Number: number, Rows: rows[:min(l.batch, len(rows))],
+			Number: s.firstStep + step, Rows: rows[:min(s.batch, len(rows))],
 			Rate: rate, Shrink: rate * c.WeightDecay * fade, Dropout: c.Dropout * fade,
 		})
 	}
@@ -133,26 +141,38 @@ func (l *learner) mistakes() (float64, error) {
 	return wrong, err
 }
 
-// result returns the weights to keep, with the input scale folded into the first
-// layer, and the objective there. Training can go on afterwards.
-func (l *learner) result() (params []float32, objective float64, err error) {
-	if err := l.export(); err != nil {
-		return nil, 0, err
-	}
-	params = slices.Clone(l.params)
-	if l.best != nil {
+// weights returns the best or the latest parameters, with the last layer divided by
+// a temperature.
+func (l *learner) weights(best bool, temperature float64) ([]float32, error) {
+	err := l.export()
+	params := slices.Clone(l.params)
+	if best {
 		copy(params, l.best)
 	}
-	before := l.engine.Restore(engine.State{Params: params})
+	groups, last := engine.Split(l.spec.Network, params), len(l.spec.Layers)-1
+	for _, group := range [][]float32{groups.Weights[last], groups.Biases[last]} {
+		for i := range group {
+			group[i] /= float32(temperature)
+		}
+	}
+	return params, err
+}
+
+// objectiveAt returns the training objective at params. Training can go on afterwards.
+func (l *learner) objectiveAt(params []float32) (float64, error) {
+	before := errors.Join(l.export(), l.engine.Restore(engine.State{Params: params}))
 	total, err := l.engine.Forward(engine.Train, count(len(l.order)), nil)
 	after := l.engine.Restore(engine.State{Params: l.params})
-	objective = l.objective(total, len(l.order)) + l.penalty(params)
+	return l.objective(total, len(l.order)) + l.penalty(params), errors.Join(before, err, after)
+}
 
-	groups, units := engine.Split(l.spec.Network, params), l.spec.Layers[0].Out
+// foldInputScale moves the learned input scale into the first layer, in place.
+func (p *problem) foldInputScale(params []float32) []float32 {
+	groups, units := engine.Split(p.spec.Network, params), p.spec.Layers[0].Out
 	for i, scale := range groups.InputScale {
 		for j := range units {
 			groups.Weights[0][i*units+j] *= scale
 		}
 	}
-	return params[:len(params)-len(groups.InputScale)], objective, errors.Join(before, err, after)
+	return params[:len(params)-len(groups.InputScale)]
 }

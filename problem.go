@@ -18,11 +18,11 @@ import (
 // with every default settled.
 type problem struct {
 	config       Config
-	train, valid *data.Set // valid may be nil
+	train, valid *data.Set // valid may be nil; with Reserve it is the end of train
 	inputs       *encode.Inputs
 	target       *encode.Target
 	parts        [2]engine.Rows
-	batch        int
+	stages       []stage
 	spec         engine.Spec
 	notices      []string
 }
@@ -48,17 +48,24 @@ func newProblem(set *data.Set, c Config) (*problem, error) {
 
 func (p *problem) split() error {
 	c, set := &p.config, p.train
-	if c.Holdout == 0 {
+	if !c.usesReserve() {
+		c.Reserve = 0
+	}
+	share := cmp.Or(c.Holdout, c.Reserve)
+	if share == 0 {
 		return nil
 	}
-	split, err := set.HoldOut(c.Holdout, c.Seed)
+	split, err := set.HoldOut(share, c.Seed)
 	if err != nil {
 		return err
 	}
 	if set.Rows() < fewestRowsForHoldout || len(split.Test) == 0 {
 		p.notices = append(p.notices, fmt.Sprintf("%d rows are too few to hold any out, so all are trained on", set.Rows()))
-		c.Holdout, c.Patience = 0, 0
+		c.Holdout, c.Reserve, c.Patience = 0, 0, 0
 		return nil
+	}
+	if c.Reserve > 0 {
+		split.Train = append(split.Train, split.Test...)
 	}
 	p.train, p.valid = set.Subset(split.Train), set.Subset(split.Test)
 	return nil
@@ -83,12 +90,8 @@ func (p *problem) fitEncoding() (err error) {
 
 // plan settles the network and the run's length.
 func (p *problem) plan() error {
-	c, rows := &p.config, p.train.Rows()
-	p.batch = min(c.Batch, rows)
-	if c.Batch == FullBatch {
-		p.batch = rows
-	}
-	c.Epochs = cmp.Or(c.Epochs, max(30, ceilDiv(3000, p.stepsPerEpoch())))
+	p.planStages()
+	c, rows, batch := &p.config, p.train.Rows(), p.lastStage().batch
 
 	outputs := p.target.Width()
 	if p.target.Task == data.Classify && outputs == 2 && (c.Loss == SigmoidLoss || c.Loss == PerceptronLoss) {
@@ -109,13 +112,11 @@ func (p *problem) plan() error {
 		L2: c.L2 / float64(rows),
 	}
 	if c.SumLoss {
-		objective.L2 *= float64(p.batch) // a batch's share of λ
+		objective.L2 *= float64(batch) // a batch's share of λ
 	}
-	p.spec = engine.Spec{Network: n, Objective: objective, Optimizer: c.optimizer(n), Batch: p.batch}
+	p.spec = engine.Spec{Network: n, Objective: objective, Optimizer: c.optimizer(n), Batch: batch}
 	return nil
 }
-
-func (p *problem) stepsPerEpoch() int { return ceilDiv(p.train.Rows(), p.batch) }
 
 func (c *Config) optimizer(n engine.Network) engine.Optimizer {
 	o := engine.Optimizer{

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/modelfile"
 )
 
@@ -81,8 +80,17 @@ func (t *Trainer) Close() {
 	t.learners, t.failure = nil, errors.New("the trainer is closed")
 }
 
-// Sets returns the rows that are trained on, and those that validate, if any.
-func (t *Trainer) Sets() (train, valid *data.Set) { return t.problem.train, t.problem.valid }
+// Config returns the settings in use, defaults filled in.
+func (t *Trainer) Config() Config { return t.problem.config.clone() }
+
+// Sets returns the rows that are trained on, and those that only validate, if any.
+// For the rows of Config.Reserve, which do both, see [Trainer.Validation].
+func (t *Trainer) Sets() (train, valid *data.Set) {
+	if t.problem.config.Reserve > 0 {
+		return t.problem.train, nil
+	}
+	return t.problem.train, t.problem.valid
+}
 
 // Notices returns what was decided in preparing the set that a user should know.
 func (t *Trainer) Notices() []string { return slices.Clone(t.problem.notices) }
@@ -135,7 +143,7 @@ func (t *Trainer) epoch(ctx context.Context) (e Epoch, err error) {
 	} else {
 		e.Loss, stop, err = t.descend(ctx)
 	}
-	if err == nil && t.validRows != nil {
+	if e.Validated = t.validRows != nil && e.Number <= t.problem.stages[0].epochs; err == nil && e.Validated {
 		e.ValidLoss, err = t.validate(e.Number)
 	}
 	if err != nil {
@@ -157,8 +165,10 @@ func (t *Trainer) epoch(ctx context.Context) (e Epoch, err error) {
 // notice ctx ending and to show progress.
 func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err error) {
 	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps, in a run
-	p, perEpoch := t.problem, t.problem.stepsPerEpoch()
-	if t.step%perEpoch == 0 {
+	p, s := t.problem, t.problem.stageOf(len(t.history.Loss))
+	perEpoch := s.stepsPerEpoch()
+	begin := s.firstStep + (len(t.history.Loss)-s.firstEpoch)*perEpoch
+	if t.step == begin {
 		t.total = 0
 		if t.penalty, err = t.mean((*learner).currentPenalty); err != nil {
 			return 0, "", err
@@ -169,13 +179,12 @@ func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err err
 			}
 		}
 	}
-	begin := t.step - t.step%perEpoch
-	length := max(1, min(mostSteps, runWork/p.spec.Size()/max(p.batch, 8)))
+	length := max(1, min(mostSteps, runWork/p.spec.Size()/max(s.batch, 8)))
 	for t.step < begin+perEpoch {
 		first, end := t.step, min(t.step+length, begin+perEpoch)
-		total, err := t.mean(func(l *learner) (float64, error) { return l.run(first, end) })
+		total, err := t.mean(func(l *learner) (float64, error) { return l.run(s, first, end, t.history.Kept) })
 		t.step, t.total = end, t.total+total
-		rows := min((end-begin)*p.batch, p.train.Rows())
+		rows := min((end-begin)*s.batch, s.rows)
 		loss = p.objective(t.total, rows) + t.penalty
 		if err := cmp.Or(err, t.report(loss, rows)); err != nil {
 			return 0, "", err
@@ -203,57 +212,65 @@ func (t *Trainer) report(loss float64, rows int) error {
 		return &DivergedError{finished + 1, p.config.Rate}
 	}
 	if p.config.Progress != nil {
+		s, last := p.stageOf(finished), p.lastStage()
 		p.config.Progress(Progress{
 			Epoch: finished + 1, Epochs: p.config.Epochs, Loss: loss,
-			Done: float64(t.step) / float64(p.config.Epochs*p.stepsPerEpoch()),
-			Rows: int64(finished)*int64(p.train.Rows()) + int64(rows),
+			Done: float64(t.step) / float64(last.firstStep+last.steps()),
+			Rows: int64(s.firstEpoch)*int64(p.stages[0].rows) + int64(finished-s.firstEpoch)*int64(s.rows) + int64(rows),
 		})
 	}
 	return nil
 }
 
-func (t *Trainer) validate(epoch int) (float64, error) {
-	h := &t.history
-	total, err := t.mean(func(l *learner) (float64, error) { return l.engine.Forward(engine.Valid, t.validRows, nil) })
-	loss := t.problem.objective(total, len(t.validRows))
-	if err != nil || !finite(loss) {
-		return 0, cmp.Or(err, error(&DivergedError{epoch, t.problem.config.Rate}))
-	}
-	if h.Kept == 0 || loss < h.ValidLoss[h.Kept-1] {
-		h.Kept = epoch
-		_, err = t.mean(func(l *learner) (float64, error) { return 0, l.keepBest() })
-	}
-	h.ValidLoss = append(h.ValidLoss, loss)
-	return loss, err
-}
-
-// Model returns the best model so far: that of the least validation loss, or with
-// no validation the latest.
+// Model returns the best model so far: that of the least validation loss, or the
+// latest if there is no validation or a run with Config.Reserve has finished.
 func (t *Trainer) Model() (*Model, error) {
-	if t.failure != nil {
-		return nil, t.failure
+	valid, err := t.Validation()
+	if err != nil {
+		return nil, err
 	}
 	p, record := t.problem, training{t.problem.config, t.history}
 	h := &record.History
-	h.Stop, h.Kept = cmp.Or(h.Stop, StopInterrupted), cmp.Or(h.Kept, len(h.Loss))
+	best := valid != nil && (p.config.Reserve == 0 || h.Stop == "")
+	if valid != nil {
+		h.ValidEpoch, h.ValidScore, h.ValidBaseline = h.Kept, valid.Score, valid.Baseline
+	}
+	if h.Stop = cmp.Or(h.Stop, StopInterrupted); !best {
+		h.Kept = len(h.Loss)
+	}
+	h.Objective, err = t.mean(func(l *learner) (float64, error) {
+		params, err := l.weights(best, cmp.Or(h.Temperature, 1))
+		if err != nil {
+			return 0, err
+		}
+		return l.objectiveAt(params)
+	})
+	if err != nil || !finite(h.Objective) {
+		return nil, cmp.Or(err, error(&DivergedError{max(1, len(h.Loss)), p.config.Rate}))
+	}
+	parts, err := t.parts(best)
+	if err != nil {
+		return nil, err
+	}
+	if parts.Training, err = json.Marshal(record); err != nil {
+		return nil, err
+	}
+	return newModel(parts)
+}
+
+// parts returns a model of the best or the latest weights, without its history.
+func (t *Trainer) parts(best bool) (*modelfile.Model, error) {
+	p := t.problem
 	parts := &modelfile.Model{
 		Inputs: p.inputs, Layers: p.spec.Layers, Target: p.target,
 		Loss: p.spec.Loss, SumLoss: p.spec.Sum, HuberDelta: p.spec.HuberDelta,
 	}
 	for _, l := range t.learners {
-		params, objective, err := l.result()
+		params, err := l.weights(best, cmp.Or(t.history.Temperature, 1))
 		if err != nil {
 			return nil, err
 		}
-		parts.Members = append(parts.Members, params)
-		h.Objective += objective / float64(len(t.learners))
+		parts.Members = append(parts.Members, p.foldInputScale(params))
 	}
-	if !finite(h.Objective) {
-		return nil, &DivergedError{max(1, len(h.Loss)), p.config.Rate}
-	}
-	var err error
-	if parts.Training, err = json.Marshal(record); err != nil {
-		return nil, err
-	}
-	return newModel(parts)
+	return parts, nil
 }

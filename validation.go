@@ -1,0 +1,91 @@
+package mlp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mlp/mlp/internal/engine"
+)
+
+// Validation measures the epoch of least validation loss so far on the validation
+// rows, none of which its weights were trained on. With Config.Reserve that is the
+// model as it was before those rows joined. It returns nil if nothing has been validated.
+func (t *Trainer) Validation() (*Evaluation, error) {
+	if t.failure != nil || t.history.Kept == 0 {
+		return nil, t.failure
+	}
+	parts, err := t.parts(true)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newModel(parts)
+	if err != nil {
+		return nil, err
+	}
+	return m.Evaluate(t.problem.valid)
+}
+
+// validate records the validation loss after an epoch, and keeps the weights if
+// they are the best yet.
+func (t *Trainer) validate(epoch int) (float64, error) {
+	h := &t.history
+	total, temperature, err := t.measure()
+	loss := t.problem.objective(total, len(t.validRows))
+	if err != nil || !finite(loss) {
+		return 0, cmp.Or(err, error(&DivergedError{epoch, t.problem.config.Rate}))
+	}
+	h.ValidLoss = append(h.ValidLoss, loss)
+	if t.improved() {
+		h.Kept, h.Temperature = epoch, temperature
+		_, err = t.mean(func(l *learner) (float64, error) { return 0, l.keepBest() })
+	}
+	return loss, err
+}
+
+// improved reports whether the latest epoch should replace the kept one. A reserve
+// asks only how long to train. The least of many noisy losses comes too early for
+// that, so an epoch within the noise of the least will do.
+func (t *Trainer) improved() bool {
+	h := &t.history
+	latest := h.ValidLoss[len(h.ValidLoss)-1]
+	switch {
+	case h.Kept == 0:
+		return true
+	case t.problem.config.Reserve == 0:
+		return latest < h.ValidLoss[h.Kept-1]
+	}
+	least := slices.Min(h.ValidLoss)
+	return latest <= least+math.Abs(least)*reserveSlack/math.Sqrt(float64(h.ValidRows))
+}
+
+const reserveSlack = 0.5
+
+// measure returns Σ weight·loss over the validation rows for the members together,
+// and the temperature that it was taken at, or 0.
+func (t *Trainer) measure() (total, temperature float64, err error) {
+	p, outputs := t.problem, t.problem.spec.Outputs()
+	if len(t.learners) == 1 && !p.config.Calibrate {
+		total, err = t.learners[0].engine.Forward(engine.Valid, t.validRows, nil)
+		return total, 0, err
+	}
+	_, err = t.mean(func(l *learner) (float64, error) {
+		if l.sums == nil {
+			l.sums = make([]float32, len(t.validRows)*outputs)
+		}
+		return l.engine.Forward(engine.Valid, t.validRows, l.sums)
+	})
+	a := answers{p.parts[engine.Valid], t.learners[0].sums, outputs, p.spec.Objective}
+	for i := range a.sums {
+		for _, l := range t.learners[1:] {
+			a.sums[i] += l.sums[i]
+		}
+		a.sums[i] /= float32(len(t.learners))
+	}
+	if err != nil || !p.config.Calibrate {
+		return a.loss(1), 0, err
+	}
+	a.objective.Smoothing = 0
+	temperature = a.temperature(cmp.Or(t.history.Temperature, 1))
+	return a.loss(temperature), temperature, nil
+}
