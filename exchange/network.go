@@ -38,7 +38,7 @@ type matrix struct {
 }
 
 func (m matrix) String() string {
-	return fmt.Sprintf("%.80q (%s)", m.name, cmp.Or(rawarray.ShapeText(m.shape), "one number"))
+	return fmt.Sprintf("%.80q (%s)", m.name, rawarray.ShapeText(m.shape))
 }
 
 // checkValues refuses what a model's float32 cannot hold.
