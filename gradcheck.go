@@ -36,7 +36,6 @@ type Derivative struct {
 // first moves the starting weights a little at random: zeros have gradients of
 // zero that would pass any check, and sit on the corners of ReLU.
 func CheckGradient(ctx context.Context, set *data.Set, c Config) (*GradientCheck, error) {
-	const mostRows, perGroup, step, tolerance = 16, 12, 1e-6, 1e-4
 	p, err := newProblem(set, c)
 	if err != nil {
 		return nil, err
@@ -46,17 +45,22 @@ func CheckGradient(ctx context.Context, set *data.Set, c Config) (*GradientCheck
 		return nil, err
 	}
 	defer func() { _ = l.engine.Close() }()
+	return l.checkGradient(ctx)
+}
+
+func (l *learner) checkGradient(ctx context.Context) (*GradientCheck, error) {
+	const mostRows, perGroup, step = 16, 12, 1e-6
 	random := rand.New(rand.NewPCG(l.seed, 1))
 	for i := range l.params {
 		l.params[i] += float32(0.01 * random.NormFloat64())
 	}
 	random.Shuffle(len(l.order), func(i, j int) { l.order[i], l.order[j] = l.order[j], l.order[i] })
-	batch, state := engine.Step{Rows: l.order[:min(mostRows, len(l.order))], Dropout: c.Dropout}, engine.State{Params: l.params}
+	batch, state := engine.Step{Rows: l.order[:min(mostRows, len(l.order))], Dropout: l.config.Dropout}, engine.State{Params: l.params}
 
-	spec, gradient := p.spec, make([]float32, len(l.params))
+	spec, gradient := l.spec, make([]float32, len(l.params))
 	spec.Seed = l.seed
 	exact := ref.New(spec)
-	if err := errors.Join(l.engine.Restore(state), exact.Restore(state), exact.Load(engine.Train, p.parts[engine.Train])); err != nil {
+	if err := errors.Join(l.engine.Restore(state), exact.Restore(state), exact.Load(engine.Train, l.parts[engine.Train])); err != nil {
 		return nil, err
 	}
 	if _, err := l.engine.Gradient(batch, gradient); err != nil {
@@ -81,7 +85,11 @@ func CheckGradient(ctx context.Context, set *data.Set, c Config) (*GradientCheck
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	return check.judged()
+}
 
+func (check *GradientCheck) judged() (*GradientCheck, error) {
+	const tolerance = 1e-4
 	var apart, together float64
 	for _, d := range check.Derivatives {
 		apart, together = math.Hypot(apart, d.Backpropagated-d.Numerical), math.Hypot(together, d.Backpropagated+d.Numerical)
