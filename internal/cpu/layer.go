@@ -36,8 +36,11 @@ func (l *layer) forward(k *kernel.Set, rows int, x kernel.Matrix, w *panels, bia
 }
 
 // A product goes through a panel in blocks of this many values, which stay in
-// the first-level cache while every row passes over them (BenchmarkStep).
-var blockValues = 1 << 13
+// the second-level cache while every row passes over them (BenchmarkStep).
+var blockValues = 1 << 16
+
+// A product prefetches the rows of A this far ahead: the tallest tile.
+const leadRows = 12
 
 // multiply computes whole, a product as wide as w with w for its B. While it
 // works on one block of w it prefetches the following one, and finally next.
@@ -64,6 +67,10 @@ func multiply(k *kernel.Set, whole *kernel.Product, w *panels, next []float32) {
 				p.Ahead = next
 			}
 			p.Ahead = p.Ahead[:min(len(p.Ahead), step*w.panel, blockValues)]
+			p.Lead = kernel.Lead{}
+			if j == 0 && p.Rows > leadRows { // later panels find A in cache
+				p.Lead = kernel.Lead{Data: whole.A[leadRows*p.RowStride:], RowStride: p.RowStride, DepthStride: leadRows}
+			}
 			k.Multiply(&p)
 			p.Start = p.Out
 		}

@@ -168,7 +168,7 @@ func (p *Predictor) forwardRow(s *scratch, member *params, x []float32) kernel.M
 		if l.rectified {
 			finish = kernel.Rectify
 		}
-		p.k.MultiplyRow(y, member.biases[i], x, kernel.Terms(s.terms, x[:l.In]), w.data, w.height, finish)
+		p.k.MultiplyRow(y, member.biases[i], x, p.k.Terms(s.terms, x[:l.In]), w.data, w.height, finish)
 		if !l.rectified && !l.linear {
 			p.k.Activate(l.activate, 1, l.width, kernel.Matrix{Data: y}, kernel.Matrix{})
 		}

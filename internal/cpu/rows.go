@@ -19,16 +19,16 @@ type rowPhase struct {
 	slopes []kernel.Matrix // f′ times the dropout factor, for hidden layers
 	deltas []kernel.Matrix // the gradient with respect to each layer's sums
 
-	targets            kernel.Matrix
-	rowWeights, losses []float32
-	rowKeys, unitKeys  kernel.Keys
-	zeros              []float32
+	targets                    kernel.Matrix
+	rowWeights, losses, totals []float32
+	rowKeys, unitKeys          kernel.Keys
+	zeros                      []float32
 }
 
 var (
 	// A chunk has at most this many rows, and fewer if they would hold more than
 	// chunkValues: the second phase reads them all for every tile (BenchmarkStep).
-	chunkRows   = 512
+	chunkRows   = 1024
 	chunkValues = 1 << 23
 	// A block's rows stay in the second-level cache from layer to layer.
 	blockRows = 132
@@ -51,7 +51,8 @@ func (r *rowPhase) init(e *Engine) {
 		r.deltas = append(r.deltas, newMatrix(r.capacity, l.width))
 	}
 	r.targets = newMatrix(r.capacity, e.k.Pad(e.spec.Outputs()))
-	r.rowWeights, r.losses, r.rowKeys = aligned(r.capacity), aligned(r.capacity), aligned(r.capacity)
+	padded := e.k.Pad(r.capacity)
+	r.rowWeights, r.losses, r.totals, r.rowKeys = aligned(padded), aligned(padded), aligned(padded), aligned(padded)
 	r.unitKeys, r.zeros = kernel.UnitKeys(widest), aligned(widest)
 }
 
@@ -62,6 +63,7 @@ func (r *rowPhase) run(threads int, loss float64) float64 {
 	threads = min(threads, ceilDiv(rows, fewestRows))
 	r.blocks = threads * ceilDiv(rows, threads*blockRows)
 	r.e.team.Run(r, team.Even(r.bounds, r.blocks, threads))
+	r.e.k.Losses(r.e.loss, r.rowWeights, r.losses[:r.e.k.Pad(rows)], r.totals)
 	for _, rowLoss := range r.losses[:rows] {
 		loss += float64(rowLoss)
 	}
@@ -77,7 +79,7 @@ func (r *rowPhase) Do(_, block int) {
 	last := len(r.e.layers) - 1
 	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows))),
 		r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
-		r.rowWeights[from:to], r.losses[from:to])
+		r.rowWeights[from:to], r.losses[from:to], r.totals[from:to])
 	if c.train {
 		r.backward(from, to)
 	}
@@ -85,24 +87,39 @@ func (r *rowPhase) Do(_, block int) {
 
 func (r *rowPhase) gather(from, to int) {
 	c, in, out := &r.e.chunk, r.e.spec.Inputs(), r.e.spec.Outputs()
-	source, x, t := c.source, r.values[0], r.targets
-	for i := from; i < to; i++ {
-		copy(x.Data[i*x.Stride:], source.Inputs[int(c.rows[i])*in:][:in])
-	}
-	clear(t.Data[from*t.Stride : to*t.Stride])
-	for i := from; i < to; i++ {
-		row := int(c.rows[i])
-		switch {
-		case source.Labels == nil:
-			copy(t.Data[i*t.Stride:], source.Targets[row*out:][:out])
-		case out == 1:
+	source, rows, x, t := c.source, c.rows[from:to], r.values[0], r.targets
+	gatherRows(x.From(from, 0), source.Inputs, in, rows)
+	switch t = t.From(from, 0); {
+	case source.Labels == nil:
+		gatherRows(t, source.Targets, out, rows)
+	case out == 1:
+		for i, row := range rows {
 			t.Data[i*t.Stride] = float32(source.Labels[row])
-		default:
+		}
+	default:
+		clear(t.Data[:len(rows)*t.Stride])
+		for i, row := range rows {
 			t.Data[i*t.Stride+int(source.Labels[row])] = 1
 		}
-		r.rowWeights[i] = 1
-		if source.Weights != nil {
-			r.rowWeights[i] = source.Weights[row]
+	}
+	if source.Weights != nil {
+		gatherRows(kernel.Matrix{Data: r.rowWeights[from:], Stride: 1}, source.Weights, 1, rows)
+		return
+	}
+	for i := range rows {
+		r.rowWeights[from+i] = 1
+	}
+}
+
+func gatherRows(dst kernel.Matrix, src []float32, width int, rows []int32) {
+	for i, row := range rows {
+		into, values := dst.Data[i*dst.Stride:][:width], src[int(row)*width:][:width]
+		if width > 4 {
+			copy(into, values)
+			continue
+		}
+		for j := 0; j < width; j++ { // cheaper than the call
+			into[j] = values[j]
 		}
 	}
 }

@@ -9,13 +9,24 @@ type tilePhase struct {
 	tasks       []tileTask
 	bounds      [][]int // by thread count; made on first use
 	weightCount int
-	scratch     [][]float32 // a tile's gradient, by worker
+	number      int           // of phases run
+	scratch     []tileScratch // by worker
 	rule        kernel.Rule
 	one         []float32
 
 	// scaleParts has the input scale's gradient from each panel of the first
 	// layer, to be added up in a fixed order.
 	scaleParts kernel.Matrix
+}
+
+// tileScratch is a worker's own memory.
+type tileScratch struct {
+	gradient []float32 // of one tile
+	// A task's columns of x and dy, copied together when the originals span more
+	// pages than the processor can keep translations for.
+	x, dy  []float32
+	dyTask tileTask // whose columns dy holds; stale unless its bottom is the phase's number
+	_      [line]float32
 }
 
 // A tileTask is rows [top, bottom) and columns [left, right) of a layer's
@@ -27,14 +38,18 @@ var (
 	tileRows = 48
 	// The deltas under a task's columns are at most this many values, so that they
 	// stay in the second-level cache from one task to the next (BenchmarkStep).
-	groupValues = 1 << 17
+	groupValues = 1 << 18
+	// Columns of a matrix of more values than this, 96 pages, are copied before use.
+	spreadValues = 96 << 10
 )
 
 func (t *tilePhase) init(e *Engine) {
 	panel := e.k.Panel()
 	t.e, t.one, t.bounds = e, []float32{1}, make([][]int, e.team.Size()+1)
 	group := max(1, groupValues/(e.rows.capacity*panel)) * panel
+	widest := e.rows.values[0].Stride
 	for l, layer := range e.layers {
+		widest = max(widest, e.rows.deltas[l].Stride)
 		t.weightCount += layer.In * layer.width
 		for left := 0; left < layer.width; left += group {
 			for top := 0; top < layer.In; top += tileRows {
@@ -43,7 +58,10 @@ func (t *tilePhase) init(e *Engine) {
 		}
 	}
 	for threads := 1; threads <= e.team.Size(); threads++ {
-		t.scratch = append(t.scratch, aligned(tileRows*panel))
+		t.scratch = append(t.scratch, tileScratch{gradient: aligned(tileRows * panel)})
+		if s, rows := &t.scratch[threads-1], e.rows.capacity; rows*widest > spreadValues {
+			s.x, s.dy = aligned(rows*tileRows), aligned(rows*min(group, widest))
+		}
 		t.bounds[threads] = t.share(min(threads, len(t.tasks)))
 	}
 	if e.spec.InputScale {
@@ -67,6 +85,7 @@ func (t *tilePhase) share(threads int) []int {
 func (t *tilePhase) run(threads int) {
 	e, c := t.e, &t.e.chunk
 	t.rule = kernel.RuleOf(&e.spec.Optimizer, c.step.Number)
+	t.number++
 	e.team.Run(t, t.bounds[threads])
 	if !e.spec.InputScale || !c.last() {
 		return
@@ -87,13 +106,33 @@ func (t *tilePhase) run(threads int) {
 
 // Do implements team.Job.
 func (t *tilePhase) Do(worker, index int) {
-	task := &t.tasks[index]
-	for j := task.left; j < task.right; j += t.e.k.Panel() {
-		if task.top == 0 && t.e.layers[task.layer].Bias {
-			t.biases(task.layer, j, t.scratch[worker])
-		}
-		t.weights(task, j, t.scratch[worker])
+	e, task, s := t.e, &t.tasks[index], &t.scratch[worker]
+	rows, panel := len(e.chunk.rows), e.k.Panel()
+	x, deltas := e.rows.values[task.layer].From(0, task.top), e.rows.deltas[task.layer]
+	// Other cores wrote part of the next task's x.
+	lead := kernel.Lead{Data: x.Data[min(tileRows+5, len(x.Data)):], RowStride: 1, DepthStride: x.Stride}
+	if rows*x.Stride > spreadValues && task.right-task.left > panel {
+		packed := kernel.Matrix{Data: s.x, Stride: tileRows}
+		e.k.Copy(rows, e.k.Pad(task.bottom-task.top), packed, x)
+		x = packed
 	}
+	columns := tileTask{task.layer, 0, t.number, task.left, task.right}
+	for j := task.left; j < task.right; j += panel {
+		dy, width := deltas.From(0, j), min(panel, task.right-j)
+		if rows*dy.Stride > spreadValues {
+			packed := kernel.Matrix{Data: s.dy[(j-task.left)*rows:], Stride: width}
+			if s.dyTask != columns {
+				e.k.Copy(rows, width, packed, dy)
+			}
+			dy = packed
+		}
+		if task.top == 0 && e.layers[task.layer].Bias {
+			t.biases(task.layer, j, dy, s.gradient)
+		}
+		t.weights(task, j, x, dy, lead, s.gradient)
+		lead = kernel.Lead{}
+	}
+	s.dyTask = columns
 }
 
 // accumulate finishes p as this chunk's share of a gradient. The sums so far
@@ -113,22 +152,22 @@ func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (appl
 	return apply
 }
 
-func (t *tilePhase) biases(l, j int, scratch []float32) {
+func (t *tilePhase) biases(l, j int, dy kernel.Matrix, scratch []float32) {
 	e := t.e
 	var kept []float32
 	if e.gradient != nil {
 		kept = e.gradient.biases[l][j:]
 	}
-	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), A: t.one, B: e.rows.deltas[l].From(0, j)}
+	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), A: t.one, B: dy}
 	if t.accumulate(&p, kept, scratch) {
 		rule := t.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)
 		e.k.Update(&rule, e.weights.biases[l][j:], scratch[:p.Columns], e.first.biases[l][j:], e.second.biases[l][j:])
 	}
 }
 
-func (t *tilePhase) weights(task *tileTask, j int, scratch []float32) {
+func (t *tilePhase) weights(task *tileTask, j int, x, dy kernel.Matrix, lead kernel.Lead, scratch []float32) {
 	e, c, l := t.e, &t.e.chunk, task.layer
-	w, x := e.weights.weights[l].strip(j).From(task.top, 0), e.rows.values[l]
+	w := e.weights.weights[l].strip(j).From(task.top, 0)
 	offset := j*e.weights.weights[l].height + task.top*w.Stride
 	var kept []float32
 	if e.gradient != nil {
@@ -136,9 +175,8 @@ func (t *tilePhase) weights(task *tileTask, j int, scratch []float32) {
 	}
 	p := kernel.Product{
 		Rows: task.bottom - task.top, Columns: w.Stride,
-		A: x.Data[task.top:], RowStride: 1, DepthStride: x.Stride, B: e.rows.deltas[l].From(0, j),
-		// Other cores have read these weights, and wrote part of the next task's x.
-		Claim: w.Data[:(task.bottom-task.top)*w.Stride], Lead: tileRows + 5,
+		A: x.Data, RowStride: 1, DepthStride: x.Stride, B: dy, Lead: lead,
+		Claim: w.Data[:(task.bottom-task.top)*w.Stride], // other cores have read these
 	}
 	apply := t.accumulate(&p, kept, scratch)
 	if l == 0 && e.spec.InputScale && c.last() {

@@ -23,5 +23,5 @@ type Optimizer struct {
 // AdamFactors returns a and b with m̂ = a·m and v̂ = b·v at a step number.
 func (o Optimizer) AdamFactors(number int) (a, b float64) {
 	t := float64(number + 1)
-	return (1 - o.Beta1) / (1 - math.Pow(o.Beta1, t)), (1 - o.Beta2) / (1 - math.Pow(o.Beta2, t))
+	return (1 - o.Beta1) / (1 - math.Exp(t*math.Log(o.Beta1))), (1 - o.Beta2) / (1 - math.Exp(t*math.Log(o.Beta2)))
 }

@@ -135,24 +135,28 @@ func passAVX2(which int, a *passArgs) {
 	case 23:
 		softmaxLossAVX2(a)
 	case 24:
-		sigmoidLossAVX2(a)
+		softmaxTotalsAVX2(a)
 	case 25:
-		squaredLossAVX2(a)
+		sigmoidLossAVX2(a)
 	case 26:
-		huberLossAVX2(a)
+		squaredLossAVX2(a)
 	case 27:
-		poissonLossAVX2(a)
+		huberLossAVX2(a)
 	case 28:
-		perceptronLossAVX2(a)
+		poissonLossAVX2(a)
 	case 29:
-		sgdAVX2(a)
+		perceptronLossAVX2(a)
 	case 30:
-		adamAVX2(a)
+		sgdAVX2(a)
 	case 31:
-		scaleColumnsAVX2(a)
+		adamAVX2(a)
 	case 32:
-		splitScaleAVX2(a)
+		copyAVX2(a)
 	case 33:
+		scaleColumnsAVX2(a)
+	case 34:
+		splitScaleAVX2(a)
+	case 35:
 		notFiniteAVX2(a)
 	}
 }
@@ -230,6 +234,9 @@ func dropoutAVX2(a *passArgs)
 func softmaxLossAVX2(a *passArgs)
 
 //go:noescape
+func softmaxTotalsAVX2(a *passArgs)
+
+//go:noescape
 func sigmoidLossAVX2(a *passArgs)
 
 //go:noescape
@@ -249,6 +256,9 @@ func sgdAVX2(a *passArgs)
 
 //go:noescape
 func adamAVX2(a *passArgs)
+
+//go:noescape
+func copyAVX2(a *passArgs)
 
 //go:noescape
 func scaleColumnsAVX2(a *passArgs)

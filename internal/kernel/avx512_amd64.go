@@ -190,24 +190,28 @@ func passAVX512(which int, a *passArgs) {
 	case 23:
 		softmaxLossAVX512(a)
 	case 24:
-		sigmoidLossAVX512(a)
+		softmaxTotalsAVX512(a)
 	case 25:
-		squaredLossAVX512(a)
+		sigmoidLossAVX512(a)
 	case 26:
-		huberLossAVX512(a)
+		squaredLossAVX512(a)
 	case 27:
-		poissonLossAVX512(a)
+		huberLossAVX512(a)
 	case 28:
-		perceptronLossAVX512(a)
+		poissonLossAVX512(a)
 	case 29:
-		sgdAVX512(a)
+		perceptronLossAVX512(a)
 	case 30:
-		adamAVX512(a)
+		sgdAVX512(a)
 	case 31:
-		scaleColumnsAVX512(a)
+		adamAVX512(a)
 	case 32:
-		splitScaleAVX512(a)
+		copyAVX512(a)
 	case 33:
+		scaleColumnsAVX512(a)
+	case 34:
+		splitScaleAVX512(a)
+	case 35:
 		notFiniteAVX512(a)
 	}
 }
@@ -285,6 +289,9 @@ func dropoutAVX512(a *passArgs)
 func softmaxLossAVX512(a *passArgs)
 
 //go:noescape
+func softmaxTotalsAVX512(a *passArgs)
+
+//go:noescape
 func sigmoidLossAVX512(a *passArgs)
 
 //go:noescape
@@ -304,6 +311,9 @@ func sgdAVX512(a *passArgs)
 
 //go:noescape
 func adamAVX512(a *passArgs)
+
+//go:noescape
+func copyAVX512(a *passArgs)
 
 //go:noescape
 func scaleColumnsAVX512(a *passArgs)

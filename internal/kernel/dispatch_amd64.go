@@ -60,3 +60,14 @@ func (s *Set) burn(rounds int) {
 
 // Pause tells the processor that the caller is spinning.
 func Pause()
+
+// vectorTerms lists the terms among the first values of x, as many as suit its vectors.
+func (s *Set) vectorTerms(buffer []int32, x []float32) (done, terms int) {
+	if done = len(x) &^ 15; s.isa != avx512 || done == 0 {
+		return 0, 0
+	}
+	return done, termsAVX512(&buffer[0], &x[0], done)
+}
+
+//go:noescape
+func termsAVX512(buffer *int32, x *float32, n int) int

@@ -24,3 +24,5 @@ func (s *Set) transpose(a *passArgs) {
 
 // Pause tells the processor that the caller is spinning.
 func Pause()
+
+func (*Set) vectorTerms([]int32, []float32) (done, terms int) { return 0, 0 }

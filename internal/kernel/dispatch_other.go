@@ -14,3 +14,5 @@ func (*Set) transpose(a *passArgs)        { transposePortable(a) }
 
 // Pause tells the processor that the caller is spinning.
 func Pause() {}
+
+func (*Set) vectorTerms([]int32, []float32) (done, terms int) { return 0, 0 }

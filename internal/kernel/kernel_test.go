@@ -67,7 +67,7 @@ func TestProductsOfEveryShape(t *testing.T) {
 					p := Product{
 						Rows: rows, Columns: columns, Depth: depth, A: a.Data, RowStride: a.Stride, DepthStride: 1,
 						B: guarded(t, depth, columns), Start: guarded(t, rows+1, columns), Out: guarded(t, rows, columns),
-						Gate: guarded(t, rows+2, columns), Finish: Finish(depth % 4), Ahead: a.Data, Claim: a.Data, Lead: 1 << 20,
+						Gate: guarded(t, rows+2, columns), Finish: Finish(depth % 4), Ahead: a.Data, Claim: a.Data, Lead: Lead{a.Data, 1 << 20, 1 << 20},
 					}
 					if depth > 4 {
 						a = guarded(t, depth, rows)
@@ -89,7 +89,7 @@ func TestRowProductsSkipZeros(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		const height = 5
 		x := []float32{2, 0, float32(math.Copysign(0, -1)), -1, 0.5}
-		terms := Terms(make([]int32, height), x)
+		terms := s.Terms(make([]int32, height), x)
 		if !slices.Equal(terms, []int32{0, 3, 4}) {
 			t.Fatalf("terms %v", terms)
 		}
@@ -105,6 +105,23 @@ func TestRowProductsSkipZeros(t *testing.T) {
 				want[j] = max(want[j], 0)
 			}
 			enginetest.Close(t, "row", out, want, 1e-6)
+		}
+	})
+}
+
+func TestTermsAreThePositionsThatAreNotZero(t *testing.T) {
+	onEverySet(t, func(t *testing.T, s *Set) {
+		random := rand.New(rand.NewPCG(3, 4))
+		for n := 1; n < 70; n++ {
+			x, buffer, want := make([]float32, n), slices.Repeat([]int32{-1}, n+1), []int32{}
+			for i := range x {
+				if x[i] = float32([]float64{0, math.Copysign(0, -1), -2, math.NaN()}[random.IntN(4)]); x[i] != 0 {
+					want = append(want, int32(i))
+				}
+			}
+			if got := s.Terms(buffer, x); !slices.Equal(got, want) || buffer[n] != -1 {
+				t.Fatalf("%v gives %v", x, buffer)
+			}
 		}
 	})
 }
@@ -161,7 +178,7 @@ func TestPassesStayInsideTheirOperands(t *testing.T) {
 			matrix := func() Matrix { return guarded(t, rows, n) }
 			for _, loss := range engine.Losses {
 				deltas := matrix()
-				s.Compare(s.LossOf(engine.Objective{Loss: loss, HuberDelta: 1}, outputs), 1, matrix(), matrix(), deltas, vector(t, rows), vector(t, rows))
+				s.Compare(s.LossOf(engine.Objective{Loss: loss, HuberDelta: 1}, outputs), 1, matrix(), matrix(), deltas, vector(t, rows), vector(t, rows), vector(t, rows))
 				enginetest.Close(t, "padding", deltas.row(rows - 1)[outputs:n], make([]float32, n-outputs), 0)
 				s.Link(loss.Link(), rows, matrix(), s.Mask(outputs))
 			}
@@ -171,6 +188,7 @@ func TestPassesStayInsideTheirOperands(t *testing.T) {
 				s.Update(&rule, vector(t, n), vector(t, n), vector(t, n), second)
 			}
 			s.Dropout(0.5, vector(t, rows), UnitKeys(n), matrix(), matrix())
+			s.Copy(rows, n, matrix(), matrix())
 			s.ScaleColumns(rows, matrix(), matrix(), vector(t, n))
 			s.SplitScale(n, matrix(), matrix(), vector(t, rows), vector(t, rows))
 		}

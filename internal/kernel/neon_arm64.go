@@ -190,24 +190,28 @@ func passNEON(which int, a *passArgs) {
 	case 23:
 		softmaxLossNEON(a)
 	case 24:
-		sigmoidLossNEON(a)
+		softmaxTotalsNEON(a)
 	case 25:
-		squaredLossNEON(a)
+		sigmoidLossNEON(a)
 	case 26:
-		huberLossNEON(a)
+		squaredLossNEON(a)
 	case 27:
-		poissonLossNEON(a)
+		huberLossNEON(a)
 	case 28:
-		perceptronLossNEON(a)
+		poissonLossNEON(a)
 	case 29:
-		sgdNEON(a)
+		perceptronLossNEON(a)
 	case 30:
-		adamNEON(a)
+		sgdNEON(a)
 	case 31:
-		scaleColumnsNEON(a)
+		adamNEON(a)
 	case 32:
-		splitScaleNEON(a)
+		copyNEON(a)
 	case 33:
+		scaleColumnsNEON(a)
+	case 34:
+		splitScaleNEON(a)
+	case 35:
 		notFiniteNEON(a)
 	}
 }
@@ -285,6 +289,9 @@ func dropoutNEON(a *passArgs)
 func softmaxLossNEON(a *passArgs)
 
 //go:noescape
+func softmaxTotalsNEON(a *passArgs)
+
+//go:noescape
 func sigmoidLossNEON(a *passArgs)
 
 //go:noescape
@@ -304,6 +311,9 @@ func sgdNEON(a *passArgs)
 
 //go:noescape
 func adamNEON(a *passArgs)
+
+//go:noescape
+func copyNEON(a *passArgs)
 
 //go:noescape
 func scaleColumnsNEON(a *passArgs)

@@ -77,8 +77,9 @@ loop:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -109,8 +110,9 @@ loop:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -154,8 +156,9 @@ rest:
 	WORD $0x4f8d118a // fmla v10.4s, v12.4s, v13.s[0]
 	WORD $0xbc76684e // ldr s14, [x2, x22]
 	WORD $0x4f8e118b // fmla v11.4s, v12.4s, v14.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -404,8 +407,9 @@ loop:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -428,8 +432,9 @@ loop:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -465,8 +470,9 @@ rest:
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	WORD $0xbc63684a // ldr s10, [x2, x3]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -644,8 +650,9 @@ loop:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -659,8 +666,9 @@ loop:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -687,8 +695,9 @@ rest:
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
 	WORD $0xbc746826 // ldr s6, [x1, x20]
 	WORD $0x4f861083 // fmla v3.4s, v4.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -805,8 +814,9 @@ loop:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a2 // ldr q2, [x5, #0]
@@ -816,8 +826,9 @@ loop:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -840,8 +851,9 @@ rest:
 	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	WORD $0xbc636824 // ldr s4, [x1, x3]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -926,15 +938,17 @@ loop:
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -953,8 +967,9 @@ rest:
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0xbd400022 // ldr s2, [x1, #0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -1100,8 +1115,9 @@ loop:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1145,8 +1161,9 @@ loop:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1203,8 +1220,9 @@ rest:
 	WORD $0xbc76685b // ldr s27, [x2, x22]
 	WORD $0x4f9b1316 // fmla v22.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1337 // fmla v23.4s, v25.4s, v27.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1590,8 +1608,9 @@ loop:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1623,8 +1642,9 @@ loop:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1669,8 +1689,9 @@ rest:
 	WORD $0xbc636853 // ldr s19, [x2, x3]
 	WORD $0x4f93120e // fmla v14.4s, v16.4s, v19.s[0]
 	WORD $0x4f93122f // fmla v15.4s, v17.4s, v19.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -1937,8 +1958,9 @@ loop:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
@@ -1957,8 +1979,9 @@ loop:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -1990,8 +2013,9 @@ rest:
 	WORD $0xbc74682b // ldr s11, [x1, x20]
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2153,8 +2177,9 @@ loop:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -2167,8 +2192,9 @@ loop:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -2194,8 +2220,9 @@ rest:
 	WORD $0xbc636827 // ldr s7, [x1, x3]
 	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
 	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2303,8 +2330,9 @@ loop:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a2 // ldr q2, [x5, #0]
@@ -2312,8 +2340,9 @@ loop:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -2334,8 +2363,9 @@ rest:
 	WORD $0xbd400024 // ldr s4, [x1, #0]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -2484,8 +2514,9 @@ loop:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -2526,8 +2557,9 @@ loop:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -2581,8 +2613,9 @@ rest:
 	WORD $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R4<<0, R2, R2
 	ADD R6<<0, R5, R5
@@ -2938,8 +2971,9 @@ loop:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000ac // ldr q12, [x5, #0]
@@ -2963,8 +2997,9 @@ loop:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -3001,8 +3036,9 @@ rest:
 	WORD $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3209,8 +3245,9 @@ loop:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a6 // ldr q6, [x5, #0]
@@ -3226,8 +3263,9 @@ loop:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -3256,8 +3294,9 @@ rest:
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3388,8 +3427,9 @@ loop:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a3 // ldr q3, [x5, #0]
@@ -3399,8 +3439,9 @@ loop:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -3423,8 +3464,9 @@ rest:
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -3577,8 +3619,9 @@ loop:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b8 // ldr q24, [x5, #0]
@@ -3617,8 +3660,9 @@ loop:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -3670,8 +3714,9 @@ rest:
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4039,8 +4084,9 @@ loop:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b4 // ldr q20, [x5, #0]
@@ -4074,8 +4120,9 @@ loop:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -4122,8 +4169,9 @@ rest:
 	WORD $0x4f9812b1 // fmla v17.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812d2 // fmla v18.4s, v22.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4438,8 +4486,9 @@ loop:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000b0 // ldr q16, [x5, #0]
@@ -4468,8 +4517,9 @@ loop:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -4511,8 +4561,9 @@ rest:
 	WORD $0x4f95122d // fmla v13.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124e // fmla v14.4s, v18.4s, v21.s[0]
 	WORD $0x4f95126f // fmla v15.4s, v19.4s, v21.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -4774,8 +4825,9 @@ loop:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000ac // ldr q12, [x5, #0]
@@ -4799,8 +4851,9 @@ loop:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -4837,8 +4890,9 @@ rest:
 	WORD $0x4f9011a9 // fmla v9.4s, v13.4s, v16.s[0]
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -5047,8 +5101,9 @@ loop:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a8 // ldr q8, [x5, #0]
@@ -5067,8 +5122,9 @@ loop:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -5100,8 +5156,9 @@ rest:
 	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -5255,8 +5312,9 @@ loop:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
@@ -5268,8 +5326,9 @@ loop:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 	PRFM 0(R8), PLDL2KEEP
@@ -5294,8 +5353,9 @@ rest:
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD R10<<0, R1, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	MOVD 160(R0), R15
+	ADD R15<<0, R10, R10
 	ADD R4<<0, R1, R1
 	ADD R6<<0, R5, R5
 
@@ -7498,6 +7558,7 @@ TEXT ·softmaxLossNEON(SB), NOSPLIT, $0-8
 	MOVD 144(R0), R8
 	MOVD 176(R0), R9
 	MOVD 208(R0), R10
+	MOVD 240(R0), R11
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	VDUP V0.S[0], V0.S4
 	WORD $0xbd407c21 // ldr s1, [x1, #124]
@@ -7532,150 +7593,107 @@ TEXT ·softmaxLossNEON(SB), NOSPLIT, $0-8
 	VDUP V15.S[0], V15.S4
 	WORD $0xbd400430 // ldr s16, [x1, #4]
 	VDUP V16.S[0], V16.S4
-	WORD $0xbd408831 // ldr s17, [x1, #136]
+	WORD $0xbd401811 // ldr s17, [x0, #24]
 	VDUP V17.S[0], V17.S4
-	WORD $0xbd408c32 // ldr s18, [x1, #140]
-	VDUP V18.S[0], V18.S4
-	WORD $0xbd404033 // ldr s19, [x1, #64]
-	VDUP V19.S[0], V19.S4
-	WORD $0xbd409034 // ldr s20, [x1, #144]
-	VDUP V20.S[0], V20.S4
-	WORD $0xbd409435 // ldr s21, [x1, #148]
-	VDUP V21.S[0], V21.S4
 
 row:
-	VMOV V0.B16, V22.B16
-	VMOV V1.B16, V23.B16
+	VMOV V0.B16, V18.B16
+	VMOV V1.B16, V19.B16
 	MOVD $0, R4
 
 columns1:
-	WORD $0x3ce468f8 // ldr q24, [x7, x4]
-	WORD $0x3ce468d9 // ldr q25, [x6, x4]
-	WORD $0x4e37f739 // fmax v25.4s, v25.4s, v23.4s
-	WORD $0x6ea0e71e // fcmgt v30.4s, v24.4s, v0.4s
-	WORD $0x6e771f3e // bsl v30.16b, v25.16b, v23.16b
-	VMOV V30.B16, V25.B16
-	VMOV V25.B16, V23.B16
+	WORD $0x3ce468f4 // ldr q20, [x7, x4]
+	WORD $0x3ce468d5 // ldr q21, [x6, x4]
+	WORD $0x4e33f6b5 // fmax v21.4s, v21.4s, v19.4s
+	WORD $0x6ea0e69e // fcmgt v30.4s, v20.4s, v0.4s
+	WORD $0x6e731ebe // bsl v30.16b, v21.16b, v19.16b
+	VMOV V30.B16, V21.B16
+	VMOV V21.B16, V19.B16
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns1
-	WORD $0x6e37f6f7 // fmaxp v23.4s, v23.4s, v23.4s
-	WORD $0x6e37f6f7 // fmaxp v23.4s, v23.4s, v23.4s
-	VMOV V0.B16, V24.B16
+	WORD $0x6e33f673 // fmaxp v19.4s, v19.4s, v19.4s
+	WORD $0x6e33f673 // fmaxp v19.4s, v19.4s, v19.4s
+	VMOV V0.B16, V20.B16
 	MOVD $0, R4
 
 columns2:
-	WORD $0x3ce468f9 // ldr q25, [x7, x4]
-	WORD $0x3ce468da // ldr q26, [x6, x4]
-	WORD $0x4eb7d75a // fsub v26.4s, v26.4s, v23.4s
-	WORD $0x6ea0e73e // fcmgt v30.4s, v25.4s, v0.4s
-	WORD $0x6e601f5e // bsl v30.16b, v26.16b, v0.16b
-	VMOV V30.B16, V26.B16
-	WORD $0x3ce4691b // ldr q27, [x8, x4]
+	WORD $0x3ce468f5 // ldr q21, [x7, x4]
+	WORD $0x3ce468d6 // ldr q22, [x6, x4]
+	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
+	WORD $0x6ea0e6be // fcmgt v30.4s, v21.4s, v0.4s
+	WORD $0x6e601ede // bsl v30.16b, v22.16b, v0.16b
+	VMOV V30.B16, V22.B16
+	WORD $0x3ce46917 // ldr q23, [x8, x4]
 	VMOV V3.B16, V30.B16
-	WORD $0x4e22cf7e // fmla v30.4s, v27.4s, v2.4s
-	VMOV V30.B16, V27.B16
-	VMOV V22.B16, V30.B16
-	WORD $0x4e3acf7e // fmla v30.4s, v27.4s, v26.4s
-	VMOV V30.B16, V27.B16
-	VMOV V27.B16, V22.B16
-	WORD $0x4e24f75a // fmax v26.4s, v26.4s, v4.4s
-	VMOV V6.B16, V27.B16
-	WORD $0x4e25cf5b // fmla v27.4s, v26.4s, v5.4s
-	WORD $0x4ea6d77c // fsub v28.4s, v27.4s, v6.4s
-	WORD $0x4e27cf9a // fmla v26.4s, v28.4s, v7.4s
-	WORD $0x4e28cf9a // fmla v26.4s, v28.4s, v8.4s
-	VSHL $23, V27.S4, V27.S4
-	VMOV V10.B16, V28.B16
-	WORD $0x4e29cf5c // fmla v28.4s, v26.4s, v9.4s
+	WORD $0x4e22cefe // fmla v30.4s, v23.4s, v2.4s
+	VMOV V30.B16, V23.B16
+	VMOV V18.B16, V30.B16
+	WORD $0x4e36cefe // fmla v30.4s, v23.4s, v22.4s
+	VMOV V30.B16, V23.B16
+	VMOV V23.B16, V18.B16
+	WORD $0x4e24f6d6 // fmax v22.4s, v22.4s, v4.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e25ced7 // fmla v23.4s, v22.4s, v5.4s
+	WORD $0x4ea6d6f8 // fsub v24.4s, v23.4s, v6.4s
+	WORD $0x4e27cf16 // fmla v22.4s, v24.4s, v7.4s
+	WORD $0x4e28cf16 // fmla v22.4s, v24.4s, v8.4s
+	VSHL $23, V23.S4, V23.S4
+	VMOV V10.B16, V24.B16
+	WORD $0x4e29ced8 // fmla v24.4s, v22.4s, v9.4s
 	VMOV V11.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V28.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
 	VMOV V12.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V28.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
 	VMOV V13.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V28.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
 	VMOV V14.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V28.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
 	VMOV V15.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V28.B16
-	WORD $0x6e3adf9a // fmul v26.4s, v28.4s, v26.4s
-	WORD $0x4e2fd75a // fadd v26.4s, v26.4s, v15.4s
-	WORD $0x6e3bdf5b // fmul v27.4s, v26.4s, v27.4s
-	WORD $0x4eb08f7e // cmtst v30.4s, v27.4s, v16.4s
-	WORD $0x4e3e1f7b // and v27.16b, v27.16b, v30.16b
-	WORD $0x6e39df79 // fmul v25.4s, v27.4s, v25.4s
-	WORD $0x3ca468b9 // str q25, [x5, x4]
-	WORD $0x4e39d719 // fadd v25.4s, v24.4s, v25.4s
-	VMOV V25.B16, V24.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
+	WORD $0x6e36df16 // fmul v22.4s, v24.4s, v22.4s
+	WORD $0x4e2fd6d6 // fadd v22.4s, v22.4s, v15.4s
+	WORD $0x6e37ded7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x4eb08efe // cmtst v30.4s, v23.4s, v16.4s
+	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
+	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
+	WORD $0x3ca468b5 // str q21, [x5, x4]
+	WORD $0x4e35d695 // fadd v21.4s, v20.4s, v21.4s
+	VMOV V21.B16, V20.B16
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns2
-	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
-	WORD $0x6e38d718 // faddp v24.4s, v24.4s, v24.4s
-	WORD $0xbd400137 // ldr s23, [x9, #0]
-	VDUP V23.S[0], V23.S4
-	VUSHR $23, V24.S4, V25.S4
-	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
-	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
-	WORD $0x4e321f1a // and v26.16b, v24.16b, v18.16b
-	WORD $0x4eaf1f5a // orr v26.16b, v26.16b, v15.16b
-	WORD $0x4eafd75a // fsub v26.4s, v26.4s, v15.4s
-	WORD $0x4e33d75b // fadd v27.4s, v26.4s, v19.4s
-	WORD $0x6e3bff5b // fdiv v27.4s, v26.4s, v27.4s
-	VMOV V20.B16, V26.B16
-	WORD $0x4e3bcf7a // fmla v26.4s, v27.4s, v27.4s
-	WORD $0xbd40983c // ldr s28, [x1, #152]
-	VDUP V28.S[0], V28.S4
-	WORD $0x4e35cf5c // fmla v28.4s, v26.4s, v21.4s
-	WORD $0xbd409c3d // ldr s29, [x1, #156]
-	VDUP V29.S[0], V29.S4
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0xbd40a03c // ldr s28, [x1, #160]
-	VDUP V28.S[0], V28.S4
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	WORD $0xbd40a43d // ldr s29, [x1, #164]
-	VDUP V29.S[0], V29.S4
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0xbd40a83c // ldr s28, [x1, #168]
-	VDUP V28.S[0], V28.S4
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V19.B16, V30.B16
-	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
-	VMOV V30.B16, V26.B16
-	WORD $0x6e3bdf5b // fmul v27.4s, v26.4s, v27.4s
-	WORD $0xbd40ac3a // ldr s26, [x1, #172]
-	VDUP V26.S[0], V26.S4
-	WORD $0x4e3acf3b // fmla v27.4s, v25.4s, v26.4s
-	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
-	WORD $0x6e36d6d6 // faddp v22.4s, v22.4s, v22.4s
-	WORD $0x4eb6d776 // fsub v22.4s, v27.4s, v22.4s
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0xbd000156 // str s22, [x10, #0]
-	WORD $0x6e38fdf8 // fdiv v24.4s, v15.4s, v24.4s
-	WORD $0xbd401816 // ldr s22, [x0, #24]
-	VDUP V22.S[0], V22.S4
-	WORD $0x6e36def6 // fmul v22.4s, v23.4s, v22.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0xbd000174 // str s20, [x11, #0]
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
+	WORD $0xbd000152 // str s18, [x10, #0]
+	WORD $0x6e34fdf4 // fdiv v20.4s, v15.4s, v20.4s
+	WORD $0xbd400132 // ldr s18, [x9, #0]
+	VDUP V18.S[0], V18.S4
+	WORD $0x6e31de52 // fmul v18.4s, v18.4s, v17.4s
 	MOVD $0, R4
 
 columns3:
-	WORD $0x3ce468b7 // ldr q23, [x5, x4]
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	WORD $0x3ce46919 // ldr q25, [x8, x4]
+	WORD $0x3ce468b3 // ldr q19, [x5, x4]
+	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
+	WORD $0x3ce46915 // ldr q21, [x8, x4]
 	VMOV V3.B16, V30.B16
-	WORD $0x4e22cf3e // fmla v30.4s, v25.4s, v2.4s
-	VMOV V30.B16, V25.B16
-	WORD $0x4eb9d6f9 // fsub v25.4s, v23.4s, v25.4s
-	WORD $0x6e36df39 // fmul v25.4s, v25.4s, v22.4s
-	WORD $0x3ce468f7 // ldr q23, [x7, x4]
-	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
-	WORD $0x4eb08efe // cmtst v30.4s, v23.4s, v16.4s
-	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
-	WORD $0x3ca468b7 // str q23, [x5, x4]
+	WORD $0x4e22cebe // fmla v30.4s, v21.4s, v2.4s
+	VMOV V30.B16, V21.B16
+	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
+	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
+	WORD $0x3ce468f3 // ldr q19, [x7, x4]
+	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
+	WORD $0x4eb08e7e // cmtst v30.4s, v19.4s, v16.4s
+	WORD $0x4e3e1e73 // and v19.16b, v19.16b, v30.16b
+	WORD $0x3ca468b3 // str q19, [x5, x4]
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns3
@@ -7691,6 +7709,95 @@ columns3:
 	ADD R4<<2, R9, R9
 	MOVD 232(R0), R4
 	ADD R4<<2, R10, R10
+	MOVD 264(R0), R4
+	ADD R4<<2, R11, R11
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·softmaxTotalsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	MOVD 240(R0), R11
+	WORD $0xbd408820 // ldr s0, [x1, #136]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd408c21 // ldr s1, [x1, #140]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd400822 // ldr s2, [x1, #8]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd404023 // ldr s3, [x1, #64]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd409024 // ldr s4, [x1, #144]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd409425 // ldr s5, [x1, #148]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd409826 // ldr s6, [x1, #152]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd409c27 // ldr s7, [x1, #156]
+	VDUP V7.S[0], V7.S4
+	WORD $0xbd40a028 // ldr s8, [x1, #160]
+	VDUP V8.S[0], V8.S4
+	WORD $0xbd40a429 // ldr s9, [x1, #164]
+	VDUP V9.S[0], V9.S4
+	WORD $0xbd40a82a // ldr s10, [x1, #168]
+	VDUP V10.S[0], V10.S4
+	WORD $0xbd40ac2b // ldr s11, [x1, #172]
+	VDUP V11.S[0], V11.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce4696c // ldr q12, [x11, x4]
+	VUSHR $23, V12.S4, V13.S4
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4e211d8c // and v12.16b, v12.16b, v1.16b
+	WORD $0x4ea21d8c // orr v12.16b, v12.16b, v2.16b
+	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	WORD $0x4e23d58e // fadd v14.4s, v12.4s, v3.4s
+	WORD $0x6e2efd8e // fdiv v14.4s, v12.4s, v14.4s
+	VMOV V4.B16, V12.B16
+	WORD $0x4e2ecdcc // fmla v12.4s, v14.4s, v14.4s
+	VMOV V6.B16, V15.B16
+	WORD $0x4e25cd8f // fmla v15.4s, v12.4s, v5.4s
+	VMOV V7.B16, V30.B16
+	WORD $0x4e2ccdfe // fmla v30.4s, v15.4s, v12.4s
+	VMOV V30.B16, V15.B16
+	VMOV V8.B16, V30.B16
+	WORD $0x4e2ccdfe // fmla v30.4s, v15.4s, v12.4s
+	VMOV V30.B16, V15.B16
+	VMOV V9.B16, V30.B16
+	WORD $0x4e2ccdfe // fmla v30.4s, v15.4s, v12.4s
+	VMOV V30.B16, V15.B16
+	VMOV V10.B16, V30.B16
+	WORD $0x4e2ccdfe // fmla v30.4s, v15.4s, v12.4s
+	VMOV V30.B16, V15.B16
+	VMOV V3.B16, V30.B16
+	WORD $0x4e2ccdfe // fmla v30.4s, v15.4s, v12.4s
+	VMOV V30.B16, V12.B16
+	WORD $0x6e2edd8e // fmul v14.4s, v12.4s, v14.4s
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	WORD $0x3ce4694c // ldr q12, [x10, x4]
+	WORD $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
+	WORD $0x3ce4692d // ldr q13, [x9, x4]
+	WORD $0x6e2ddd8d // fmul v13.4s, v12.4s, v13.4s
+	WORD $0x3ca4694d // str q13, [x10, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	MOVD 264(R0), R4
+	ADD R4<<2, R11, R11
 	SUBS $1, R2
 	BNE row
 	RET
@@ -8358,6 +8465,33 @@ columns1:
 	ADD R4<<2, R7, R7
 	MOVD 168(R0), R4
 	ADD R4<<2, R8, R8
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·copyNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468c0 // ldr q0, [x6, x4]
+	WORD $0x3ca468a0 // str q0, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
 	SUBS $1, R2
 	BNE row
 	RET

@@ -13,7 +13,7 @@ type pass int
 type passArgs struct {
 	rows, columns int
 	scalars       [8]float32
-	operands      [6]Matrix
+	operands      [7]Matrix
 }
 
 // perRow is an operand with one number for each row.
@@ -84,7 +84,7 @@ func (s *Set) Dropout(share float64, rowKeys, unitKeys Keys, values, slopes Matr
 	rows, columns := len(rowKeys), len(unitKeys)
 	s.pass(dropoutPass, &passArgs{rows, columns,
 		[8]float32{float32(engine.DropBelow(share)), float32(1 / (1 - share))},
-		[6]Matrix{values.holding(rows, columns), slopes.holding(rows, columns), perRow(rowKeys, rows), perColumn(unitKeys, columns)},
+		[7]Matrix{values.holding(rows, columns), slopes.holding(rows, columns), perRow(rowKeys, rows), perColumn(unitKeys, columns)},
 	})
 }
 
@@ -117,16 +117,26 @@ func (s *Set) LossOf(o engine.Objective, outputs int) *Loss {
 	}
 }
 
-// Compare writes each row's weighted loss to losses, and that loss's gradient
-// times factor to deltas, with zeros in the padding.
-func (s *Set) Compare(l *Loss, factor float32, sums, targets, deltas Matrix, weights, losses []float32) {
+// Compare writes the gradient of each row's weighted loss, times factor, to deltas,
+// with zeros in the padding. It leaves in losses and totals what Losses needs.
+func (s *Set) Compare(l *Loss, factor float32, sums, targets, deltas Matrix, weights, losses, totals []float32) {
 	rows, columns := len(losses), len(l.mask)
-	a := passArgs{rows, columns, l.scalars, [6]Matrix{
+	a := passArgs{rows, columns, l.scalars, [7]Matrix{
 		deltas.holding(rows, columns), sums.holding(rows, columns), perColumn(l.mask, columns),
-		targets.holding(rows, columns), perRow(weights, rows), perRow(losses, rows),
+		targets.holding(rows, columns), perRow(weights, rows), perRow(losses, rows), perRow(totals, rows),
 	}}
 	a.scalars[2] = factor
 	s.pass(l.pass, &a)
+}
+
+// Losses leaves each row's weighted loss in losses, after Compare. The slices are
+// padded to whole vectors.
+func (s *Set) Losses(l *Loss, weights, losses, totals []float32) {
+	if n := len(losses); l.pass == softmaxLossPass {
+		s.pass(softmaxTotalsPass, &passArgs{rows: 1, columns: n,
+			operands: [7]Matrix{4: perColumn(weights, n), perColumn(losses, n), perColumn(totals, n)},
+		})
+	}
 }
 
 // A Rule is one step of an optimizer, reduced to the numbers its pass needs.
@@ -159,15 +169,20 @@ func (r Rule) At(rate, l2, shrink float64) Rule {
 func (s *Set) Update(r *Rule, weights, gradients, first, second []float32) {
 	n := len(gradients)
 	s.pass(r.pass, &passArgs{1, n, r.scalars,
-		[6]Matrix{perColumn(weights, n), perColumn(gradients, n), perColumn(first, n), perColumn(second, n)},
+		[7]Matrix{perColumn(weights, n), perColumn(gradients, n), perColumn(first, n), perColumn(second, n)},
 	})
+}
+
+// Copy copies a matrix.
+func (s *Set) Copy(rows, columns int, dst, src Matrix) {
+	s.pass(copyPass, &passArgs{rows: rows, columns: columns, operands: [7]Matrix{dst.holding(rows, columns), src.holding(rows, columns)}})
 }
 
 // ScaleColumns computes out = in·diag(factors).
 func (s *Set) ScaleColumns(rows int, out, in Matrix, factors []float32) {
 	n := len(factors)
 	s.pass(scaleColumnsPass, &passArgs{rows: rows, columns: n,
-		operands: [6]Matrix{out.holding(rows, n), in.holding(rows, n), perColumn(factors, n)},
+		operands: [7]Matrix{out.holding(rows, n), in.holding(rows, n), perColumn(factors, n)},
 	})
 }
 
@@ -175,7 +190,7 @@ func (s *Set) ScaleColumns(rows int, out, in Matrix, factors []float32) {
 // those of the weights, and writes those of the scales.
 func (s *Set) SplitScale(columns int, gradients, weights Matrix, scales, scaleGradients []float32) {
 	rows := len(scaleGradients)
-	s.pass(splitScalePass, &passArgs{rows: rows, columns: columns, operands: [6]Matrix{
+	s.pass(splitScalePass, &passArgs{rows: rows, columns: columns, operands: [7]Matrix{
 		gradients.holding(rows, columns), weights.holding(rows, columns), perRow(scales, rows), perRow(scaleGradients, rows),
 	}})
 }
@@ -185,7 +200,7 @@ func (s *Set) Finite(values []float32) bool {
 	var result [1]float32
 	whole := len(values) &^ (s.lanes - 1)
 	if whole > 0 {
-		s.pass(notFinitePass, &passArgs{rows: 1, columns: whole, operands: [6]Matrix{{Data: values}, {Data: result[:]}}})
+		s.pass(notFinitePass, &passArgs{rows: 1, columns: whole, operands: [7]Matrix{{Data: values}, {Data: result[:]}}})
 	}
 	for _, x := range values[whole:] {
 		result[0] += x * 0

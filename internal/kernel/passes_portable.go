@@ -29,16 +29,18 @@ const (
 	softmaxPass        pass = 21
 	dropoutPass        pass = 22
 	softmaxLossPass    pass = 23
-	sigmoidLossPass    pass = 24
-	squaredLossPass    pass = 25
-	huberLossPass      pass = 26
-	poissonLossPass    pass = 27
-	perceptronLossPass pass = 28
-	sgdPass            pass = 29
-	adamPass           pass = 30
-	scaleColumnsPass   pass = 31
-	splitScalePass     pass = 32
-	notFinitePass      pass = 33
+	softmaxTotalsPass  pass = 24
+	sigmoidLossPass    pass = 25
+	squaredLossPass    pass = 26
+	huberLossPass      pass = 27
+	poissonLossPass    pass = 28
+	perceptronLossPass pass = 29
+	sgdPass            pass = 30
+	adamPass           pass = 31
+	copyPass           pass = 32
+	scaleColumnsPass   pass = 33
+	splitScalePass     pass = 34
+	notFinitePass      pass = 35
 )
 
 func passPortable(which pass, a *passArgs) {
@@ -91,6 +93,8 @@ func passPortable(which pass, a *passArgs) {
 		dropoutPortable(a)
 	case softmaxLossPass:
 		softmaxLossPortable(a)
+	case softmaxTotalsPass:
+		softmaxTotalsPortable(a)
 	case sigmoidLossPass:
 		sigmoidLossPortable(a)
 	case squaredLossPass:
@@ -105,6 +109,8 @@ func passPortable(which pass, a *passArgs) {
 		sgdPortable(a)
 	case adamPass:
 		adamPortable(a)
+	case copyPass:
+		copyPortable(a)
 	case scaleColumnsPass:
 		scaleColumnsPortable(a)
 	case splitScalePass:
@@ -789,6 +795,7 @@ func softmaxLossPortable(a *passArgs) {
 		m3 := a.operands[3].row(i)
 		m4 := a.operands[4].row(i)
 		m5 := a.operands[5].row(i)
+		m6 := a.operands[6].row(i)
 		var v0 float32 = 0
 		var v1 float32 = -3.4028235e+38
 		for j := range a.columns {
@@ -831,41 +838,56 @@ func softmaxLossPortable(a *passArgs) {
 			v10 = v38
 		}
 		v41 := v10
-		v42 := m4[0]
-		v43 := math.Float32bits(v41) >> 23
-		v44 := float32(int32(v43))
-		v45 := v44 - 127
-		v46 := math.Float32bits(v41) & 0x7fffff
-		v47 := v46 | 0x3f800000
-		v48 := math.Float32frombits(v47) - 1
-		v49 := v48 + 2
-		v50 := v48 / v49
-		v51 := v50*v50 + 1e-30
-		v52 := v51*0.15384616 + 0.18181819
-		v53 := v52*v51 + 0.22222222
-		v54 := v53*v51 + 0.2857143
-		v55 := v54*v51 + 0.4
-		v56 := v55*v51 + 0.6666667
-		v57 := v56*v51 + 2
-		v58 := v57 * v50
-		v59 := v45*0.6931472 + v58
-		v60 := v0
-		v61 := v59 - v60
-		v62 := v61 * v42
-		m5[0] = v62
-		v64 := 1 / v41
-		v65 := v42 * a.scalars[2]
+		m6[0] = v41
+		v43 := v0
+		m5[0] = v43
+		v45 := 1 / v41
+		v46 := m4[0]
+		v47 := v46 * a.scalars[2]
 		for j := range a.columns {
-			v67 := m0[j]
-			v68 := v67 * v64
-			v69 := m3[j]
-			v70 := v69*a.scalars[0] + a.scalars[1]
-			v71 := v68 - v70
-			v72 := v71 * v65
-			v73 := m2[j]
-			v74 := v72 * v73
-			v75 := flush(v74)
-			m0[j] = v75
+			v49 := m0[j]
+			v50 := v49 * v45
+			v51 := m3[j]
+			v52 := v51*a.scalars[0] + a.scalars[1]
+			v53 := v50 - v52
+			v54 := v53 * v47
+			v55 := m2[j]
+			v56 := v54 * v55
+			v57 := flush(v56)
+			m0[j] = v57
+		}
+	}
+}
+
+func softmaxTotalsPortable(a *passArgs) {
+	for i := range a.rows {
+		m4 := a.operands[4].row(i)
+		m5 := a.operands[5].row(i)
+		m6 := a.operands[6].row(i)
+		for j := range a.columns {
+			v1 := m6[j]
+			v2 := math.Float32bits(v1) >> 23
+			v3 := float32(int32(v2))
+			v4 := v3 - 127
+			v5 := math.Float32bits(v1) & 0x7fffff
+			v6 := v5 | 0x3f800000
+			v7 := math.Float32frombits(v6) - 1
+			v8 := v7 + 2
+			v9 := v7 / v8
+			v10 := v9*v9 + 1e-30
+			v11 := v10*0.15384616 + 0.18181819
+			v12 := v11*v10 + 0.22222222
+			v13 := v12*v10 + 0.2857143
+			v14 := v13*v10 + 0.4
+			v15 := v14*v10 + 0.6666667
+			v16 := v15*v10 + 2
+			v17 := v16 * v9
+			v18 := v4*0.6931472 + v17
+			v19 := m5[j]
+			v20 := v18 - v19
+			v21 := m4[j]
+			v22 := v20 * v21
+			m5[j] = v22
 		}
 	}
 }
@@ -1132,6 +1154,17 @@ func adamPortable(a *passArgs) {
 			v16 := v14*a.scalars[2] + v15
 			v17 := flush(v16)
 			m0[j] = v17
+		}
+	}
+}
+
+func copyPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		for j := range a.columns {
+			v1 := m1[j]
+			m0[j] = v1
 		}
 	}
 }

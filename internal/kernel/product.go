@@ -27,10 +27,16 @@ type Product struct {
 	Finish                 Finish
 
 	// Hints, which change no result. While the product runs it draws into cache
-	// Ahead, to be read soon; Claim, to be written soon; and what lies Lead values
-	// past each that it reads of A.
+	// Ahead, to be read soon; Claim, to be written soon; and Lead.
 	Ahead, Claim []float32
-	Lead         int
+	Lead         Lead
+}
+
+// A Lead is prefetched in step with A: as a tile that starts at row i takes term
+// k, it fetches Data[i·RowStride + k·DepthStride], which need not exist.
+type Lead struct {
+	Data                   []float32
+	RowStride, DepthStride int
 }
 
 // tileArgs is read by assembly, at the offsets in gen/tile.go. Strides are in bytes.
@@ -51,7 +57,9 @@ type tileArgs struct {
 	indices                *int32
 	panelStride            int
 	claim                  uintptr
-	claimStride, lead      int
+	claimStride            int
+	lead                   uintptr
+	leadStride             int
 }
 
 // Multiply computes a product of at most Panel columns.
@@ -73,11 +81,12 @@ func (s *Set) Multiply(p *Product) {
 		rowStride: 4 * p.RowStride, depthStride: 4 * p.DepthStride,
 		b: &p.B.Data[0], bStride: 4 * p.B.Stride, depth: p.Depth,
 		startStride: 4 * p.Start.Stride, outStride: 4 * p.Out.Stride, gateStride: 4 * p.Gate.Stride,
-		finish: p.Finish, lead: 4 * p.Lead,
+		finish: p.Finish, leadStride: 4 * p.Lead.DepthStride,
 	}
 	perTile := p.Depth >> bits.TrailingZeros(uint(s.unroll)) // prefetches
 	a.ahead, a.aheadStride = stream(p.Ahead, p.Out.Data, heights[0], p.Rows*perTile)
 	a.claim, a.claimStride = stream(p.Claim, p.Out.Data, heights[0], p.Rows*perTile)
+	a.lead, _ = stream(p.Lead.Data, p.Out.Data, 0, 1)
 	for i := 0; i < p.Rows; {
 		height := nextHeight(heights, p.Rows-i)
 		a.a = &p.A[i*p.RowStride]
@@ -88,6 +97,7 @@ func (s *Set) Multiply(p *Product) {
 		s.tile(16*vectors+height, &a)
 		a.ahead += uintptr(a.aheadStride * perTile)
 		a.claim += uintptr(a.claimStride * perTile)
+		a.lead += uintptr(4 * height * p.Lead.RowStride)
 		i += height
 	}
 }
@@ -147,11 +157,11 @@ func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, h
 }
 
 // Terms lists in order, in buffer, the positions at which x is not zero.
-func Terms(buffer []int32, x []float32) []int32 {
+func (s *Set) Terms(buffer []int32, x []float32) []int32 {
 	buffer = buffer[:len(x)]
-	n := 0
-	for i, pattern := range unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x)) {
-		buffer[n] = int32(i)
+	done, n := s.vectorTerms(buffer, x)
+	for i, pattern := range unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x))[done:] {
+		buffer[n] = int32(done + i)
 		n += int((pattern&(1<<31-1) + 1<<31 - 1) >> 31) // no branch: zeros fall at random
 	}
 	return buffer[:n]

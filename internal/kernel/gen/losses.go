@@ -10,6 +10,7 @@ const (
 	targets
 	rowWeights
 	rowLosses
+	rowTotals
 )
 
 // Their scalars. A target t stands for targetScale·t + targetShift.
@@ -46,16 +47,21 @@ func softmax(p *program) {
 	p.columns(func() { p.load(deltas).mul(share).store(deltas) })
 }
 
-// softmaxLoss is log Σ e^(z−top) − Σ t·(z−top).
+// softmaxLoss leaves the loss, log Σ e^(z−top) − Σ t·(z−top), as its two sums.
+// softmaxTotals then takes a vector of rows' logarithms at a time.
 func softmaxLoss(p *program) {
 	hit := p.variable(0)
 	total := exponentials(p, func(below *value) { hit.assign(target(p).mulAdd(below, hit)) })
-	weight := p.rowScalar(rowWeights)
-	total.log().sub(hit.sumLanes()).mul(weight).storeRowScalar(rowLosses)
-	share, factor := total.into(1), weight.mul(p.scalar(rowFactor))
+	total.storeRowScalar(rowTotals)
+	hit.sumLanes().storeRowScalar(rowLosses)
+	share, factor := total.into(1), p.rowScalar(rowWeights).mul(p.scalar(rowFactor))
 	p.columns(func() {
 		p.load(deltas).mul(share).sub(target(p)).mul(factor).mul(p.load(realColumns)).flush().store(deltas)
 	})
+}
+
+func softmaxTotals(p *program) {
+	p.columns(func() { p.load(rowTotals).log().sub(p.load(rowLosses)).mul(p.load(rowWeights)).store(rowLosses) })
 }
 
 func perOutputLoss(f func(z, t *value) (loss, delta *value)) func(*program) {

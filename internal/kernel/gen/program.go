@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A pass is a formula applied to each row of up to six matrices, its operands.
+// A pass is a formula applied to each row of up to seven matrices, its operands.
 type pass struct {
 	name string
 	row  func(p *program)

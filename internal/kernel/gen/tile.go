@@ -24,6 +24,7 @@ const (
 	argClaim
 	argClaimStride
 	argLead
+	argLeadStride
 )
 
 // The values of kernel.Finish.
@@ -122,7 +123,8 @@ func (t tile) products() {
 				t.accumulate(t.sum(i, j), t.spare(j), factor)
 			}
 		}
-		t.prefetch(address{base: a, index: lead, scale: 1}, toSecondLevel)
+		t.prefetch(at(lead, 0), toSecondLevel)
+		t.addArg(lead, argLeadStride)
 		t.add(a, depthStride, 1)
 		if t.rows > 6 {
 			t.add(aLower, depthStride, 1)

@@ -1,0 +1,32 @@
+#include "textflag.h"
+
+DATA lanes<>+0(SB)/8, $0x0706050403020100
+DATA lanes<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL lanes<>(SB), RODATA|NOPTR, $16
+
+// func termsAVX512(buffer *int32, x *float32, n int) int
+TEXT ·termsAVX512(SB), NOSPLIT, $0-32
+	MOVQ         buffer+0(FP), DI
+	MOVQ         x+8(FP), SI
+	MOVQ         n+16(FP), CX
+	VPMOVZXBD    lanes<>(SB), Z0 // the positions of this vector
+	MOVL         $16, AX
+	VPBROADCASTD AX, Z1
+	MOVL         $0x7fffffff, AX
+	VPBROADCASTD AX, Z2
+	XORQ         BX, BX
+
+loop:
+	VPTESTMD      (SI), Z2, K1
+	VPCOMPRESSD.Z Z0, K1, Z3
+	VMOVDQU32     Z3, (DI)(BX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, BX
+	VPADDD        Z1, Z0, Z0
+	ADDQ          $64, SI
+	SUBQ          $16, CX
+	JNE           loop
+	MOVQ          BX, ret+24(FP)
+	VZEROUPPER
+	RET
