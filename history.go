@@ -24,9 +24,9 @@ type History struct {
 	TrainRows int  `json:"train_rows"`
 	ValidRows int  `json:"valid_rows,omitempty"` // with Reserve, TrainRows includes them
 
-	// ValidEpoch is the epoch that validation chose, and ValidScore and ValidBaseline
-	// are the Score and Baseline of [Trainer.Validation]. Only with Reserve does
-	// training go on from there, so that Kept is later.
+	// ValidEpoch is the epoch that validation chose. ValidScore and ValidBaseline are
+	// its Evaluation's on the validation rows, which it was not trained on. Only with
+	// Reserve does training go on from there, so that Kept is later.
 	ValidEpoch    int     `json:"valid_epoch,omitempty"`
 	ValidScore    float64 `json:"valid_score,omitempty"`
 	ValidBaseline float64 `json:"valid_baseline,omitempty"`

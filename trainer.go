@@ -84,7 +84,7 @@ func (t *Trainer) Close() {
 func (t *Trainer) Config() Config { return t.problem.config.clone() }
 
 // Sets returns the rows that are trained on, and those that only validate, if any.
-// For the rows of Config.Reserve, which do both, see [Trainer.Validation].
+// For the rows of Config.Reserve, which do both, see [Trainer.Validated].
 func (t *Trainer) Sets() (train, valid *data.Set) {
 	if t.problem.config.Reserve > 0 {
 		return t.problem.train, nil
@@ -225,7 +225,7 @@ func (t *Trainer) report(loss float64, rows int) error {
 // Model returns the best model so far: that of the least validation loss, or the
 // latest if there is no validation or a run with Config.Reserve has finished.
 func (t *Trainer) Model() (*Model, error) {
-	valid, err := t.Validation()
+	valid, err := t.validEvaluation()
 	if err != nil {
 		return nil, err
 	}

@@ -5,25 +5,33 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
 )
 
-// Validation measures the epoch of least validation loss so far on the validation
-// rows, none of which its weights were trained on. With Config.Reserve that is the
-// model as it was before those rows joined. It returns nil if nothing has been validated.
-func (t *Trainer) Validation() (*Evaluation, error) {
+// Validated returns the model of the epoch that validation has chosen so far, and
+// the validation rows, which it was never trained on. With Config.Reserve that is
+// the model before those rows joined. It has no history. Both are nil if no epoch
+// has been validated.
+func (t *Trainer) Validated() (*Model, *data.Set, error) {
 	if t.failure != nil || t.history.Kept == 0 {
-		return nil, t.failure
+		return nil, nil, t.failure
 	}
 	parts, err := t.parts(true)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	m, err := newModel(parts)
-	if err != nil {
+	return m, t.problem.valid, err
+}
+
+// validEvaluation measures the validated model, if there is one.
+func (t *Trainer) validEvaluation() (*Evaluation, error) {
+	m, rows, err := t.Validated()
+	if m == nil {
 		return nil, err
 	}
-	return m.Evaluate(t.problem.valid)
+	return m.Evaluate(rows)
 }
 
 // validate records the validation loss after an epoch, and keeps the weights if

@@ -56,6 +56,8 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 	}, {
 		{"holdout", "Holdout", share(&c.Holdout), "set this `SHARE` of the rows aside to validate on; 0 trains on all"},
 		{"patience", "Patience", atLeast(&c.Patience, 0), "stop after `N` epochs without a lower validation loss; 0 never stops early"},
+		{"reserve", "Reserve", share(&c.Reserve), "validate on this `SHARE` of the rows for four fifths of the epochs, then train on it too; --holdout, --valid and --patience replace it"},
+		{"calibrate", "Calibrate", nil, "fit the probabilities' temperature on the validation rows"},
 	}}
 }
 

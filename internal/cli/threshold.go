@@ -50,13 +50,23 @@ func (t *thresholdFlags) apply(a *app, model *mlp.Model) (*mlp.Model, error) {
 	if err := t.check(model.Task(), classes, model.Loss()); err != nil || t.threshold == 0 {
 		return model, err
 	}
-	if model.Task() == data.Multilabel {
-		return model.WithThreshold(t.threshold)
+	if model.Task() == data.Classify {
+		positive := classes[1]
+		if t.firstIsPositive {
+			positive = classes[0]
+		}
+		a.noticef("the positive class is %q, predicted where its probability is above %v; --positive chooses the other", positive, t.threshold)
 	}
-	positive, threshold := classes[1], t.threshold
-	if t.firstIsPositive {
-		positive, threshold = classes[0], 1-threshold
+	return t.set(model)
+}
+
+// set gives a model the threshold, once the flags have been checked against it.
+func (t *thresholdFlags) set(model *mlp.Model) (*mlp.Model, error) {
+	switch {
+	case t.threshold == 0:
+		return model, nil
+	case t.firstIsPositive && model.Task() == data.Classify:
+		return model.WithThreshold(1 - t.threshold)
 	}
-	a.noticef("the positive class is %q, predicted where its probability is above %v; --positive chooses the other", positive, t.threshold)
-	return model.WithThreshold(threshold)
+	return model.WithThreshold(t.threshold)
 }

@@ -64,6 +64,9 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if run.model, err = decision.apply(a, run.model); err != nil {
 			return err
 		}
+		if run.scored, err = decision.set(run.scored); err != nil {
+			return err
+		}
 		if err := out.write(run.model.Save); err != nil {
 			return err
 		}
@@ -75,7 +78,8 @@ mlp train ex3data1.mat --preset course --l2 1`,
 // A trainingRun is a model with the rows that it came from.
 type trainingRun struct {
 	model        *mlp.Model
-	train, valid *data.Set // valid may be nil
+	scored       *mlp.Model // model, or with --reserve what it was before it trained on valid
+	train, valid *data.Set  // valid may be nil
 	took         time.Duration
 }
 
@@ -100,8 +104,13 @@ func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config) (*train
 	}
 	run := &trainingRun{}
 	run.train, run.valid = trainer.Sets()
-	run.model, err = trainer.Model()
-	run.took = time.Since(began)
+	if run.model, err = trainer.Model(); err != nil {
+		return nil, err
+	}
+	run.scored, run.took = run.model, time.Since(began)
+	if run.model.Config().Reserve > 0 && run.model.History().ValidEpoch > 0 {
+		run.scored, run.valid, err = trainer.Validated()
+	}
 	return run, err
 }
 
@@ -110,6 +119,9 @@ func (r *trainingRun) measuredOn() (set *data.Set, kind, phrase string) {
 	const mostRows = 100_000 // more would cost time and memory, and tell little more
 	const flatters = "; new rows will as a rule score worse"
 	switch rows := r.train.Rows(); {
+	case r.valid != nil && r.model.Config().Reserve > 0:
+		return r.valid, "holdout", fmt.Sprintf("%s held out of %s, as of epoch %d, when they had not been trained on",
+			counted(r.valid.Rows(), "row"), thousands(rows), r.model.History().ValidEpoch)
 	case r.valid != nil && r.model.Config().Holdout > 0:
 		return r.valid, "holdout", fmt.Sprintf("%s held out of %s, which were not trained on", counted(r.valid.Rows(), "row"), thousands(rows+r.valid.Rows()))
 	case r.valid != nil:
@@ -139,7 +151,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output)
 		a.graceful.Store(false) // the model is saved
 		runtime.GC()            // the encoded training rows make room for scoring
 		var err error
-		if e, err = run.model.Evaluate(set); err != nil {
+		if e, err = run.scored.Evaluate(set); err != nil {
 			return fmt.Errorf("%s is written, but could not be scored: %w", out.name, err)
 		}
 		defer a.warnOfPoorModel(run.model, e)
@@ -170,6 +182,9 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
 	if len(h.ValidLoss) > 0 && h.Kept <= len(h.ValidLoss) && h.Kept > 0 && h.ValidLoss[h.Kept-1] == slices.Min(h.ValidLoss) {
 		text += fmt.Sprintf("\nKept the weights of epoch %d, which had the least validation loss, %.6g.", h.Kept, h.ValidLoss[h.Kept-1])
+	}
+	if h.ValidEpoch > 0 && h.Kept > h.ValidEpoch {
+		text += fmt.Sprintf("\nThe last %s went on from epoch %d with the held-out rows included.", counted(len(h.Loss)-len(h.ValidLoss), "epoch"), h.ValidEpoch)
 	}
 	return text
 }

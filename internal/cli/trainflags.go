@@ -90,6 +90,8 @@ func (t *trainFlags) checkValidation() error {
 	switch noHoldout := t.given("holdout") && t.values.Holdout == 0; {
 	case t.valid != "" && t.values.Holdout > 0:
 		return usagef("--valid and --holdout both give the validation rows; give one")
+	case t.values.Reserve > 0 && (t.valid != "" || t.values.Holdout > 0 || t.values.Patience > 0):
+		return usagef("--reserve cannot go with --valid, --holdout or --patience, which replace it; give one or the other")
 	case t.valid == "" && t.validLabels != "":
 		return usagef("--valid-labels needs --valid, the file that they are the labels of")
 	case t.valid == "" && noHoldout && t.values.Patience > 0:
@@ -135,6 +137,9 @@ func (t *trainFlags) clearDisplaced(c *mlp.Config) {
 	}
 	if c.Start != nil {
 		c.Hidden, c.Activation, c.Scale, c.Ensemble = nil, "", "", 0
+	}
+	if t.given("holdout") {
+		c.Reserve = 0
 	}
 	if t.valid != "" {
 		c.Holdout = 0
