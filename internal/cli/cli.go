@@ -27,6 +27,12 @@ func (a *app) commands() []*cobra.Command {
 		a.predictCommand(),
 		a.evalCommand(),
 		a.inspectCommand(),
+		a.cvCommand(),
+		a.tuneCommand(),
+		a.importanceCommand(),
+		a.plotCommand(),
+		a.importCommand(),
+		a.exportCommand(),
 		a.gradcheckCommand(),
 		a.versionCommand(),
 	}
@@ -46,6 +52,7 @@ type app struct {
 	stdout, stderr io.Writer
 	out            *bufio.Writer // stdout; a failed write shows when run flushes it
 
+	args    []string
 	json    bool
 	threads int
 
@@ -79,7 +86,7 @@ func Main() int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	a.out = bufio.NewWriterSize(a.stdout, 1<<16)
+	a.args, a.out = args, bufio.NewWriterSize(a.stdout, 1<<16)
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	cmd, err := root.ExecuteContextC(ctx)

@@ -38,7 +38,7 @@ func (a *app) addDataFlags(cmd *cobra.Command, p purpose) *dataFlags {
 	if p == forTraining {
 		d.columnFlags().addTo(cmd.Flags())
 	} else {
-		cmd.Flags().Var(list(&d.read.Data.Drop), "drop", "pass over `COL`, in a file whose columns are matched by position")
+		cmd.Flags().Var(columnList(&d.read.Data.Drop), "drop", "pass over `COL`, in a file whose columns are matched by position")
 	}
 	d.readingFlags().addTo(cmd.Flags())
 	return d
@@ -50,7 +50,7 @@ func (d *dataFlags) targetFlags(p purpose) group {
 	if p == forTraining {
 		g.title, usage = "What to predict", "the `COL` to predict; a,b for several numbers or labels (default: the last)"
 	}
-	g.Var(list(&o.Targets), "target", usage)
+	g.Var(columnList(&o.Targets), "target", usage)
 	if p == forTraining {
 		g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",
 			"the `TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: inferred)")
@@ -63,8 +63,8 @@ func (d *dataFlags) targetFlags(p purpose) group {
 func (d *dataFlags) columnFlags() group {
 	g, o := newGroup("Columns"), &d.read
 	o.Data.Types = map[string]data.Kind{}
-	g.Var(list(&o.Data.Drop), "drop", `leave out `+"`COL`"+`; a,b for several, and \, for a comma in a name`)
-	g.Var(list(&o.Data.Use), "use", "use `COL` although it looks like an id, a constant or free text")
+	g.Var(columnList(&o.Data.Drop), "drop", `leave out `+"`COL`"+`; a,b for several, and \, for a comma in a name`)
+	g.Var(columnList(&o.Data.Use), "use", "use `COL` although it looks like an id, a constant or free text")
 	g.Var(pairs("COL=TYPE", func(column, text string) error {
 		var kind data.Kind
 		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate)(text)

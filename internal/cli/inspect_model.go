@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -10,14 +11,40 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/exchange"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/modelfile"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
+// inspectWeights shows a safetensors or ONNX file that another program wrote.
 func (a *app) inspectWeights(name string) error {
-	_, err := a.loadModel(name)
-	return err
+	format, err := exchange.FormatOf(name)
+	if err != nil {
+		_, err = a.loadModel(name) // says whether it is a damaged model, or none
+		return err
+	}
+	file, err := a.readFile(name)
+	if err != nil {
+		return err
+	}
+	model, _, err := exchange.Import(bytes.NewReader(file), format, exchange.Options{})
+	activation := "not stored; import needs --activation"
+	if err == nil {
+		activation = string(model.Layers()[0].Activation)
+	} else { // the shapes do not depend on it
+		model, _, err = exchange.Import(bytes.NewReader(file), format, exchange.Options{Activation: mlp.Identity})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	units, parameters := widths(model)
+	if a.json {
+		return a.printJSON(object{"kind": "weights", "format": format, "widths": units, "parameters": parameters})
+	}
+	a.printf("%s: weights, which mlp import makes a model of\n\n", plaintext.Terminal(name))
+	a.printTable([][]string{{"network", joinInts(units, "-") + ", " + counted(parameters, "parameter")}, {"activation", activation}})
+	return nil
 }
 
 func (a *app) inspectModel(r *bufio.Reader, name string) error {

@@ -41,7 +41,7 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 	var keep []string
 	flags.VarP(path(&name), "output", "o", "write to `FILE` (default: standard output)")
 	flags.BoolVar(&f.proba, "proba", false, "add each class's probability")
-	flags.Var(list(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
+	flags.Var(columnList(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
 	flags.BoolVar(&f.keepAll, "keep-all", false, "copy every column to the output")
 	flags.BoolVar(&f.outputs, "outputs", false, "add the value of each output unit, as output_1, output_2, …")
 	flags.BoolVar(&f.strict, "strict", false, "refuse an unseen category, or an empty cell where training had none")

@@ -37,6 +37,13 @@ func (b *progressBar) training(p mlp.Progress) {
 	}
 }
 
+// part shows work that has so many equal parts; done need not be whole.
+func (b *progressBar) part(noun string, done float64, parts int) {
+	if share := done / float64(parts); b.due() {
+		b.draw(fmt.Sprintf("%s %s %d/%d  %s", bar(share), noun, min(int(done)+1, parts), parts, timeLeft(share, time.Since(b.began))))
+	}
+}
+
 func (b *progressBar) due() bool { return b != nil && time.Since(b.drawn) >= 100*time.Millisecond }
 
 func trainingLine(p mlp.Progress, elapsed time.Duration) string {

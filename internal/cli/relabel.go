@@ -41,6 +41,14 @@ func (r relabelling) names(classes []string) ([]string, error) {
 	return shown, nil
 }
 
+// among returns the part of the relabelling that names these classes.
+func (r relabelling) among(classes []string) (map[string]string, error) {
+	_, err := r.names(classes)
+	part := maps.Clone(r)
+	maps.DeleteFunc(part, func(old, _ string) bool { return !slices.Contains(classes, old) })
+	return part, err
+}
+
 // model returns the model with its classes renamed.
 func (r relabelling) model(model *mlp.Model) (*mlp.Model, error) {
 	names, err := r.names(model.Classes())

@@ -79,11 +79,11 @@ func outputsBesideTargets(model *mlp.Model, e *mlp.Evaluation) (targets, outputs
 	return targets, outputs
 }
 
-// addRankingScores adds the metrics that look beyond the predicted class. A model
-// without probabilities ranks by its outputs, and a class it never saw comes last.
-func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring) {
-	columns, known := len(e.Classes), len(model.Classes())
-	ranks, truth := make([]float64, e.Rows*columns), slices.Clone(e.Truth)
+// classRanks returns rows×classes scores: the probabilities or, for a model without
+// them, its outputs. A class that the model never saw comes last.
+func classRanks(e *mlp.Evaluation) []float64 {
+	columns := len(e.Classes)
+	ranks := make([]float64, e.Rows*columns)
 	for row, p := range e.Predictions {
 		own := ranks[row*columns:][:columns]
 		if copy(own, p.Probabilities) > 0 {
@@ -96,6 +96,13 @@ func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring
 			own[0], own[1] = -p.Values[0], p.Values[0]
 		}
 	}
+	return ranks
+}
+
+// addRankingScores adds the metrics that look beyond the predicted class.
+func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring) {
+	columns, known := len(e.Classes), len(model.Classes())
+	ranks, truth := classRanks(e), slices.Clone(e.Truth)
 	if known == 2 {
 		s["positive"] = e.Classes[1]
 	}
@@ -127,11 +134,21 @@ func (a *app) warnOfPoorModel(model *mlp.Model, e *mlp.Evaluation) {
 	if model.Task() == data.Classify && e.Baseline < 1 && !slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first }) {
 		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; if the others are rare, try --class-weight balanced or --threshold", e.Classes[first]))
 	}
-	const advice = "; check the target and the inputs with mlp inspect, or train for more --epochs"
-	switch {
-	case model.Task() == data.Regress && e.Score >= e.Baseline && e.Baseline > 0:
-		a.tell("warning", fmt.Sprintf("the RMSE, %s, is no better than the baseline, %s%s", decimals(e.Score, 3), decimals(e.Baseline, 3), advice))
-	case model.Task() != data.Regress && e.Score <= e.Baseline && e.Baseline < 1:
-		a.tell("warning", fmt.Sprintf("the accuracy, %.3f, is no better than the baseline, %.3f%s", e.Score, e.Baseline, advice))
+	a.warnOfBaseline(model.Task(), e.Score, e.Baseline)
+}
+
+// warnOfBaseline is silent where the baseline is perfect, since nothing can beat that.
+func (a *app) warnOfBaseline(task data.Task, score, baseline float64) {
+	if task == data.Regress && score >= baseline && baseline > 0 || task != data.Regress && score <= baseline && baseline < 1 {
+		_ = a.out.Flush() // as in warnOfPoorModel
+		a.tell("warning", fmt.Sprintf("the %s, %s, is no better than the baseline, %s; check the target and the inputs with mlp inspect, or train a larger network for more --epochs",
+			scoreName(task), decimals(score, 3), decimals(baseline, 3)))
 	}
+}
+
+func scoreName(task data.Task) string {
+	if task == data.Regress {
+		return "rmse"
+	}
+	return "accuracy"
 }

@@ -54,7 +54,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"fade", "Fade", nil, "lower dropout and weight decay to zero over the second half of the run"},
 		{"in-order", "InOrder", nil, "do not shuffle the rows"},
 	}, {
-		{"holdout", "Holdout", share(&c.Holdout), "set this `SHARE` of the rows aside to validate on; 0 trains on all"},
+		{"holdout", "Holdout", share(&c.Holdout), "never train on this `SHARE` of the rows, and keep the epoch that does best on them; 0 is no validation"},
 		{"patience", "Patience", atLeast(&c.Patience, 0), "stop after `N` epochs without a lower validation loss; 0 never stops early"},
 		{"reserve", "Reserve", share(&c.Reserve), "validate on this `SHARE` of the rows for four fifths of the epochs, then train on it too; --holdout, --valid and --patience replace it"},
 		{"calibrate", "Calibrate", nil, "fit the probabilities' temperature on the validation rows"},

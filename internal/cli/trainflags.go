@@ -29,6 +29,7 @@ type trainFlags struct {
 	*dataFlags
 	preset, start      string
 	valid, validLabels string
+	startModel         *mlp.Model // once read
 	values             mlp.Config // of the settings that were given
 }
 
@@ -106,11 +107,12 @@ func (t *trainFlags) config(set *data.Set) (mlp.Config, error) {
 	if err != nil {
 		return c, err
 	}
-	if t.start != "" {
-		if c.Start, err = t.startingModel(set, cmp.Or(t.values.Activation, c.Activation, mlp.ReLU)); err != nil {
+	if t.start != "" && t.startModel == nil {
+		if t.startModel, err = t.startingModel(set.Task(), c.Activation); err != nil {
 			return c, err
 		}
 	}
+	c.Start = t.startModel
 	t.clearDisplaced(&c)
 	for _, s := range allSettings(&c) {
 		if t.given(s.flag) {

@@ -94,8 +94,8 @@ func splitList(text string) []string {
 	return items
 }
 
-// list adds the items of each use of a flag.
-func list(items *[]string) parser {
+// commaList adds the items of each use of a flag.
+func commaList(items *[]string) parser {
 	return func(text string) error {
 		if *items = append(*items, splitList(text)...); slices.Contains(*items, "") {
 			return errors.New("a name is empty")
@@ -104,19 +104,29 @@ func list(items *[]string) parser {
 	}
 }
 
-// pairs takes a list of KEY=VALUE, which is shown in errors as form.
+// columnList is commaList for columns, in whose names a comma with a space after it is usual.
+func columnList(items *[]string) parser {
+	return func(text string) error {
+		return commaList(items)(strings.NewReplacer(`\,`, `\,`, ", ", `\, `).Replace(text))
+	}
+}
+
+// pairs takes a list of KEY=VALUE, which is shown in errors as form. A key may hold commas.
 func pairs(form string, add func(key, value string) error) parser {
 	return func(text string) error {
-		for _, item := range splitList(text) {
+		for {
+			key, rest, _ := strings.Cut(text, "=")
+			item, rest, more := strings.Cut(rest, ",")
+			item = key + "=" + item
 			at := strings.LastIndex(item, "=")
 			if at < 1 || at == len(item)-1 {
 				return fmt.Errorf("the form is %s", form)
 			}
-			if err := add(item[:at], item[at+1:]); err != nil {
+			if err := add(strings.TrimSpace(strings.ReplaceAll(item[:at], `\,`, ",")), item[at+1:]); err != nil || !more {
 				return err
 			}
+			text = rest
 		}
-		return nil
 	}
 }
 

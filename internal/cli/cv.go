@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"maps"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/metrics"
+	"github.com/mlp/mlp/study"
+)
+
+type cvFlags struct {
+	*trainFlags
+	folds       int
+	group, time string
+	ordered     bool
+}
+
+func (a *app) cvCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "cv DATA [--folds 5]", Args: arguments("DATA"),
+		Short: "Estimate how well training will do on new rows, by cross-validation",
+		Long: `Cut the rows into folds, train without each in turn, and measure on the one left out. This
+estimates how well 'mlp train' with the same flags will do on new rows. No model is written.
+
+Scaling and categories are learned inside each fold. Folds are random, with the classes spread
+evenly. Use --group if several rows come from one person or thing, and --time if you will
+predict the future from the past; otherwise the score will be too good.`,
+		Example: `mlp cv sales.csv --target churned
+mlp cv visits.csv --target diagnosis --group patient --folds 10
+mlp cv demand.csv --target units --time date`,
+	}
+	f := &cvFlags{folds: 5}
+	cmd.Flags().Var(atLeast(&f.folds, 2), "folds", "the number `K` of folds (default: 5)")
+	cmd.Flags().StringVar(&f.group, "group", "", "keep rows that share a value of `COL` in one fold; COL is then no input")
+	cmd.Flags().StringVar(&f.time, "time", "", "order the rows by `COL`, and test each fold after training only on earlier rows")
+	cmd.Flags().BoolVar(&f.ordered, "ordered", false, "like --time, in the order of the file")
+	f.trainFlags = a.addTrainFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if f.group != "" && (f.time != "" || f.ordered) || f.time != "" && f.ordered {
+			return usagef("--group, --time and --ordered are different ways to make folds; give one")
+		}
+		set, _, err := f.load(args[0])
+		if err != nil {
+			return err
+		}
+		set, splits, err := f.split(set)
+		if err != nil {
+			return err
+		}
+		progress, fold := a.newProgressBar(), -1
+		result, err := study.CrossValidate(cmd.Context(), set, splits, func(train *data.Set) mlp.Config {
+			c, _ := f.config(train) // load has checked the same flags
+			c.Progress, fold = func(p mlp.Progress) { progress.part("fold", float64(fold)+p.Done, len(splits)) }, fold+1
+			return c
+		})
+		if progress.clear(); err != nil {
+			return err
+		}
+		return a.printCrossValidation(set.Task(), result)
+	}
+	return cmd
+}
+
+func (f *cvFlags) split(set *data.Set) (_ *data.Set, splits []data.Split, err error) {
+	switch {
+	case f.group != "":
+		if splits, err = set.GroupFolds(f.group, f.folds, f.seed); err == nil {
+			set, _, err = set.Take(f.group) // every value would be new to the model that meets it
+		}
+	case f.time != "" || f.ordered:
+		splits, err = set.TimeFolds(f.time, f.folds)
+	default:
+		splits, err = set.Folds(f.folds, f.seed)
+	}
+	return set, splits, err
+}
+
+// A figure is a metric that is taken of each fold.
+type figure struct {
+	name string
+	of   func(*mlp.Evaluation) float64
+}
+
+func foldFigures(task data.Task) []figure {
+	score := func(e *mlp.Evaluation) float64 { return e.Score }
+	baseline := figure{"baseline", func(e *mlp.Evaluation) float64 { return e.Baseline }}
+	loss := figure{"loss", func(e *mlp.Evaluation) float64 { return e.Loss }}
+	switch task {
+	case data.Regress:
+		return []figure{{"rmse", score}, baseline, {"mae", func(e *mlp.Evaluation) float64 { return e.MAE }}, {"r2", func(e *mlp.Evaluation) float64 { return e.R2 }}, loss}
+	case data.Multilabel:
+		return []figure{{"accuracy", score}, baseline, {"macro_f1", func(e *mlp.Evaluation) float64 { return e.Report.Macro.F1 }}, loss}
+	}
+	return []figure{{"accuracy", score}, baseline, {"balanced_accuracy", func(e *mlp.Evaluation) float64 {
+		return orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
+	}}, {"roc_auc", func(e *mlp.Evaluation) float64 {
+		return orNaN(metrics.ROCAUC(e.Truth, classRanks(e), len(e.Classes)))
+	}}, loss}
+}
+
+func (a *app) printCrossValidation(task data.Task, cv *study.CrossValidation) error {
+	figures, result, deviations := foldFigures(task), object{"task": task}, object{}
+	header, mean, spread := []string{"fold", "trained", "tested"}, []string{"mean", "", ""}, []string{"std", "", ""}
+	for _, f := range figures {
+		s := cv.Summarise(f.of)
+		result[f.name], deviations[f.name] = s.Mean, s.Deviation
+		header, mean, spread = append(header, f.name), append(mean, decimals(s.Mean, 4)), append(spread, decimals(s.Deviation, 4))
+	}
+	rows, folds := [][]string{header}, []object{}
+	for i, fold := range cv.Folds {
+		row := []string{strconv.Itoa(i + 1), thousands(len(fold.Train)), thousands(len(fold.Test))}
+		values := object{"train_rows": len(fold.Train), "test_rows": len(fold.Test)}
+		for _, f := range figures {
+			value := f.of(fold.Evaluation)
+			row, values[f.name] = append(row, decimals(value, 4)), value
+		}
+		rows, folds = append(rows, row), append(folds, values)
+		for _, notice := range fold.Evaluation.Notices {
+			a.noticef("fold %d: %s", i+1, notice)
+		}
+	}
+	defer a.warnOfBaseline(task, cv.Score.Mean, cv.Baseline.Mean)
+	if maps.Copy(result, object{"std": deviations, "folds": folds}); a.json {
+		return a.printJSON(result)
+	}
+	a.printTable(append(rows, mean, spread))
+	return nil
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"runtime"
+	"time"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/plaintext"
+)
+
+// A measurement is a run's score, with the rows it was taken on as a word and as a phrase.
+type measurement struct {
+	*mlp.Evaluation
+	kind, rows string
+}
+
+// measure scores a run on its validation rows, or else on those it was trained on.
+func (r *trainingRun) measure() (m measurement, err error) {
+	const mostRows = 100_000 // more would cost time and memory, and tell little more
+	h, c, set := r.model.History(), r.model.Config(), r.valid
+	switch {
+	case set == nil:
+		set, m.kind, m.rows = r.train, "train", "the "+counted(h.TrainRows, "training row")+" (new rows will as a rule score worse)"
+	case c.Reserve > 0:
+		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, as of epoch %d, when they had not been trained on",
+			counted(set.Rows(), "row"), thousands(h.TrainRows), h.ValidEpoch)
+	case c.Holdout > 0:
+		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, which were not trained on", counted(set.Rows(), "row"), thousands(h.TrainRows+set.Rows()))
+	default:
+		m.kind, m.rows = "valid", "the "+counted(set.Rows(), "validation row")+" of --valid"
+	}
+	if set.Rows() > mostRows {
+		if split, err := set.HoldOut(mostRows/float64(set.Rows()), 0); err == nil && len(split.Test) > 0 {
+			set, m.rows = set.Subset(split.Test), thousands(len(split.Test))+" of "+m.rows
+		}
+	}
+	runtime.GC() // the encoded training rows make room for the predictions
+	m.Evaluation, err = r.scored.Evaluate(set)
+	return m, err
+}
+
+// reportTraining tells why training stopped, and how good the model is.
+func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output, how scoring) (err error) {
+	if out.isStdout { // the model has taken its place
+		a.out.Reset(a.stderr)
+	}
+	history := run.model.History()
+	result := object{
+		"model": out.name, "task": run.model.Task(), "stop": history.Stop, "epochs": len(history.Loss), "kept_epoch": history.Kept,
+		"train_rows": history.TrainRows, "valid_rows": history.ValidRows, "seconds": run.took.Seconds(),
+		"config": run.model.Config(), "history": history,
+	}
+	var m measurement
+	if ctx.Err() == nil { // after Ctrl-C there is no time to score
+		a.graceful.Store(false) // the model is saved
+		if m, err = run.measure(); err != nil {
+			return fmt.Errorf("%s is written, but could not be scored: %w", out.name, err)
+		}
+		defer a.warnOfPoorModel(run.model, m.Evaluation)
+	}
+	if !a.json {
+		a.printf("Network: %s.\n%s\n", describeNetwork(run.model), whyStopped(run.model, run.took))
+		if m.Evaluation != nil {
+			a.printMeasurement(m)
+		} else if history.ValidEpoch > 0 {
+			a.printf("On the %s the %s is %s, against a baseline of %s.\n", counted(history.ValidRows, "validation row"),
+				scoreName(run.model.Task()), decimals(history.ValidScore, 3), decimals(history.ValidBaseline, 3))
+		}
+		a.printf("Wrote %s.\n", plaintext.Terminal(out.name))
+		return nil
+	}
+	if m.Evaluation != nil {
+		maps.Copy(result, scores(run.model, m.Evaluation, how))
+		result["measured_on"], result["measured_loss"] = m.kind, m.Loss
+	}
+	result["loss"] = history.Objective
+	return a.printJSON(result)
+}
+
+func whyStopped(model *mlp.Model, took time.Duration) string {
+	h := model.History()
+	why := map[mlp.Stop]string{
+		mlp.StopEpochs:      "it ran all its --epochs",
+		mlp.StopPatience:    "the validation loss had not improved for " + counted(model.Config().Patience, "epoch"),
+		mlp.StopConverged:   "it converged, and the loss can be lowered no further",
+		mlp.StopNoMistakes:  "no training row is wrong",
+		mlp.StopInterrupted: "it was interrupted",
+	}[h.Stop]
+	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
+	if h.ValidEpoch > 0 && h.ValidEpoch == h.Kept {
+		text += fmt.Sprintf("\nKept the weights of epoch %d, which had the least validation loss.", h.Kept)
+	}
+	if h.ValidEpoch > 0 && h.Kept > h.ValidEpoch {
+		text += fmt.Sprintf("\nThe last %s went on from epoch %d with the held-out rows included.", counted(len(h.Loss)-len(h.ValidLoss), "epoch"), h.ValidEpoch)
+	}
+	return text
+}
+
+func (a *app) printMeasurement(m measurement) {
+	const mostClasses = 30
+	if a.printf("Measured on %s:\n\n", m.rows); m.Report == nil {
+		a.printf("%s\n", regressionText(m.Evaluation, 3))
+		return
+	}
+	if len(m.Report.Classes) <= mostClasses {
+		a.printf("%s\n", m.Report.Text(3))
+	}
+	a.printf("Accuracy %.3f, against a baseline of %.3f for always giving the commonest answer.\n", m.Score, m.Baseline)
+}
