@@ -75,3 +75,15 @@ const (
 )
 
 var inits = []Init{InitScaled, InitQuiet, InitZeros, InitUniform}
+
+// Precision is what the factors of the products in a training step are rounded to.
+// Weights, sums and prediction stay float32. Where a precision would be no faster,
+// training uses F32 and gives a notice.
+type Precision string
+
+// The precisions.
+const (
+	F32  Precision = "f32"
+	BF16 Precision = "bf16" // AMD processors with AVX-512 BF16, and GPUs
+	TF32 Precision = "tf32" // GPUs
+)

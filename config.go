@@ -78,8 +78,9 @@ type Config struct {
 	// rows the least log loss. It needs such rows, and the softmax or sigmoid loss.
 	Calibrate bool `json:"calibrate,omitempty"`
 
-	Seed    uint64 `json:"seed"`
-	Threads int    `json:"-"` // at most; GOMAXPROCS
+	Precision Precision `json:"precision,omitempty"` // F32
+	Seed      uint64    `json:"seed"`
+	Threads   int       `json:"-"` // at most; GOMAXPROCS
 	// Progress is called between steps, some tens of times a second.
 	Progress func(Progress) `json:"-"`
 }
@@ -158,6 +159,7 @@ func (c Config) check() error {
 	return cmp.Or(
 		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Init", c.Init, inits),
 		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
+		oneOf("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
 		oneOf("Optimizer", c.Optimizer, optimizers), oneOf("Schedule", c.Schedule, schedules),
 		share("LabelSmoothing", c.LabelSmoothing), share("Dropout", c.Dropout), share("Holdout", c.Holdout),
 		share("Reserve", c.Reserve), share("Momentum", c.Momentum), share("Beta2", c.Beta2),

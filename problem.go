@@ -38,7 +38,7 @@ func newProblem(set *data.Set, c Config) (*problem, error) {
 	if err := p.config.check(); err != nil {
 		return nil, err
 	}
-	for _, stage := range []func() error{p.split, p.fitEncoding, p.plan, p.encode} {
+	for _, stage := range []func() error{p.split, p.fitEncoding, p.plan, p.choosePrecision, p.encode} {
 		if err := stage(); err != nil {
 			return nil, err
 		}

@@ -20,6 +20,7 @@ type Engine struct {
 	k      *kernel.Set
 	layers []layer
 	loss   *kernel.Loss
+	paired bool // whether large products are in bfloat16
 	parts  [2]engine.Rows
 
 	weights, first, second *params
@@ -59,6 +60,8 @@ func New(spec engine.Spec, k *kernel.Set) *Engine {
 		weights: newParams(k, n), first: newParams(k, n), second: newParams(k, n),
 		transposed: make([]panels, len(n.Layers)),
 	}
+	e.paired, _ = k.Pairs()
+	e.paired = e.paired && spec.Precision == engine.BF16
 	for l := 1; l < len(n.Layers); l++ {
 		e.transposed[l] = newPanels(k, n.Layers[l].Out, n.Layers[l].In)
 	}

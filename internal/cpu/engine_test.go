@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/mlp/mlp/internal/engine"
@@ -25,6 +26,28 @@ func chosen(tb testing.TB) *kernel.Set {
 func TestConformsOnEveryKernel(t *testing.T) {
 	for _, k := range kernel.Available() {
 		t.Run(k.Name(), func(t *testing.T) { enginetest.Run(t, on(k), 2e-5) })
+	}
+}
+
+func TestBFloat16FollowsFloat32(t *testing.T) {
+	for _, k := range kernel.Available() {
+		if has, _ := k.Pairs(); !has {
+			continue
+		}
+		for _, rows := range []int{33, 150} {
+			p := enginetest.NewProblem([]int{35, 150, 64, 129, 5}, engine.Tanh, engine.SoftmaxLoss, rows).UseEverything()
+			_, want := p.Train(t, p.Start(t, on(k)), p.Steps(2))
+			p.Spec.Precision = engine.BF16
+			_, got := p.Train(t, p.Start(t, on(k)), p.Steps(2))
+			gotGroups := engine.Split(p.Spec.Network, got.First)
+			for l, gradient := range engine.Split(p.Spec.Network, want.First).Weights {
+				enginetest.Close(t, k.Name()+" gradient", gotGroups.Weights[l], gradient, 0.02)
+			}
+			p.Spec.Threads = 3
+			if _, again := p.Train(t, p.Start(t, on(k)), p.Steps(2)); !slices.Equal(again.Params, got.Params) || slices.Equal(got.First, want.First) {
+				t.Errorf("%s: bfloat16 must differ from float32, and not with the thread count", k.Name())
+			}
+		}
 	}
 }
 

@@ -24,14 +24,33 @@ func newLayers(k *kernel.Set, n engine.Network) []layer {
 
 // forward computes y = f(x·W + b) for so many rows, and f′ too unless slopes is
 // the zero Matrix. next is the memory that will be wanted after W.
-func (l *layer) forward(k *kernel.Set, rows int, x kernel.Matrix, w *panels, bias []float32, y, slopes kernel.Matrix, next []float32) {
+func (l *layer) forward(k multiplier, rows int, x kernel.Matrix, w *panels, bias []float32, y, slopes kernel.Matrix, next []float32) {
 	p := kernel.Product{Rows: rows, Depth: l.In, A: x.Data, RowStride: x.Stride, Start: kernel.Matrix{Data: bias}, Out: y}
 	if l.rectified && slopes.Data == nil {
 		p.Finish = kernel.Rectify
 	}
-	multiply(k, &p, w, next)
+	k.multiply(&p, w, next)
 	if slopes.Data != nil || !l.rectified && !l.linear {
-		k.Activate(l.activate, rows, l.width, y, slopes)
+		k.Activate(l.activate, rows, w.width, y, slopes)
+	}
+}
+
+// A multiplier multiplies rows by weights: in bfloat16 if it has room for pairs.
+type multiplier struct {
+	*kernel.Set
+	pairs *pairScratch
+}
+
+// forwardRow is forward for one row. That is bound by reading the weights, so it
+// visits only the listed terms of x, those that are not zero. The sums are the same.
+func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels, bias, y []float32) {
+	finish := kernel.Keep
+	if l.rectified {
+		finish = kernel.Rectify
+	}
+	k.MultiplyRow(y[:w.width], bias, x, terms, w.data, w.height, finish)
+	if !l.rectified && !l.linear {
+		k.Activate(l.activate, 1, w.width, kernel.Matrix{Data: y}, kernel.Matrix{})
 	}
 }
 
@@ -44,9 +63,13 @@ const leadRows = 12
 
 // multiply computes whole, a product as wide as w with w for its B. While it
 // works on one block of w it prefetches the following one, and finally next.
-func multiply(k *kernel.Set, whole *kernel.Product, w *panels, next []float32) {
+func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
+	from := 0
+	if k.pairs != nil && whole.Depth >= fewestPaired {
+		from = k.multiplyPairs(whole, w)
+	}
 	p := kernel.Product{Rows: whole.Rows, RowStride: whole.RowStride, DepthStride: 1}
-	for j := 0; j < w.width; j += w.panel {
+	for j := from; j < w.width; j += w.panel {
 		strip := w.strip(j)
 		p.Columns, p.Start, p.Out = strip.Stride, whole.Start.From(0, j), whole.Out.From(0, j)
 		if whole.Finish >= kernel.Gate {

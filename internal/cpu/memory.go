@@ -50,6 +50,11 @@ func (p *panels) strip(column int) kernel.Matrix {
 	return kernel.Matrix{Data: p.data[column*p.height:][:p.height*width], Stride: width}
 }
 
+// columns returns the panels from one column, which starts a panel, up to another.
+func (p *panels) columns(from, to int) panels {
+	return panels{p.data[from*p.height : to*p.height], p.height, to - from, p.panel}
+}
+
 // exchange copies between the panels and a row-major matrix with so many columns.
 func (p *panels) exchange(plain []float32, columns int, move func(plain, packed []float32)) {
 	for j := 0; j < columns; j += p.panel {

@@ -1,12 +1,10 @@
 package cpu
 
 import (
-	"runtime"
 	"sync"
 
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
-	"github.com/mlp/mlp/internal/team"
 )
 
 // A Predictor runs trained networks of one shape, and averages their last
@@ -18,7 +16,7 @@ type Predictor struct {
 	mask    []float32
 
 	widest, blockRows int
-	work              int // multiply-adds in a row
+	work              int // in a row, counted in multiply-adds
 	scratch           sync.Pool
 }
 
@@ -38,9 +36,12 @@ type scratch struct {
 	terms  []int32
 }
 
+// Storing and activating an output costs about as much as this many of its terms.
+const rowOverhead = 16
+
 // NewPredictor takes each member's parameters, for a network with no input scale.
 func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predictor {
-	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs()), work: n.Size() * len(members)}
+	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs())}
 	for _, flat := range members {
 		packed := newParams(k, n)
 		packed.exchange(n, flat, pack)
@@ -48,6 +49,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predict
 	}
 	for _, l := range p.layers {
 		p.widest = max(p.widest, strideFor(l.width))
+		p.work += (l.In + rowOverhead) * l.width * len(members)
 	}
 	p.blockRows = max(1, min(96, 1<<18/max(p.widest, n.Inputs())))
 	p.scratch.New = func() any {
@@ -71,43 +73,26 @@ type request struct {
 	blocks    int
 }
 
-// crew is the one team that large requests share. A request that finds it busy
-// runs on its own goroutine: the cores are then in use anyway.
-var crew struct {
-	sync.Mutex
-	team    *team.Team
-	bounds  []int
-	request request
-}
-
 // Predict writes a row of out for each of rows. The lengths must agree.
 func (p *Predictor) Predict(out, rows []float32, encoder Encoder, link engine.Link) {
-	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: len(rows) / encoder.Width}
-	r.blocks = ceilDiv(r.count, p.blockRows)
-	// Helpers may have to be woken, so each must find more work than in training.
-	useful := int(min(float64(r.count)*float64(p.work)/(4*workPerThread), float64(r.count/4)))
-	if useful < 2 || !crew.TryLock() {
-		for block := range r.blocks {
-			r.Do(0, block)
+	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: 1, blocks: 1}
+	if len(rows) != encoder.Width {
+		r.count = len(rows) / encoder.Width
+		r.blocks = ceilDiv(r.count, p.blockRows)
+		if crew.shareRows(&r) {
+			return
 		}
-		return
 	}
-	defer crew.Unlock()
-	if crew.team == nil {
-		crew.team, crew.bounds = team.New(runtime.NumCPU()), make([]int, runtime.NumCPU()+1)
+	for block := range r.blocks {
+		r.Do(0, block)
 	}
-	threads := min(useful, runtime.GOMAXPROCS(0), crew.team.Size())
-	r.blocks = threads * ceilDiv(r.blocks, threads)
-	crew.request = r
-	crew.team.Run(&crew.request, team.Even(crew.bounds, r.blocks, threads))
-	crew.request = request{}
 }
 
 // Do implements team.Job.
 func (r *request) Do(_, block int) {
-	from, to := r.count*block/r.blocks, r.count*(block+1)/r.blocks
-	if from == to {
-		return
+	from, to := 0, r.count
+	if r.blocks > 1 {
+		from, to = r.count*block/r.blocks, r.count*(block+1)/r.blocks
 	}
 	in, outputs := r.layers[0].In, r.layers[len(r.layers)-1].Out
 	s := r.scratch.Get().(*scratch)
@@ -118,11 +103,7 @@ func (r *request) Do(_, block int) {
 	}
 	var y kernel.Matrix
 	for m, member := range r.members {
-		if to-from == 1 {
-			y = r.forwardRow(s, member, inputs[:in])
-		} else {
-			y = r.forward(s, member, to-from, kernel.Matrix{Data: inputs, Stride: in}, following)
-		}
+		y = r.forward(s, member, to-from, kernel.Matrix{Data: inputs, Stride: in}, following)
 		if len(r.members) > 1 {
 			y.Data = average(s.mean, y.Data[:(to-from-1)*y.Stride+len(r.mask)], m)
 		}
@@ -147,32 +128,26 @@ func average(mean, values []float32, others int) []float32 {
 	return mean
 }
 
+// forward takes rows through a member. following is the input that comes after them.
 func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matrix, following []float32) kernel.Matrix {
-	for l := range p.layers {
-		y, next := kernel.Matrix{Data: s.values[l%2], Stride: strideFor(p.layers[l].width)}, following
-		if l+1 < len(p.layers) {
-			next = member.weights[l+1].data
+	for i := range p.layers {
+		l, w := &p.layers[i], &member.weights[i]
+		y, next := kernel.Matrix{Data: s.values[i%2], Stride: strideFor(l.width)}, following
+		if i+1 < len(p.layers) {
+			next = member.weights[i+1].data
 		}
-		p.layers[l].forward(p.k, rows, x, &member.weights[l], member.biases[l], y, kernel.Matrix{}, next)
+		var terms []int32
+		if rows == 1 {
+			terms = p.k.Terms(s.terms, x.Data[:l.In])
+		}
+		switch {
+		case len(w.data) >= sharedWeights && crew.shareColumns(columnJob{p.k, l, w, member.biases[i], rows, x, y, terms}):
+		case rows == 1:
+			l.forwardRow(p.k, x.Data, terms, w, member.biases[i], y.Data)
+		default:
+			l.forward(multiplier{Set: p.k}, rows, x, w, member.biases[i], y, kernel.Matrix{}, next)
+		}
 		x = y
 	}
 	return x
-}
-
-// forwardRow is bound by reading the weights, so it skips those of inputs that
-// are zero: half of them after a ReLU. The sums are the same.
-func (p *Predictor) forwardRow(s *scratch, member *params, x []float32) kernel.Matrix {
-	for i := range p.layers {
-		l, w := &p.layers[i], &member.weights[i]
-		y, finish := s.values[i%2][:l.width], kernel.Keep
-		if l.rectified {
-			finish = kernel.Rectify
-		}
-		p.k.MultiplyRow(y, member.biases[i], x, p.k.Terms(s.terms, x[:l.In]), w.data, w.height, finish)
-		if !l.rectified && !l.linear {
-			p.k.Activate(l.activate, 1, l.width, kernel.Matrix{Data: y}, kernel.Matrix{})
-		}
-		x = y
-	}
-	return kernel.Matrix{Data: x}
 }

@@ -23,6 +23,7 @@ type rowPhase struct {
 	rowWeights, losses, totals []float32
 	rowKeys, unitKeys          kernel.Keys
 	zeros                      []float32
+	pairs                      []*pairScratch // by worker; nil ones in float32
 }
 
 var (
@@ -53,6 +54,10 @@ func (r *rowPhase) init(e *Engine) {
 	r.targets = newMatrix(r.capacity, e.k.Pad(e.spec.Outputs()))
 	padded := e.k.Pad(r.capacity)
 	r.rowWeights, r.losses, r.totals, r.rowKeys = aligned(padded), aligned(padded), aligned(padded), aligned(padded)
+	r.pairs = make([]*pairScratch, e.team.Size())
+	for w := 0; e.paired && w < len(r.pairs); w++ {
+		r.pairs[w] = newPairScratch(e.k, min(r.capacity, blockRows), max(widest, e.k.Pad(e.spec.Inputs())))
+	}
 	r.unitKeys, r.zeros = kernel.UnitKeys(widest), aligned(widest)
 }
 
@@ -71,17 +76,20 @@ func (r *rowPhase) run(threads int, loss float64) float64 {
 }
 
 // Do implements team.Job.
-func (r *rowPhase) Do(_, block int) {
-	c := &r.e.chunk
+func (r *rowPhase) Do(worker, block int) {
+	c, k := &r.e.chunk, multiplier{Set: r.e.k}
+	if c.train {
+		k.pairs = r.pairs[worker]
+	}
 	from, to := len(c.rows)*block/r.blocks, len(c.rows)*(block+1)/r.blocks
 	r.gather(from, to)
-	r.forward(from, to)
+	r.forward(k, from, to)
 	last := len(r.e.layers) - 1
 	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows))),
 		r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
 		r.rowWeights[from:to], r.losses[from:to], r.totals[from:to])
 	if c.train {
-		r.backward(from, to)
+		r.backward(k, from, to)
 	}
 }
 
@@ -130,7 +138,7 @@ func (r *rowPhase) needsSlopes(l int) bool {
 	return !r.e.layers[l].rectified || r.e.chunk.step.Dropout > 0
 }
 
-func (r *rowPhase) forward(from, to int) {
+func (r *rowPhase) forward(k multiplier, from, to int) {
 	e, c := r.e, &r.e.chunk
 	x := r.values[0].From(from, 0)
 	if e.spec.InputScale {
@@ -146,7 +154,7 @@ func (r *rowPhase) forward(from, to int) {
 				slopes = r.slopes[l].From(from, 0)
 			}
 		}
-		e.layers[l].forward(e.k, to-from, x, &e.weights.weights[l], e.weights.biases[l], y, slopes, next)
+		e.layers[l].forward(k, to-from, x, &e.weights.weights[l], e.weights.biases[l], y, slopes, next)
 		if hidden && c.step.Dropout > 0 {
 			key := engine.LayerKey(e.spec.Seed, c.step.Number, l)
 			for i := from; i < to; i++ {
@@ -160,7 +168,7 @@ func (r *rowPhase) forward(from, to int) {
 
 // backward turns each layer's deltas (rows×out) into those of the layer before
 // (rows×in): dx = (dy · Wᵀ) ⊙ f′.
-func (r *rowPhase) backward(from, to int) {
+func (r *rowPhase) backward(k multiplier, from, to int) {
 	e := r.e
 	for l := len(e.layers) - 1; l > 0; l-- {
 		dy := r.deltas[l].From(from, 0)
@@ -172,6 +180,6 @@ func (r *rowPhase) backward(from, to int) {
 		if r.needsSlopes(l - 1) {
 			p.Finish, p.Gate = kernel.Scale, r.slopes[l-1].From(from, 0)
 		}
-		multiply(e.k, &p, &e.transposed[l], e.transposed[l-1].data)
+		k.multiply(&p, &e.transposed[l], e.transposed[l-1].data)
 	}
 }

@@ -59,7 +59,7 @@ func (t *tilePhase) init(e *Engine) {
 	}
 	for threads := 1; threads <= e.team.Size(); threads++ {
 		t.scratch = append(t.scratch, tileScratch{gradient: aligned(tileRows * panel)})
-		if s, rows := &t.scratch[threads-1], e.rows.capacity; rows*widest > spreadValues {
+		if s, rows := &t.scratch[threads-1], e.rows.capacity; e.paired || rows*widest > spreadValues {
 			s.x, s.dy = aligned(rows*tileRows), aligned(rows*min(group, widest))
 		}
 		t.bounds[threads] = t.share(min(threads, len(t.tasks)))
@@ -110,29 +110,44 @@ func (t *tilePhase) Do(worker, index int) {
 	rows, panel := len(e.chunk.rows), e.k.Panel()
 	x, deltas := e.rows.values[task.layer].From(0, task.top), e.rows.deltas[task.layer]
 	// Other cores wrote part of the next task's x.
-	lead := kernel.Lead{Data: x.Data[min(tileRows+5, len(x.Data)):], RowStride: 1, DepthStride: x.Stride}
-	if rows*x.Stride > spreadValues && task.right-task.left > panel {
-		packed := kernel.Matrix{Data: s.x, Stride: tileRows}
-		e.k.Copy(rows, e.k.Pad(task.bottom-task.top), packed, x)
-		x = packed
+	p := kernel.Product{Lead: kernel.Lead{Data: x.Data[min(tileRows+5, len(x.Data)):], RowStride: 1, DepthStride: x.Stride}}
+	paired, packedX := e.paired && rows >= fewestPaired, x
+	if width := task.right - task.left; paired && width >= panel || rows*x.Stride > spreadValues && width > panel {
+		packedX = t.pack(s.x, x, e.k.Pad(task.bottom-task.top), paired, true)
 	}
 	columns := tileTask{task.layer, 0, t.number, task.left, task.right}
 	for j := task.left; j < task.right; j += panel {
-		dy, width := deltas.From(0, j), min(panel, task.right-j)
-		if rows*dy.Stride > spreadValues {
-			packed := kernel.Matrix{Data: s.dy[(j-task.left)*rows:], Stride: width}
-			if s.dyTask != columns {
-				e.k.Copy(rows, width, packed, dy)
-			}
-			dy = packed
-		}
+		p.Rows, p.Columns, p.Depth = task.bottom-task.top, min(panel, task.right-j), rows
+		p.A, p.RowStride, p.DepthStride, p.B = packedX.Data, 1, packedX.Stride, deltas.From(0, j)
 		if task.top == 0 && e.layers[task.layer].Bias {
-			t.biases(task.layer, j, dy, s.gradient)
+			t.biases(task.layer, j, p.B, s.gradient)
 		}
-		t.weights(task, j, x, dy, lead, s.gradient)
-		lead = kernel.Lead{}
+		switch p.Paired = paired && p.Columns == panel; {
+		case p.Paired:
+			p.Depth = ceilDiv(rows, 2)
+		case paired:
+			p.A, p.DepthStride = x.Data, x.Stride
+		}
+		if p.Paired || rows*deltas.Stride > spreadValues {
+			p.B = t.pack(s.dy[(j-task.left)*rows:], p.B, p.Columns, p.Paired, s.dyTask != columns)
+		}
+		t.weights(task, j, &p, s.gradient)
+		p.Lead = kernel.Lead{}
 	}
 	s.dyTask = columns
+}
+
+// pack returns columns of m, for all the chunk's rows, as a matrix of their own in
+// room. It writes them only if what room holds is stale.
+func (t *tilePhase) pack(room []float32, m kernel.Matrix, columns int, paired, stale bool) kernel.Matrix {
+	packed, rows := kernel.Matrix{Data: room, Stride: columns}, len(t.e.chunk.rows)
+	switch {
+	case stale && paired:
+		pairRows(t.e.k, packed, m, rows, ceilDiv(rows, 2), columns, t.e.rows.pairs[0].zeros)
+	case stale:
+		t.e.k.Copy(rows, columns, packed, m)
+	}
+	return packed
 }
 
 // accumulate finishes p as this chunk's share of a gradient. The sums so far
@@ -141,7 +156,7 @@ func (t *tilePhase) Do(worker, index int) {
 func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (apply bool) {
 	c := &t.e.chunk
 	apply = c.update && c.last()
-	p.Depth, p.Start, p.Out = len(c.rows), kernel.Matrix{Data: t.e.rows.zeros}, kernel.Matrix{Data: kept, Stride: p.Columns}
+	p.Start, p.Out = kernel.Matrix{Data: t.e.rows.zeros}, kernel.Matrix{Data: kept, Stride: p.Columns}
 	if c.offset > 0 {
 		p.Start = p.Out
 	}
@@ -158,14 +173,15 @@ func (t *tilePhase) biases(l, j int, dy kernel.Matrix, scratch []float32) {
 	if e.gradient != nil {
 		kept = e.gradient.biases[l][j:]
 	}
-	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), A: t.one, B: dy}
+	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), Depth: len(e.chunk.rows), A: t.one, B: dy}
 	if t.accumulate(&p, kept, scratch) {
 		rule := t.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)
 		e.k.Update(&rule, e.weights.biases[l][j:], scratch[:p.Columns], e.first.biases[l][j:], e.second.biases[l][j:])
 	}
 }
 
-func (t *tilePhase) weights(task *tileTask, j int, x, dy kernel.Matrix, lead kernel.Lead, scratch []float32) {
+// weights finishes p, the product xᵀ·dy for the task's panel at column j.
+func (t *tilePhase) weights(task *tileTask, j int, p *kernel.Product, scratch []float32) {
 	e, c, l := t.e, &t.e.chunk, task.layer
 	w := e.weights.weights[l].strip(j).From(task.top, 0)
 	offset := j*e.weights.weights[l].height + task.top*w.Stride
@@ -173,12 +189,8 @@ func (t *tilePhase) weights(task *tileTask, j int, x, dy kernel.Matrix, lead ker
 	if e.gradient != nil {
 		kept = e.gradient.weights[l].data[offset:]
 	}
-	p := kernel.Product{
-		Rows: task.bottom - task.top, Columns: w.Stride,
-		A: x.Data, RowStride: 1, DepthStride: x.Stride, B: dy, Lead: lead,
-		Claim: w.Data[:(task.bottom-task.top)*w.Stride], // other cores have read these
-	}
-	apply := t.accumulate(&p, kept, scratch)
+	p.Claim = w.Data[:p.Rows*p.Columns] // other cores have read these
+	apply := t.accumulate(p, kept, scratch)
 	if l == 0 && e.spec.InputScale && c.last() {
 		e.k.SplitScale(p.Columns, p.Out, w, e.weights.scale[task.top:], t.scaleParts.From(j/e.k.Panel(), task.top).Data[:p.Rows])
 	}

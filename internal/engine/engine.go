@@ -66,10 +66,25 @@ type Spec struct {
 	Network
 	Objective
 	Optimizer Optimizer
+	Precision Precision
 	Seed      uint64 // for dropout
 	Batch     int    // the usual number of rows in a step; sizes buffers, limits nothing
 	Threads   int    // at most this many; never changes a result
 }
+
+// Precision is what the factors of a step's products may be rounded to. Weights,
+// sums and everything else stay float32. The zero value is F32.
+type Precision string
+
+// The precisions.
+const (
+	F32  Precision = "f32"
+	TF32 Precision = "tf32" // 10 bits of fraction
+	BF16 Precision = "bf16" // 7
+)
+
+// Precisions lists every precision.
+var Precisions = []Precision{F32, TF32, BF16}
 
 // Loss compares the last layer's sums z with targets t, summed over outputs.
 type Loss string

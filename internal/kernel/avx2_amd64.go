@@ -153,10 +153,12 @@ func passAVX2(which int, a *passArgs) {
 	case 32:
 		copyAVX2(a)
 	case 33:
-		scaleColumnsAVX2(a)
+		pairAVX2(a)
 	case 34:
-		splitScaleAVX2(a)
+		scaleColumnsAVX2(a)
 	case 35:
+		splitScaleAVX2(a)
+	case 36:
 		notFiniteAVX2(a)
 	}
 }
@@ -259,6 +261,9 @@ func adamAVX2(a *passArgs)
 
 //go:noescape
 func copyAVX2(a *passArgs)
+
+//go:noescape
+func pairAVX2(a *passArgs)
 
 //go:noescape
 func scaleColumnsAVX2(a *passArgs)

@@ -4916,6 +4916,45 @@ columns1:
 	VZEROUPPER
 	RET
 
+TEXT ·pairAVX2(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	LEAQ constants<>(SB), SI
+	MOVQ (DI), AX
+	MOVQ 8(DI), CX
+	MOVQ $0, BX
+	LEAQ (BX)(CX*4), BX
+	MOVQ 48(DI), DX
+	MOVQ 80(DI), R8
+	MOVQ 112(DI), R9
+	VBROADCASTSS 188(SI), Y0
+	VBROADCASTSS 192(SI), Y1
+
+row:
+	MOVQ $0, CX
+
+columns1:
+	VMOVUPS (R9)(CX*1), Y2
+	VPADDD Y0, Y2, Y2
+	VANDPS Y1, Y2, Y2
+	VMOVUPS (R8)(CX*1), Y3
+	VPADDD Y0, Y3, Y3
+	VPSRLD $16, Y3, Y3
+	VORPS Y3, Y2, Y3
+	VMOVUPS Y3, (DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, BX
+	JLT columns1
+	MOVQ 72(DI), CX
+	LEAQ (DX)(CX*4), DX
+	MOVQ 104(DI), CX
+	LEAQ (R8)(CX*4), R8
+	MOVQ 136(DI), CX
+	LEAQ (R9)(CX*4), R9
+	DECQ AX
+	JNE row
+	VZEROUPPER
+	RET
+
 TEXT ·scaleColumnsAVX2(SB), NOSPLIT, $0-8
 	MOVQ a+0(FP), DI
 	LEAQ constants<>(SB), SI
@@ -5167,4 +5206,6 @@ DATA constants<>+172(SB)/4, $0x3f317218
 DATA constants<>+176(SB)/4, $0xbf800000
 DATA constants<>+180(SB)/4, $0x03aa2425
 DATA constants<>+184(SB)/4, $0x3fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $188
+DATA constants<>+188(SB)/4, $0x00008000
+DATA constants<>+192(SB)/4, $0xffff0000
+GLOBL constants<>(SB), RODATA|NOPTR, $196

@@ -6,6 +6,18 @@ var shapeAVX512 = shape{lanes: 16, panel: 64, unroll: 2, heights: [5][]int{{}, {
 
 func tileAVX512(which int, a *tileArgs) {
 	switch which {
+	case 1:
+		paired1x64AVX512(a)
+	case 2:
+		paired2x64AVX512(a)
+	case 3:
+		paired3x64AVX512(a)
+	case 4:
+		paired4x64AVX512(a)
+	case 5:
+		paired5x64AVX512(a)
+	case 6:
+		paired6x64AVX512(a)
 	case 17:
 		tile1x16AVX512(a)
 	case 18:
@@ -48,6 +60,24 @@ func tileAVX512(which int, a *tileArgs) {
 		tile6x64AVX512(a)
 	}
 }
+
+//go:noescape
+func paired1x64AVX512(a *tileArgs)
+
+//go:noescape
+func paired2x64AVX512(a *tileArgs)
+
+//go:noescape
+func paired3x64AVX512(a *tileArgs)
+
+//go:noescape
+func paired4x64AVX512(a *tileArgs)
+
+//go:noescape
+func paired5x64AVX512(a *tileArgs)
+
+//go:noescape
+func paired6x64AVX512(a *tileArgs)
 
 //go:noescape
 func tile1x16AVX512(a *tileArgs)
@@ -208,10 +238,12 @@ func passAVX512(which int, a *passArgs) {
 	case 32:
 		copyAVX512(a)
 	case 33:
-		scaleColumnsAVX512(a)
+		pairAVX512(a)
 	case 34:
-		splitScaleAVX512(a)
+		scaleColumnsAVX512(a)
 	case 35:
+		splitScaleAVX512(a)
+	case 36:
 		notFiniteAVX512(a)
 	}
 }
@@ -314,6 +346,9 @@ func adamAVX512(a *passArgs)
 
 //go:noescape
 func copyAVX512(a *passArgs)
+
+//go:noescape
+func pairAVX512(a *passArgs)
 
 //go:noescape
 func scaleColumnsAVX512(a *passArgs)

@@ -4,7 +4,10 @@ import "golang.org/x/sys/cpu"
 
 func native() (sets []*Set) {
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-		sets = append(sets, &Set{name: "avx512", isa: avx512, shape: shapeAVX512})
+		// VDPBF16PS doubles the peak on AMD's Zen 4 and 5, and halves it on Intel's Xeons.
+		const amd = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24
+		pairs := cpu.X86.HasAVX512BF16
+		sets = append(sets, &Set{name: "avx512", isa: avx512, pairs: pairs, fastPairs: pairs && vendor() == amd, shape: shapeAVX512})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &Set{name: "avx2", isa: avx2, shape: shapeAVX2})
@@ -57,6 +60,9 @@ func (s *Set) burn(rounds int) {
 		burnAVX2(&passArgs{rows: rounds})
 	}
 }
+
+// vendor returns the first four letters of the maker's name in CPUID.
+func vendor() uint32
 
 // Pause tells the processor that the caller is spinning.
 func Pause()

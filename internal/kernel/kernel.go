@@ -22,8 +22,9 @@ import (
 
 // A Set is the kernels of one instruction set.
 type Set struct {
-	name string
-	isa  isa
+	name             string
+	isa              isa
+	pairs, fastPairs bool
 	shape
 }
 
@@ -51,12 +52,16 @@ func (s *Set) Lanes() int { return s.lanes }
 // Panel returns the most columns that one Multiply covers.
 func (s *Set) Panel() int { return s.panel }
 
+// Pairs reports whether the set has products of bfloat16 pairs, and whether they
+// are faster than those of float32.
+func (s *Set) Pairs() (has, faster bool) { return s.pairs, s.fastPairs }
+
 // Pad rounds a count up to whole vectors.
 func (s *Set) Pad(n int) int { return (n + s.lanes - 1) &^ (s.lanes - 1) }
 
 // Available returns the sets this processor can run, fastest first.
 func Available() []*Set {
-	return append(native(), &Set{name: "go", isa: portable, shape: shapePortable})
+	return append(native(), &Set{name: "go", isa: portable, pairs: true, shape: shapePortable})
 }
 
 // Chosen returns the set that MLP_KERNEL names, or else the fastest.

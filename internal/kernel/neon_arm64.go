@@ -208,10 +208,12 @@ func passNEON(which int, a *passArgs) {
 	case 32:
 		copyNEON(a)
 	case 33:
-		scaleColumnsNEON(a)
+		pairNEON(a)
 	case 34:
-		splitScaleNEON(a)
+		scaleColumnsNEON(a)
 	case 35:
+		splitScaleNEON(a)
+	case 36:
 		notFiniteNEON(a)
 	}
 }
@@ -314,6 +316,9 @@ func adamNEON(a *passArgs)
 
 //go:noescape
 func copyNEON(a *passArgs)
+
+//go:noescape
+func pairNEON(a *passArgs)
 
 //go:noescape
 func scaleColumnsNEON(a *passArgs)

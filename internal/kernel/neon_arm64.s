@@ -8496,6 +8496,46 @@ columns1:
 	BNE row
 	RET
 
+TEXT ·pairNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	WORD $0xbd40bc20 // ldr s0, [x1, #188]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd40c021 // ldr s1, [x1, #192]
+	VDUP V1.S[0], V1.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468e2 // ldr q2, [x7, x4]
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD $0x3ce468c3 // ldr q3, [x6, x4]
+	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
+	VUSHR $16, V3.S4, V3.S4
+	WORD $0x4ea31c43 // orr v3.16b, v2.16b, v3.16b
+	WORD $0x3ca468a3 // str q3, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	SUBS $1, R2
+	BNE row
+	RET
+
 TEXT ·scaleColumnsNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1
@@ -8731,4 +8771,6 @@ DATA constants<>+172(SB)/4, $0x3f317218
 DATA constants<>+176(SB)/4, $0xbf800000
 DATA constants<>+180(SB)/4, $0x03aa2425
 DATA constants<>+184(SB)/4, $0x3fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $188
+DATA constants<>+188(SB)/4, $0x00008000
+DATA constants<>+192(SB)/4, $0xffff0000
+GLOBL constants<>(SB), RODATA|NOPTR, $196

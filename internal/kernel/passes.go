@@ -178,6 +178,13 @@ func (s *Set) Copy(rows, columns int, dst, src Matrix) {
 	s.pass(copyPass, &passArgs{rows: rows, columns: columns, operands: [7]Matrix{dst.holding(rows, columns), src.holding(rows, columns)}})
 }
 
+// Pair rounds low and high to bfloat16, and stores each two in one value of dst.
+func (s *Set) Pair(rows, columns int, dst, low, high Matrix) {
+	s.pass(pairPass, &passArgs{rows: rows, columns: columns,
+		operands: [7]Matrix{dst.holding(rows, columns), low.holding(rows, columns), high.holding(rows, columns)},
+	})
+}
+
 // ScaleColumns computes out = in·diag(factors).
 func (s *Set) ScaleColumns(rows int, out, in Matrix, factors []float32) {
 	n := len(factors)

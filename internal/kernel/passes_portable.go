@@ -38,9 +38,10 @@ const (
 	sgdPass            pass = 30
 	adamPass           pass = 31
 	copyPass           pass = 32
-	scaleColumnsPass   pass = 33
-	splitScalePass     pass = 34
-	notFinitePass      pass = 35
+	pairPass           pass = 33
+	scaleColumnsPass   pass = 34
+	splitScalePass     pass = 35
+	notFinitePass      pass = 36
 )
 
 func passPortable(which pass, a *passArgs) {
@@ -111,6 +112,8 @@ func passPortable(which pass, a *passArgs) {
 		adamPortable(a)
 	case copyPass:
 		copyPortable(a)
+	case pairPass:
+		pairPortable(a)
 	case scaleColumnsPass:
 		scaleColumnsPortable(a)
 	case splitScalePass:
@@ -1165,6 +1168,24 @@ func copyPortable(a *passArgs) {
 		for j := range a.columns {
 			v1 := m1[j]
 			m0[j] = v1
+		}
+	}
+}
+
+func pairPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		m2 := a.operands[2].row(i)
+		for j := range a.columns {
+			v1 := m2[j]
+			v2 := math.Float32bits(v1) + 0x8000
+			v3 := v2 & 0xffff0000
+			v4 := m1[j]
+			v5 := math.Float32bits(v4) + 0x8000
+			v6 := v5 >> 16
+			v7 := v3 | v6
+			m0[j] = math.Float32frombits(v7)
 		}
 	}
 }

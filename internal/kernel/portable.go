@@ -24,7 +24,12 @@ func multiplyPortable(p *Product) {
 		next := min(i+1, p.Rows-1)
 		for j := 0; j < p.Columns; j += 4 {
 			upper, lower := [4]float32(p.Start.row(i)[j:]), [4]float32(p.Start.row(next)[j:])
-			p.accumulate(&upper, &lower, p.A[i*p.RowStride:], p.A[next*p.RowStride:], p.B.Data[j:])
+			if p.Paired {
+				p.accumulatePairs(&upper, p.A[i*p.RowStride:], p.B.Data[j:])
+				p.accumulatePairs(&lower, p.A[next*p.RowStride:], p.B.Data[j:])
+			} else {
+				p.accumulate(&upper, &lower, p.A[i*p.RowStride:], p.A[next*p.RowStride:], p.B.Data[j:])
+			}
 			p.store(i, j, upper)
 			p.store(next, j, lower)
 		}
@@ -43,6 +48,18 @@ func (p *Product) accumulate(upper, lower *[4]float32, x, y, b []float32) {
 		u3, l3 = u3+s*w[3], l3+t*w[3]
 	}
 	*upper, *lower = [4]float32{u0, u1, u2, u3}, [4]float32{l0, l1, l2, l3}
+}
+
+// accumulatePairs states what VDPBF16PS does, so that code built on it can be
+// tested on any processor.
+func (p *Product) accumulatePairs(sums *[4]float32, x, b []float32) {
+	for k := range p.Depth {
+		for j := range sums {
+			s, w := math.Float32bits(x[k*p.DepthStride]), math.Float32bits(b[k*p.B.Stride+j])
+			sums[j] += math.Float32frombits(s&0xffff0000) * math.Float32frombits(w&0xffff0000)
+			sums[j] += math.Float32frombits(s<<16) * math.Float32frombits(w<<16)
+		}
+	}
 }
 
 func (p *Product) store(i, j int, sums [4]float32) {

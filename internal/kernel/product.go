@@ -25,6 +25,9 @@ type Product struct {
 	RowStride, DepthStride int
 	B, Start, Out, Gate    Matrix
 	Finish                 Finish
+	// Paired says that A and B come from Pair, so each step of Depth is two terms.
+	// Such a product is a whole panel wide.
+	Paired bool
 
 	// Hints, which change no result. While the product runs it draws into cache
 	// Ahead, to be read soon; Claim, to be written soon; and Lead.
@@ -77,6 +80,9 @@ func (s *Set) Multiply(p *Product) {
 	}
 	vectors := int(uint32(p.Columns) / uint32(s.lanes))
 	heights := s.heights[vectors]
+	if p.Paired {
+		vectors = 0 // where gen numbers those tiles
+	}
 	a := tileArgs{
 		rowStride: 4 * p.RowStride, depthStride: 4 * p.DepthStride,
 		b: &p.B.Data[0], bStride: 4 * p.B.Stride, depth: p.Depth,

@@ -29,6 +29,7 @@ func passes() []pass {
 		pass{"sgd", update(sgd)},
 		pass{"adam", update(adam)},
 		pass{"copy", func(p *program) { p.columns(func() { p.load(1).store(0) }) }},
+		pass{"pair", pair},
 		pass{"scaleColumns", scaleColumns},
 		pass{"splitScale", splitScale},
 		pass{"notFinite", notFinite},
@@ -142,6 +143,15 @@ func adam(g, m *value) *value {
 	v := p.load(second).mulAdd(p.scalar(beta2), g.mulAdd(g, 1e-36))
 	v.store(second)
 	return m.div(v.sqrt().add(p.scalar(epsilon)))
+}
+
+// pair rounds two numbers to bfloat16, ties away from zero, and stores them in one lane.
+func pair(p *program) {
+	const out, low, high = 0, 1, 2
+	const half = uint32(1 << 15)
+	p.columns(func() {
+		p.load(high).addInt(half).and(uint32(0xffff0000)).or(p.load(low).addInt(half).shiftRight(16)).store(out)
+	})
 }
 
 func scaleColumns(p *program) {

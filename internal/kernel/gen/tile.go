@@ -60,22 +60,30 @@ func (t tile) each(matrix, stride int, visit func(sum vec, a address)) {
 	}
 }
 
-// tiles emits the dense kernels. Their names are indexed by 16·vectors + rows.
+// tiles emits the dense kernels. Their names are indexed by 16·vectors + rows; the
+// widest ones for pairs of bfloat16, where there are any, by rows alone.
 func tiles(m machine) []string {
-	names := make([]string, 16*len(m.traits().heights))
-	for vectors, heights := range m.traits().heights {
-		for _, rows := range heights {
-			name := fmt.Sprintf("tile%dx%d%s", rows, vectors*m.traits().lanes, m.traits().name)
-			names[16*vectors+rows] = name
-			t := tile{m, rows, vectors}
-			m.begin(name)
-			t.each(argStart, argStartStride, t.load)
-			t.products()
-			t.finish(finishReLU, finishGate, finishScale)
-			m.end()
+	heights := m.traits().heights
+	names := make([]string, 16*len(heights))
+	for vectors := range heights {
+		for _, rows := range heights[vectors] {
+			names[16*vectors+rows] = tile{m, rows, vectors}.emit("tile")
+			if x, ok := m.(*x86); ok && x.wide() && vectors == len(heights)-1 {
+				names[rows] = tile{pairedX86{x}, rows, vectors}.emit("paired")
+			}
 		}
 	}
 	return names
+}
+
+func (t tile) emit(family string) string {
+	name := fmt.Sprintf("%s%dx%d%s", family, t.rows, t.vectors*t.traits().lanes, t.traits().name)
+	t.begin(name)
+	t.each(argStart, argStartStride, t.load)
+	t.products()
+	t.finish(finishReLU, finishGate, finishScale)
+	t.end()
+	return name
 }
 
 // products emits the loop over k of sum[i] += A[i,k]·B[k].

@@ -100,6 +100,17 @@ func (m *x86) loadFactor(v vec, a address) { m.broadcast(v, a) }
 
 func (m *x86) accumulate(sum, b, factor vec) { m.op("VFMADD231PS", sum, b, factor) }
 
+// pairedX86 is AVX-512 whose lanes each hold two bfloat16 numbers.
+type pairedX86 struct{ *x86 }
+
+// accumulate emits VDPBF16PS, which the assembler lacks: EVEX.512.F3.0F38.W0 52 /r.
+func (m pairedX86) accumulate(sum, b, factor vec) {
+	inverted := func(v vec, bit, place int) int { return int(^v>>bit&1) << place }
+	p0 := inverted(sum, 3, 7) | inverted(factor, 4, 6) | inverted(factor, 3, 5) | inverted(sum, 4, 4) | 2
+	p1, p2 := int(^b&15)<<3|6, 0x40|inverted(b, 4, 3)
+	m.emit("LONG $%#08x; WORD $%#04x // vdpbf16ps zmm%d,zmm%d,zmm%d", p2<<24|p1<<16|p0<<8|0x62, int(0xc0|sum&7<<3|factor&7)<<8|0x52, sum, b, factor)
+}
+
 func (m *x86) loadQuad(v vec, q int, a address) {
 	switch {
 	case q == 0 && m.wide():

@@ -1,0 +1,96 @@
+package cpu
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/team"
+)
+
+// crew is the one team that large predictions share. A caller that finds it busy
+// works alone: the cores are then in use anyway.
+var crew sharedTeam
+
+type sharedTeam struct {
+	sync.Mutex
+	team   *team.Team
+	bounds []int
+	// The job in hand is copied here, which keeps it off the heap.
+	request request
+	columns columnJob
+}
+
+const (
+	// A helper may have to be woken, so it must find this many multiply-adds to do.
+	workPerHelper = 1 << 21
+	// Each thread that takes rows reads every weight; so many rows make up for that.
+	rowsPerHelper = 12
+	// A layer of this many weights does not fit one core's cache, and for a few rows
+	// is split by columns (BenchmarkPredict).
+	sharedWeights = 1 << 19
+)
+
+// take locks the crew and returns how many threads to use, or else returns 0.
+func (c *sharedTeam) take(useful int) int {
+	if useful < 2 || !c.TryLock() {
+		return 0
+	}
+	if c.team == nil {
+		c.team, c.bounds = team.New(runtime.NumCPU()), make([]int, runtime.NumCPU()+1)
+	}
+	return min(useful, runtime.GOMAXPROCS(0), c.team.Size())
+}
+
+// shareRows does a request in blocks of rows, if that is worthwhile and the crew is free.
+func (c *sharedTeam) shareRows(r *request) bool {
+	threads := c.take(min(r.count/ceilDiv(workPerHelper, r.work), r.count/rowsPerHelper))
+	if threads == 0 {
+		return false
+	}
+	defer c.Unlock()
+	c.request = *r
+	c.request.blocks = min(r.count, threads*ceilDiv(r.blocks, threads))
+	c.team.Run(&c.request, team.Even(c.bounds, c.request.blocks, threads))
+	c.request = request{}
+	return true
+}
+
+// A columnJob takes rows through one layer; its tasks are groups of columns.
+type columnJob struct {
+	k     *kernel.Set
+	layer *layer
+	w     *panels
+	bias  []float32
+	rows  int
+	x, y  kernel.Matrix
+	terms []int32 // for a single row
+}
+
+// columnGroup is a multiple of every kernel's panel.
+const columnGroup = 128
+
+// shareColumns does a job, if that is worthwhile and the crew is free.
+func (c *sharedTeam) shareColumns(job columnJob) bool {
+	tasks := ceilDiv(job.w.width, columnGroup)
+	threads := c.take(min(tasks, 2*len(job.w.data)/sharedWeights))
+	if threads == 0 {
+		return false
+	}
+	defer c.Unlock()
+	c.columns = job
+	c.team.Run(&c.columns, team.Even(c.bounds, tasks, threads))
+	c.columns = columnJob{}
+	return true
+}
+
+// Do implements team.Job.
+func (j *columnJob) Do(_, task int) {
+	from := task * columnGroup
+	w := j.w.columns(from, min(from+columnGroup, j.w.width))
+	if j.rows == 1 {
+		j.layer.forwardRow(j.k, j.x.Data, j.terms, &w, j.bias[from:], j.y.Data[from:])
+		return
+	}
+	j.layer.forward(multiplier{Set: j.k}, j.rows, j.x, &w, j.bias[from:], j.y.From(0, from), kernel.Matrix{}, nil)
+}
