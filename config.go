@@ -12,7 +12,7 @@ import (
 	"github.com/mlp/mlp/internal/engine"
 )
 
-// FullBatch, as Config.Batch, puts every row in each step.
+// FullBatch is the Config.Batch that puts every row in each step.
 const FullBatch = -1
 
 // Config says what to train and how. A zero field means the default beside it,

@@ -63,7 +63,7 @@ func TestTenEpochsFromTheSameWeightsMatchPyTorch(t *testing.T) {
 			config.Start, config.Scale, config.InOrder = record.start(c, set.Task()), mlp.ScaleNone, true
 			config.Epochs, config.Batch = 10, cmp.Or(config.Batch, mlp.FullBatch)
 			history := fitted(t, set, config).History()
-			losses := append(history.Loss, history.Objective)
+			losses := slices.Concat(history.Loss, []float64{history.Objective})
 			for i, want := range c.Losses {
 				wantNear(t, fmt.Sprint("loss ", i+1), losses[i], want, 2e-6)
 			}

@@ -82,7 +82,7 @@ func TestEveryFlippedBitIsRefused(t *testing.T) {
 
 func TestEveryTruncationAndAnExtraByteAreRefused(t *testing.T) {
 	file := bytesOf(t, smallModel())
-	for length := range len(file) {
+	for length := range file {
 		_, err := Parse(file[:length:length])
 		if err == nil || length > 40 && !strings.Contains(err.Error(), "damaged or cut short") {
 			t.Errorf("%d bytes give %v", length, err)
