@@ -3,6 +3,7 @@ package cpu
 import (
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/mlp/mlp/internal/kernel"
 	"github.com/mlp/mlp/internal/team"
@@ -31,29 +32,39 @@ const (
 	sharedWeights = 1 << 19
 )
 
-// take locks the crew and returns how many threads to use, or else returns 0.
-func (c *sharedTeam) take(useful int) int {
+// take locks the crew, unless it is busy or of no use, and returns how many threads
+// to use. governor belongs to the kind of job, and is made on first use.
+func (c *sharedTeam) take(governor **team.Governor, useful int) (threads int) {
 	if useful < 2 || !c.TryLock() {
 		return 0
 	}
 	if c.team == nil {
 		c.team, c.bounds = team.New(runtime.NumCPU()), make([]int, runtime.NumCPU()+1)
 	}
-	return min(useful, runtime.GOMAXPROCS(0), c.team.Size())
+	if *governor == nil {
+		*governor = team.NewGovernor(c.team.Size(), c.team.Size())
+	}
+	return min(useful, runtime.GOMAXPROCS(0), (*governor).Threads())
+}
+
+// run does a job, tells the governor how long so much work took, and unlocks the crew.
+func (c *sharedTeam) run(governor *team.Governor, job team.Job, tasks, threads int, work float64) {
+	defer c.Unlock()
+	start := time.Now()
+	c.team.Run(job, team.Even(c.bounds, tasks, threads))
+	governor.Record(work, time.Since(start))
+	c.request, c.columns = request{}, columnJob{}
 }
 
 // shareRows does a request in blocks of rows, if that is worthwhile and the crew is free.
 func (c *sharedTeam) shareRows(r *request) bool {
-	threads := c.take(min(r.count/ceilDiv(workPerHelper, r.work), r.count/rowsPerHelper))
-	if threads == 0 {
-		return false
+	threads := c.take(&r.rowGovernor, min(r.count/ceilDiv(workPerHelper, r.work), r.count/rowsPerHelper))
+	if threads > 0 {
+		c.request = *r
+		c.request.blocks = min(r.count, threads*ceilDiv(r.blocks, threads))
+		c.run(r.rowGovernor, &c.request, c.request.blocks, threads, float64(r.count))
 	}
-	defer c.Unlock()
-	c.request = *r
-	c.request.blocks = min(r.count, threads*ceilDiv(r.blocks, threads))
-	c.team.Run(&c.request, team.Even(c.bounds, c.request.blocks, threads))
-	c.request = request{}
-	return true
+	return threads > 0
 }
 
 // A columnJob takes rows through one layer; its tasks are groups of columns.
@@ -71,17 +82,14 @@ type columnJob struct {
 const columnGroup = 128
 
 // shareColumns does a job, if that is worthwhile and the crew is free.
-func (c *sharedTeam) shareColumns(job columnJob) bool {
+func (c *sharedTeam) shareColumns(p *Predictor, job columnJob) bool {
 	tasks := ceilDiv(job.w.width, columnGroup)
-	threads := c.take(min(tasks, 2*len(job.w.data)/sharedWeights))
-	if threads == 0 {
-		return false
+	threads := c.take(&p.columnGovernor, min(tasks, 2*len(job.w.data)/sharedWeights))
+	if threads > 0 {
+		c.columns = job
+		c.run(p.columnGovernor, &c.columns, tasks, threads, float64(len(job.w.data))*float64(max(job.rows, rowsPerHelper)))
 	}
-	defer c.Unlock()
-	c.columns = job
-	c.team.Run(&c.columns, team.Even(c.bounds, tasks, threads))
-	c.columns = columnJob{}
-	return true
+	return threads > 0
 }
 
 // Do implements team.Job.

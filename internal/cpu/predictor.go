@@ -5,6 +5,7 @@ import (
 
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/team"
 )
 
 // A Predictor runs trained networks of one shape, and averages their last
@@ -18,6 +19,8 @@ type Predictor struct {
 	widest, blockRows int
 	work              int // in a row, counted in multiply-adds
 	scratch           sync.Pool
+
+	rowGovernor, columnGovernor *team.Governor // used under the crew's lock
 }
 
 // An Encoder turns rows of its Width into a network's inputs.
@@ -141,7 +144,7 @@ func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matri
 			terms = p.k.Terms(s.terms, x.Data[:l.In])
 		}
 		switch {
-		case len(w.data) >= sharedWeights && crew.shareColumns(columnJob{p.k, l, w, member.biases[i], rows, x, y, terms}):
+		case len(w.data) >= sharedWeights && crew.shareColumns(p, columnJob{p.k, l, w, member.biases[i], rows, x, y, terms}):
 		case rows == 1:
 			l.forwardRow(p.k, x.Data, terms, w, member.biases[i], y.Data)
 		default:
