@@ -56,7 +56,7 @@ func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels,
 
 // A product goes through a panel in blocks of this many values, which stay in
 // the second-level cache while every row passes over them (BenchmarkStep).
-var blockValues = 1 << 16
+const blockValues = 1 << 16
 
 // A product prefetches the rows of A this far ahead: the tallest tile.
 const leadRows = 12

@@ -26,7 +26,7 @@ type rowPhase struct {
 	pairs                      []*pairScratch // by worker; nil ones in float32
 }
 
-var (
+const (
 	// A chunk has at most this many rows, and fewer if they would hold more than
 	// chunkValues: the second phase reads them all for every tile (BenchmarkStep).
 	chunkRows   = 1024

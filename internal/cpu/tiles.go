@@ -7,7 +7,7 @@ import "github.com/mlp/mlp/internal/kernel"
 type tilePhase struct {
 	e           *Engine
 	tasks       []tileTask
-	bounds      [][]int // by thread count; made on first use
+	bounds      [][]int // by thread count
 	weightCount int
 	number      int           // of phases run
 	scratch     []tileScratch // by worker
@@ -33,7 +33,7 @@ type tileScratch struct {
 // weights. The task at the top has those columns' biases too.
 type tileTask struct{ layer, top, bottom, left, right int }
 
-var (
+const (
 	// tileRows is a multiple of every vector length and of the tallest tiles.
 	tileRows = 48
 	// The deltas under a task's columns are at most this many values, so that they
