@@ -61,9 +61,17 @@ const blockValues = 1 << 16
 // A product prefetches the rows of A this far ahead: the tallest tile.
 const leadRows = 12
 
+// With so few weights, blocking and prefetching cost more than they save.
+const fewWeights = 1 << 11
+
 // multiply computes whole, a product as wide as w with w for its B. While it
 // works on one block of w it prefetches the following one, and finally next.
 func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
+	if w.width <= w.panel && len(w.data) <= fewWeights {
+		whole.Columns, whole.DepthStride, whole.B = w.width, 1, kernel.Matrix{Data: w.data, Stride: w.width}
+		k.Multiply(whole)
+		return
+	}
 	from := 0
 	if k.pairs != nil && whole.Depth >= fewestPaired {
 		from = k.multiplyPairs(whole, w)

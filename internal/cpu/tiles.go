@@ -10,6 +10,7 @@ type tilePhase struct {
 	bounds      [][]int // by thread count
 	weightCount int
 	number      int           // of phases run
+	shared      bool          // whether this phase has several threads
 	scratch     []tileScratch // by worker
 	rule        kernel.Rule
 	one         []float32
@@ -85,7 +86,7 @@ func (t *tilePhase) share(threads int) []int {
 func (t *tilePhase) run(threads int) {
 	e, c := t.e, &t.e.chunk
 	t.rule = kernel.RuleOf(&e.spec.Optimizer, c.step.Number)
-	t.number++
+	t.number, t.shared = t.number+1, threads > 1
 	e.team.Run(t, t.bounds[threads])
 	if !e.spec.InputScale || !c.last() {
 		return
@@ -117,11 +118,11 @@ func (t *tilePhase) Do(worker, index int) {
 	}
 	columns := tileTask{task.layer, 0, t.number, task.left, task.right}
 	for j := task.left; j < task.right; j += panel {
-		p.Rows, p.Columns, p.Depth = task.bottom-task.top, min(panel, task.right-j), rows
-		p.A, p.RowStride, p.DepthStride, p.B = packedX.Data, 1, packedX.Stride, deltas.From(0, j)
+		p.Columns, p.Depth, p.B, p.Paired = min(panel, task.right-j), rows, deltas.From(0, j), false
 		if task.top == 0 && e.layers[task.layer].Bias {
-			t.biases(task.layer, j, p.B, s.gradient)
+			t.biases(task.layer, j, &p, s.gradient)
 		}
+		p.Rows, p.A, p.RowStride, p.DepthStride = task.bottom-task.top, packedX.Data, 1, packedX.Stride
 		switch p.Paired = paired && p.Columns == panel; {
 		case p.Paired:
 			p.Depth = ceilDiv(rows, 2)
@@ -167,14 +168,15 @@ func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (appl
 	return apply
 }
 
-func (t *tilePhase) biases(l, j int, dy kernel.Matrix, scratch []float32) {
+// biases finishes p, whose B is dy, as the product of a row of ones with that.
+func (t *tilePhase) biases(l, j int, p *kernel.Product, scratch []float32) {
 	e := t.e
 	var kept []float32
 	if e.gradient != nil {
 		kept = e.gradient.biases[l][j:]
 	}
-	p := kernel.Product{Rows: 1, Columns: min(e.k.Panel(), e.layers[l].width-j), Depth: len(e.chunk.rows), A: t.one, B: dy}
-	if t.accumulate(&p, kept, scratch) {
+	p.Rows, p.A, p.DepthStride, p.Claim = 1, t.one, 0, nil
+	if t.accumulate(p, kept, scratch) {
 		rule := t.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)
 		e.k.Update(&rule, e.weights.biases[l][j:], scratch[:p.Columns], e.first.biases[l][j:], e.second.biases[l][j:])
 	}
@@ -189,7 +191,9 @@ func (t *tilePhase) weights(task *tileTask, j int, p *kernel.Product, scratch []
 	if e.gradient != nil {
 		kept = e.gradient.weights[l].data[offset:]
 	}
-	p.Claim = w.Data[:p.Rows*p.Columns] // other cores have read these
+	if t.shared {
+		p.Claim = w.Data[:p.Rows*p.Columns] // other cores have read these
+	}
 	apply := t.accumulate(p, kept, scratch)
 	if l == 0 && e.spec.InputScale && c.last() {
 		e.k.SplitScale(p.Columns, p.Out, w, e.weights.scale[task.top:], t.scaleParts.From(j/e.k.Panel(), task.top).Data[:p.Rows])

@@ -71,48 +71,48 @@ func (s *Set) Multiply(p *Product) {
 		multiplyPortable(p)
 		return
 	}
-	_ = p.A[(p.Rows-1)*p.RowStride+(p.Depth-1)*p.DepthStride]
-	p.B.holding(p.Depth, p.Columns)
-	p.Start.holding(p.Rows, p.Columns)
-	p.Out.holding(p.Rows, p.Columns)
-	if p.Finish >= Gate {
-		p.Gate.holding(p.Rows, p.Columns)
-	}
-	vectors := int(uint32(p.Columns) / uint32(s.lanes))
+	last, gated := p.Rows-1, p.Finish >= Gate
+	_, _ = p.A[last*p.RowStride+(p.Depth-1)*p.DepthStride], p.B.Data[(p.Depth-1)*p.B.Stride+p.Columns-1]
+	_, _ = p.Start.Data[last*p.Start.Stride+p.Columns-1], p.Out.Data[last*p.Out.Stride+p.Columns-1]
+	vectors := p.Columns >> bits.TrailingZeros(uint(s.lanes))
 	heights := s.heights[vectors]
 	if p.Paired {
 		vectors = 0 // where gen numbers those tiles
 	}
-	a := tileArgs{
-		rowStride: 4 * p.RowStride, depthStride: 4 * p.DepthStride,
-		b: &p.B.Data[0], bStride: 4 * p.B.Stride, depth: p.Depth,
-		startStride: 4 * p.Start.Stride, outStride: 4 * p.Out.Stride, gateStride: 4 * p.Gate.Stride,
-		finish: p.Finish, leadStride: 4 * p.Lead.DepthStride,
+	var a tileArgs
+	a.rowStride, a.depthStride, a.depth, a.finish = 4*p.RowStride, 4*p.DepthStride, p.Depth, p.Finish
+	a.b, a.bStride, a.startStride, a.outStride = &p.B.Data[0], 4*p.B.Stride, 4*p.Start.Stride, 4*p.Out.Stride
+	if gated {
+		_, a.gateStride = p.Gate.Data[last*p.Gate.Stride+p.Columns-1], 4*p.Gate.Stride
 	}
 	perTile := p.Depth >> bits.TrailingZeros(uint(s.unroll)) // prefetches
-	a.ahead, a.aheadStride = stream(p.Ahead, p.Out.Data, heights[0], p.Rows*perTile)
-	a.claim, a.claimStride = stream(p.Claim, p.Out.Data, heights[0], p.Rows*perTile)
-	a.lead, _ = stream(p.Lead.Data, p.Out.Data, 0, 1)
-	for i := 0; i < p.Rows; {
+	idle := uintptr(unsafe.Pointer(&p.Out.Data[0]))
+	a.ahead, a.aheadStride = stream(p.Ahead, idle, heights[0], p.Rows*perTile)
+	a.claim, a.claimStride = stream(p.Claim, idle, heights[0], p.Rows*perTile)
+	if a.lead = idle; len(p.Lead.Data) > 0 {
+		a.lead, a.leadStride = uintptr(unsafe.Pointer(&p.Lead.Data[0])), 4*p.Lead.DepthStride
+	}
+	for i := 0; ; {
 		height := nextHeight(heights, p.Rows-i)
-		a.a = &p.A[i*p.RowStride]
-		a.start, a.out = &p.Start.Data[i*p.Start.Stride], &p.Out.Data[i*p.Out.Stride]
-		if p.Finish >= Gate {
+		a.a, a.start, a.out = &p.A[i*p.RowStride], &p.Start.Data[i*p.Start.Stride], &p.Out.Data[i*p.Out.Stride]
+		if gated {
 			a.gate = &p.Gate.Data[i*p.Gate.Stride]
 		}
 		s.tile(16*vectors+height, &a)
+		if i += height; i == p.Rows {
+			return
+		}
 		a.ahead += uintptr(a.aheadStride * perTile)
 		a.claim += uintptr(a.claimStride * perTile)
 		a.lead += uintptr(4 * height * p.Lead.RowStride)
-		i += height
 	}
 }
 
 // stream spreads the prefetching of values over count/height prefetches, at most a
 // cache line apart. With nothing to fetch it rests on idle.
-func stream(values, idle []float32, height, count int) (start uintptr, stride int) {
+func stream(values []float32, idle uintptr, height, count int) (start uintptr, stride int) {
 	if len(values) == 0 || count == 0 {
-		return uintptr(unsafe.Pointer(&idle[0])), 0
+		return idle, 0
 	}
 	return uintptr(unsafe.Pointer(&values[0])), min(64, 1+4*len(values)*height/count)
 }
@@ -156,7 +156,7 @@ func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, h
 				width = widest * s.lanes
 			}
 			a.b, a.start, a.out = &w[j*height], &start[j], &out[j]
-			s.sparse(int(uint32(width)/uint32(s.lanes)), &a)
+			s.sparse(width>>bits.TrailingZeros(uint(s.lanes)), &a)
 		}
 		j += width
 	}
