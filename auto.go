@@ -1,31 +1,97 @@
 package mlp
 
 import (
+	"math"
+
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 )
 
-// Auto returns the best recipe we know for a set. It looks only at general facts:
-// the number of rows and columns, the task, and whether the rows are pictures.
+// Auto returns the best recipe we know for a set; docs/accuracy.md describes it. It
+// looks only at general facts: the number of rows and inputs, the task, and whether
+// the rows are pictures. Any field of the result can be changed.
 func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}
 	}
-	batch := min(256, max(16, set.Rows()/16))
-	steps := ceilDiv(set.Rows(), batch)
-	if encode.LooksLikePixels(set) {
-		return Config{
-			Hidden: []int{512, 256}, Scale: ScaleShared, Dropout: 0.15, Reserve: 0.05, Calibrate: true,
-			Optimizer: AdamW, Rate: 0.003, WeightDecay: 0.05, Schedule: OneCycle, Batch: batch, Epochs: max(10, 2000/steps),
-		}
-	}
+	const mostReserved = 10_000
+	rows := set.Rows()
 	c := Config{
-		Hidden: []int{256, 256, 256}, Activation: Mish, Init: InitQuiet, Scale: ScaleRamps, InputScale: true, Dropout: 0.15,
-		Optimizer: AdamW, Rate: 0.07 / 16, Beta2: 0.95, WeightDecay: 0.02 * 16, Schedule: Waves, LayerRates: true, Fade: true,
-		Batch: batch, Epochs: max(64, 3000/steps), Reserve: 0.1, Calibrate: true,
+		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
+		Reserve: min(0.1, mostReserved/float64(rows)), Calibrate: set.Task() != data.Regress,
 	}
-	if set.Task() != data.Regress {
-		c.Activation, c.Rate, c.LabelSmoothing = SELU, 0.04/16, 0.1
+	if encode.LooksLikePixels(set) {
+		c.forPictures(set)
+	} else {
+		c.forTable(set)
 	}
 	return c
+}
+
+// The forward multiply-adds that a network may take over its whole run. Either
+// recipe then takes some 7 s on two cores (bench/accuracy).
+const (
+	tableWork   = 1.3e11 // for each of two members
+	pictureWork = 3.2e11
+)
+
+func (c *Config) forTable(set *data.Set) {
+	c.Ensemble, c.Activation, c.Init, c.InputScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
+	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, Waves
+	c.Dropout, c.WeightDecay = 0.1, 0.5
+	if set.Task() == data.Classify {
+		c.LabelSmoothing = 0.02
+	}
+	units := unitsFor(set.Rows())
+	c.Hidden = []int{units, units}
+	c.limitWork(set, tableWork, min(200, max(64, ceilDiv(3000*c.Batch, set.Rows()))))
+}
+
+func (c *Config) forPictures(set *data.Set) {
+	c.Scale, c.Reserve = ScaleShared, min(c.Reserve, 3000/float64(set.Rows()))
+	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, OneCycle, 0.15, 0.05
+	units := unitsFor(set.Rows())
+	c.Hidden = []int{2 * units, units}
+	c.limitWork(set, pictureWork, 40)
+}
+
+func unitsFor(rows int) int {
+	switch {
+	case rows < 500:
+		return 64
+	case rows < 2500:
+		return 128
+	}
+	return 256
+}
+
+// limitWork sets Epochs to as many of those wanted as the work allows. Where that
+// would be few it first narrows the network.
+func (c *Config) limitWork(set *data.Set, work float64, wanted int) {
+	const fewEpochs, fewestUnits = 10, 64
+	inputs, outputs := encodedWidth(set, c.Scale), max(len(set.Classes()), set.Targets().Width())
+	for {
+		weights := float64(inputs)*float64(c.Hidden[0]) + float64(c.Hidden[0]+outputs)*float64(c.Hidden[1])
+		epochs := math.Round(work / weights / float64(set.Rows()))
+		if epochs >= fewEpochs || c.Hidden[1] <= fewestUnits {
+			c.Epochs = max(reserveEpochs, int(min(float64(wanted), epochs)))
+			return
+		}
+		c.Hidden[0], c.Hidden[1] = c.Hidden[0]/2, c.Hidden[1]/2
+	}
+}
+
+// encodedWidth estimates the number of inputs from an even sample of the rows.
+func encodedWidth(set *data.Set, scale Scaling) int {
+	const sampleCells = 1 << 18
+	columns := max(1, set.Inputs().Width())
+	sample := make([]int, min(set.Rows(), max(64, sampleCells/columns)))
+	for i := range sample {
+		sample[i] = i * (set.Rows() / len(sample))
+	}
+	inputs, err := encode.Fit(set.Subset(sample), encode.Options{Scale: string(scale)})
+	if err != nil {
+		return columns // Fit will say what is wrong
+	}
+	return inputs.Width()
 }

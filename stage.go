@@ -67,7 +67,8 @@ func (p *problem) pace(s stage, step, kept int) (rate, fade float64) {
 		if c.Schedule == Waves {
 			rate = c.Rate * OneCycle.factor(step, s.steps())
 		}
-		rate, fade = rate*float64(kept)/float64(s.firstEpoch), fading(kept, s.firstEpoch)
+		reached := float64(kept) / float64(s.firstEpoch)
+		rate, fade = rate*reached*reached, fading(kept, s.firstEpoch)
 	}
 	if !c.Fade {
 		fade = 1

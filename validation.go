@@ -2,8 +2,6 @@ package mlp
 
 import (
 	"cmp"
-	"math"
-	"slices"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
@@ -44,33 +42,15 @@ func (t *Trainer) validate(epoch int) (float64, error) {
 		return 0, cmp.Or(err, error(&DivergedError{epoch, t.problem.config.Rate}))
 	}
 	h.ValidLoss = append(h.ValidLoss, loss)
-	if t.improved() {
+	if h.Kept == 0 || loss < h.ValidLoss[h.Kept-1] {
 		h.Kept, h.Temperature = epoch, temperature
 		_, err = t.mean(func(l *learner) (float64, error) { return 0, l.keepBest() })
 	}
 	return loss, err
 }
 
-// improved reports whether the latest epoch should replace the kept one. A reserve
-// asks only how long to train. The least of many noisy losses comes too early for
-// that, so an epoch within the noise of the least will do.
-func (t *Trainer) improved() bool {
-	h := &t.history
-	latest := h.ValidLoss[len(h.ValidLoss)-1]
-	switch {
-	case h.Kept == 0:
-		return true
-	case t.problem.config.Reserve == 0:
-		return latest < h.ValidLoss[h.Kept-1]
-	}
-	least := slices.Min(h.ValidLoss)
-	return latest <= least+math.Abs(least)*reserveSlack/math.Sqrt(float64(h.ValidRows))
-}
-
-const reserveSlack = 0.5
-
 // measure returns Σ weight·loss over the validation rows for the members together,
-// and the temperature that it was taken at, or 0.
+// and the temperature that Calibrate would apply, or 0.
 func (t *Trainer) measure() (total, temperature float64, err error) {
 	p, outputs := t.problem, t.problem.spec.Outputs()
 	if len(t.learners) == 1 && !p.config.Calibrate {
@@ -95,5 +75,9 @@ func (t *Trainer) measure() (total, temperature float64, err error) {
 	}
 	a.objective.Smoothing = 0
 	temperature = a.temperature(cmp.Or(t.history.Temperature, 1))
-	return a.loss(temperature), temperature, nil
+	return a.loss(min(temperature, mostForgiven)), temperature, nil
 }
+
+// An epoch is judged at its own temperature, up to this one. A network that needs
+// more has begun to memorise its rows, which few validation rows may not otherwise show.
+const mostForgiven = 1.25

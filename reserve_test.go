@@ -1,0 +1,104 @@
+package mlp_test
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+)
+
+func finish(t *testing.T, trainer *mlp.Trainer) {
+	t.Helper()
+	for _, err := range trainer.Epochs(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAReserveIsAHoldOutUntilItJoins(t *testing.T) {
+	set := noiseSet(1, 200, 5, 3)
+	c := mlp.Config{Hidden: []int{16}, Scale: mlp.ScaleNone, Schedule: mlp.Waves, Batch: 16, Epochs: 20, Holdout: 0.25}
+	held := fitted(t, set, c)
+	var last mlp.Progress
+	c.Epochs, c.Holdout, c.Reserve, c.Progress = 25, 0, 0.25, func(p mlp.Progress) { last = p }
+	trainer := trainerOf(t, set, c)
+	finish(t, trainer)
+	before, rows, err := trainer.Validated()
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, want := sure(trainer.Model()).History(), sure(held.Evaluate(rows))
+	if got := sure(before.Evaluate(rows)); got.Loss != want.Loss || h.ValidScore != want.Score || !slices.Equal(h.ValidLoss, held.History().ValidLoss) {
+		t.Errorf("the reserve's loss is %v and the hold-out's %v; the history is %+v", got.Loss, want.Loss, h)
+	}
+	if h.Kept != 25 || h.ValidEpoch != held.History().Kept || last.Rows != 20*150+5*200 || last.Done != 1 {
+		t.Errorf("the history is %+v, and the last progress %+v", h, last)
+	}
+	if train, valid := trainer.Sets(); train.Rows() != 200 || valid != nil {
+		t.Errorf("%d rows are said to be trained on, and %v never", train.Rows(), valid)
+	}
+}
+
+// Each row has an input of its own, so nothing but training on it can move its answer.
+func TestReservedRowsAreTrainedOnInTheEnd(t *testing.T) {
+	const rows = 60
+	inputs, values := make([]float32, rows*rows), slices.Repeat([]float32{1, 2}, rows/2)
+	for i := range rows {
+		inputs[i*rows+i] = 1
+	}
+	set := sure(data.NewValueSet(inputs, rows, values))
+	for _, batch := range []int{7, mlp.FullBatch} {
+		c := mlp.Config{Hidden: []int{}, NoBias: true, Init: mlp.InitZeros, Scale: mlp.ScaleNone, Batch: batch, Epochs: 10, Reserve: 0.2}
+		if answers := outputsOf(fitted(t, set, c), inputs...); slices.Min(answers) <= 0 {
+			t.Errorf("batch %d: some rows were never met: %v", batch, answers)
+		}
+	}
+}
+
+func TestARunWithAReserveCarriesOnExactlyWhereverItIsStopped(t *testing.T) {
+	set := noiseSet(2, 120, 5, 3)
+	c := mlp.Auto(set)
+	c.Epochs = 15
+	want := fileOf(fitted(t, set, c))
+	var cancel context.CancelFunc
+	c.Progress = func(mlp.Progress) { cancel() }
+	trainer := trainerOf(t, set, c)
+	for epoch := 1; epoch <= c.Epochs; epoch++ {
+		var ctx context.Context
+		ctx, cancel = context.WithCancel(t.Context())
+		for range trainer.Epochs(ctx) {
+		}
+		cancel()
+		if h := sure(trainer.Model()).History(); len(h.Loss) != epoch || epoch < c.Epochs && h.Kept != h.ValidEpoch {
+			t.Fatalf("after %d epochs the history is %+v", epoch, h)
+		}
+	}
+	if !bytes.Equal(fileOf(sure(trainer.Model())), want) {
+		t.Error("the stops changed the model")
+	}
+}
+
+func TestCalibrationUndoesLabelSmoothing(t *testing.T) {
+	train, _ := coinSet(3, 8000, 1)
+	fresh, chances := coinSet(4, 2000, 1)
+	for _, loss := range []mlp.Loss{mlp.SigmoidLoss, mlp.SoftmaxLoss} {
+		c := mlp.Config{Hidden: []int{}, Loss: loss, LabelSmoothing: 0.4, Ensemble: 2, Rate: 0.02, Epochs: 6, Holdout: 0.5}
+		bent := distanceFromChances(fitted(t, train, c), fresh, chances)
+		c.Calibrate = true
+		trainer := trainerOf(t, train, c)
+		finish(t, trainer)
+		model := sure(trainer.Model())
+		if off := distanceFromChances(model, fresh, chances); off > 0.02 || bent < 0.1 {
+			t.Errorf("%s: the probabilities are off by %.3f, and by %.3f uncalibrated", loss, off, bent)
+		}
+		_, valid := trainer.Sets()
+		if h, e := model.History(), sure(model.Evaluate(valid)); math.Abs(h.ValidLoss[h.Kept-1]-e.Loss) > 1e-5 {
+			t.Errorf("%s: the saved model's loss is %v, but the history has %v", loss, e.Loss, h.ValidLoss[h.Kept-1])
+		}
+	}
+}
