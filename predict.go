@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/ref"
 )
 
 // Predict runs the model on row-major numbers, one for each of [Model.Columns] in
@@ -79,6 +81,9 @@ func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error)
 // PredictRecord answers for one row given by column name. A value is a number, a
 // string, a bool or a time.Time; nil is a missing one.
 func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {
+	if p, ok := m.predictOrdinary(record); ok {
+		return p, nil
+	}
 	table, err := m.parts.Inputs.Records(record)
 	if err != nil {
 		return Prediction{}, err
@@ -88,6 +93,27 @@ func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {
 		return Prediction{}, err
 	}
 	return predictions[0], nil
+}
+
+// rowBuffers holds room for one row's inputs and sums.
+var rowBuffers = sync.Pool{New: func() any { return new([]float32) }}
+
+// predictOrdinary answers without a table, which costs more to build than a small
+// network does to run. It leaves odd values, and all errors, to PredictTable.
+func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
+	width, outputs := m.parts.Inputs.Width(), m.Outputs()
+	buffer := rowBuffers.Get().(*[]float32)
+	defer rowBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], width+outputs)
+	inputs, sums := (*buffer)[:width], (*buffer)[width:width+outputs]
+	if !m.parts.Inputs.EncodeOrdinary(inputs, record) {
+		return Prediction{}, false
+	}
+	m.predictor.Predict(sums, inputs, cpu.Encoder{Width: width}, engine.IdentityLink)
+	if slices.ContainsFunc(sums, func(z float32) bool { return !finite(float64(z)) }) {
+		return Prediction{}, false
+	}
+	return m.interpret(ref.Widen(sums)), true
 }
 
 // sums returns the last layer's sums for a table, rows×outputs. It encodes a part

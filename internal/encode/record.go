@@ -35,7 +35,7 @@ func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	for n, record := range records {
 		keys, err := in.recordKeys(record, names)
 		for i := 0; err == nil && i < len(keys); i++ {
-			row[i], err = in.Columns[i].cell(record[keys[i]])
+			row[i], err = in.Columns[i].Cell(record[keys[i]])
 		}
 		if err == nil {
 			err = b.Add(n+1, row)
@@ -64,7 +64,8 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 	return keys, nil
 }
 
-func (c *Column) cell(value any) (data.Cell, error) {
+// Cell returns a record's value for this column as a cell.
+func (c *Column) Cell(value any) (data.Cell, error) {
 	switch value := value.(type) {
 	case nil:
 		return data.Cell{}, nil
