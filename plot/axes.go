@@ -105,6 +105,7 @@ func decades(low, high, most float64) (values []float64) {
 type axes struct {
 	x, y axis
 	area rect
+	edge float64 // where the margin to its left begins
 }
 
 const (
@@ -117,7 +118,12 @@ func newAxes(x, y axis, width, height float64) axes {
 	x.label, y.label = axisFont.fit(x.label, width), axisFont.fit(y.label, height)
 	_, labels := y.ticks(maxTicks)
 	left := math.Ceil(margin + 34 + labelFont.widest(labels))
-	return axes{x, y, rect{left, bodyTop, width, height}}
+	return axes{x: x, y: y, area: rect{left, bodyTop, width, height}}
+}
+
+func (a axes) moved(right, down float64) axes {
+	a.edge, a.area.x, a.area.y = a.edge+right, a.area.x+right, a.area.y+down
+	return a
 }
 
 // at returns where the values p lie on the canvas.
@@ -129,7 +135,7 @@ func (a axes) at(p point) point {
 func (a axes) draw(c canvas, grid pen) {
 	a.drawFrame(c, grid, maxTicks)
 	c.text(axisFont.centred(), point{a.area.centre().x, a.area.bottom() + 40}, a.x.label)
-	c.text(axisFont.centred().turned(90), point{margin + 7, a.area.centre().y}, a.y.label)
+	c.text(axisFont.centred().turned(90), point{a.edge + margin + 7, a.area.centre().y}, a.y.label)
 }
 
 func (a axes) drawFrame(c canvas, grid pen, mostTicks float64) {

@@ -56,6 +56,8 @@ func everyPicture(classes []string, options ...Option) map[string]*Figure {
 		"curve":     must(Curve(slices.Repeat([]*mlp.Model{model}, len(classes)), append(options, ModelNames(classes...))...)),
 		"confusion": must(Confusion(model, set, options...)),
 		"roc":       must(ROC(model, set, options...)),
+		"precision": must(PrecisionRecall(model, set, options...)),
+		"calibrate": must(Calibration(model, set, options...)),
 		"weights":   must(Weights(model, options...)),
 		"tiles":     must(Weights(model, append(options, ImageSize(1, 2))...)),
 		"mistakes":  must(Mistakes(model, set, options...)),

@@ -20,32 +20,12 @@ func ROC(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, classes := 0, len(model.Classes())
-	multilabel := model.Task() == data.Multilabel
-	note := counted(e.Rows, "row") + "; each against the rest"
-	if classes == 2 && !multilabel {
-		first, note = 1, counted(e.Rows, "row")+"; the positive class is "+e.names[1]
-	}
-	positive, scores := make([]bool, e.Rows), make([]float64, e.Rows)
-	return rocFigure(s.title, note, e.names[first:classes], func(class int) ([]bool, []float64) {
-		class += first
-		for i, p := range e.Predictions {
-			scores[i] = support(p, class)
-			if multilabel {
-				positive[i] = e.Targets[i*classes+class] == 1
-			} else {
-				positive[i] = e.Truth[i] == class
-			}
-		}
-		return positive, scores
-	})
+	note, names, outcome := e.againstTheRest(model)
+	return rocFigure(s.title, note, names, outcome)
 }
 
-const maxROCCurves = 12
-
-// rocFigure draws a curve for each name; outcome gives, for each row, whether it
-// has that class and how strongly the model speaks for it.
-func rocFigure(title, note string, names []string, outcome func(class int) ([]bool, []float64)) (*Figure, error) {
+// rocFigure draws a curve for each name.
+func rocFigure(title, note string, names []string, outcome outcomes) (*Figure, error) {
 	var lines []series
 	var shortfalls []float64
 	for class, name := range names {
@@ -68,23 +48,15 @@ func rocFigure(title, note string, names []string, outcome func(class int) ([]bo
 	if absent := len(names) - len(lines); absent > 0 {
 		note += fmt.Sprintf("; left out, being in every row or in none: %d", absent)
 	}
-	kept := highest(shortfalls, maxROCCurves)
-	slices.Sort(kept)
-	if len(kept) < len(lines) {
-		note += fmt.Sprintf("; the %d of %s with the lowest AUC", len(kept), grouped(len(lines)))
-	}
-	for style, i := range kept {
-		lines[style] = lines[i]
-		lines[style].style, lines[style].dashes = style, [][]float64{nil, dashed, {2, 2}}[style%3]
-	}
+	lines, note = worstCurves(lines, shortfalls, note, "AUC")
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("False positive rate", unit, 0.02), newAxis("True positive rate", unit, 0.02), 480, 480)
-	f := lineChart(title, note, a, lines[:len(kept)], "chance")
+	f := lineChart(title, note, a, lines, "chance")
 	if worst := slices.Max(shortfalls); 0 < worst && worst < 0.02 {
 		chart := f.body
 		f.body = func(c canvas) {
 			chart(c)
-			drawCorner(c, a.area, lines[:len(kept)], min(0.2, max(0.01, roundStep(25*worst))))
+			drawCorner(c, a.area, lines, min(0.2, max(0.01, roundStep(25*worst))))
 		}
 	}
 	return f, nil

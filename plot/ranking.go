@@ -1,0 +1,50 @@
+package plot
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+)
+
+// outcomes gives, for each row, whether it has a class and how strongly the model
+// speaks for it. The next call overwrites both.
+type outcomes func(class int) (positive []bool, scores []float64)
+
+// againstTheRest returns the classes that get a curve: the second of two, or else all.
+func (s scored) againstTheRest(model *mlp.Model) (note string, names []string, outcome outcomes) {
+	first, classes := 0, len(model.Classes())
+	multilabel := model.Task() == data.Multilabel
+	note = counted(s.Rows, "row") + "; each against the rest"
+	if classes == 2 && !multilabel {
+		first, note = 1, counted(s.Rows, "row")+"; the positive class is "+s.names[1]
+	}
+	positive, scores := make([]bool, s.Rows), make([]float64, s.Rows)
+	return note, s.names[first:classes], func(class int) ([]bool, []float64) {
+		class += first
+		for i, p := range s.Predictions {
+			scores[i] = support(p, class)
+			if multilabel {
+				positive[i] = s.Targets[i*classes+class] == 1
+			} else {
+				positive[i] = s.Truth[i] == class
+			}
+		}
+		return positive, scores
+	}
+}
+
+// worstCurves styles the twelve lines that fall furthest short, and notes if there were more.
+func worstCurves(lines []series, shortfalls []float64, note, measure string) ([]series, string) {
+	order := highest(shortfalls, 12)
+	slices.Sort(order)
+	kept := pick(lines, order)
+	if len(kept) < len(lines) {
+		note += fmt.Sprintf("; the %d of %s with the lowest %s", len(kept), grouped(len(lines)), measure)
+	}
+	for i := range kept {
+		kept[i].style, kept[i].dashes = i, [][]float64{nil, dashed, {2, 2}}[i%3]
+	}
+	return kept, note
+}
