@@ -34,6 +34,7 @@ func (a *app) commands() []*cobra.Command {
 		a.importCommand(),
 		a.exportCommand(),
 		a.gradcheckCommand(),
+		a.serveCommand(),
 		a.versionCommand(),
 	}
 }

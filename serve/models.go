@@ -1,0 +1,155 @@
+package serve
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// A served is a model with what requests need of it, worked out once. A request
+// holds one from start to end, so it never sees half of a replacement.
+type served struct {
+	*mlp.Model
+	name, digest string
+	inputs       *encode.Inputs
+	columns      []string
+	index        map[string]int // of columns
+	classes      []string
+	targets      []string // one for each output of a regression
+
+	// Pieces of JSON.
+	opening                      []byte
+	quotedClasses, quotedTargets [][]byte
+
+	predicted, surprised prometheus.Counter
+}
+
+// A catalog is the models, sorted by name. It is replaced, never changed.
+type catalog []*served
+
+// Set serves a model under a name, in place of any that had it. Requests under way
+// finish on the model they started with.
+func (s *Server) Set(name string, model *mlp.Model) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	if model == nil {
+		return fmt.Errorf("there is no model to serve as %q", name)
+	}
+	m, err := newServed(name, model)
+	if err != nil {
+		return err
+	}
+	m.predicted, m.surprised = s.metrics.rows.WithLabelValues(name), s.metrics.surprised.WithLabelValues(name)
+	s.setting.Lock()
+	defer s.setting.Unlock()
+	models := map[string]*served{}
+	for _, old := range *s.models.Load() {
+		models[old.name] = old
+	}
+	if old := models[name]; old != nil {
+		s.metrics.info.DeleteLabelValues(name, old.digest)
+	}
+	models[name] = m
+	sorted := catalog(slices.SortedFunc(maps.Values(models), func(a, b *served) int { return strings.Compare(a.name, b.name) }))
+	s.models.Store(&sorted)
+	s.metrics.info.WithLabelValues(name, m.digest).Set(1)
+	s.log.Info("serving", "model", name, "digest", m.digest)
+	return nil
+}
+
+func checkName(name string) error {
+	if strings.Trim(name, ".") == "" || strings.ContainsAny(name, "/{}") || !utf8.ValidString(name) {
+		return fmt.Errorf("%q cannot name a model, as it must be one part of a URL's path", name)
+	}
+	return nil
+}
+
+func newServed(name string, model *mlp.Model) (*served, error) {
+	var file bytes.Buffer
+	if err := model.Save(&file); err != nil {
+		return nil, err
+	}
+	parts, err := modelfile.Parse(file.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	m := &served{
+		Model: model, name: name, digest: fmt.Sprintf("%.6x", sha256.Sum256(file.Bytes())), inputs: parts.Inputs,
+		columns: model.Columns(), index: map[string]int{}, classes: model.Classes(), targets: model.Targets(),
+	}
+	for i, column := range m.columns {
+		m.index[column] = i
+	}
+	for len(m.classes) == 0 && len(m.targets) < model.Outputs() {
+		m.targets = append(m.targets, strconv.Itoa(len(m.targets)+1))
+	}
+	for _, class := range m.classes {
+		m.quotedClasses = append(m.quotedClasses, appendString(nil, class))
+	}
+	for _, target := range m.targets {
+		m.quotedTargets = append(m.quotedTargets, appendString(nil, target))
+	}
+	m.opening = fmt.Appendf(nil, `{"model":%s,"digest":"%s","predictions":[`, appendString(nil, name), m.digest)
+	return m, nil
+}
+
+func (m *served) hasProbabilities() bool {
+	return m.Loss() == mlp.SoftmaxLoss || m.Loss() == mlp.SigmoidLoss
+}
+
+// onlyVersion is the version of every model, for clients that insist on one.
+const onlyVersion = "1"
+
+// choose sets the call's model to the one that its path names, or else to the only one.
+func (s *Server) choose(c *call) error {
+	models, name := *s.models.Load(), c.r.PathValue("model")
+	at, found := slices.BinarySearchFunc(models, name, func(m *served, name string) int { return strings.Compare(m.name, name) })
+	switch version := c.r.PathValue("version"); {
+	case len(models) == 0:
+		return busy.because("no model is loaded yet")
+	case name == "" && len(models) > 1:
+		return badRequest.because("there are several models: %s; post to /models/NAME/predict", models)
+	case name != "" && !found:
+		return notFound.because("there is no model %.80q; there are: %s", name, models)
+	case version != "" && version != onlyVersion:
+		return notFound.because("there is no version %.80q; give %s or none", version, onlyVersion)
+	}
+	c.model = models[at]
+	return nil
+}
+
+func (models catalog) String() string {
+	var names []string
+	for _, m := range models {
+		names = append(names, m.name)
+	}
+	return quoteAll(names)
+}
+
+func (s *Server) listModels(c *call) error {
+	list := []object{}
+	for _, m := range *s.models.Load() {
+		var columns []object
+		for i := range m.inputs.Columns {
+			column := &m.inputs.Columns[i]
+			columns = append(columns, object{"name": column.Name, "kind": column.Format.Kind})
+		}
+		list = append(list, object{
+			"name": m.name, "digest": m.digest, "task": m.Task(), "columns": columns,
+			"classes": append([]string{}, m.classes...), "targets": append([]string{}, m.targets...),
+		})
+	}
+	return c.sendJSON(object{"models": list})
+}

@@ -1,0 +1,44 @@
+package serve
+
+import (
+	_ "embed"
+	"encoding/json"
+
+	"github.com/mlp/mlp/data"
+)
+
+//go:embed openapi.json
+var openAPIText []byte
+
+// openAPI completes the description with the records of the models in service.
+func (s *Server) openAPI(c *call) error {
+	var description object
+	if err := json.Unmarshal(openAPIText, &description); err != nil {
+		return internalFault.because("%v", err)
+	}
+	description["info"].(object)["version"] = version()
+	if s.options.Token != "" {
+		description["security"] = []object{{"token": []string{}}}
+	}
+	var records []object
+	for _, m := range *s.models.Load() {
+		records = append(records, m.recordSchema())
+	}
+	if records != nil {
+		description["components"].(object)["schemas"].(object)["Record"].(object)["anyOf"] = records
+	}
+	return c.sendJSON(description)
+}
+
+func (m *served) recordSchema() object {
+	properties := object{}
+	for i := range m.inputs.Columns {
+		column := &m.inputs.Columns[i]
+		schema := object{"type": []string{"string", "null"}, "description": "A " + string(column.Format.Kind) + "."}
+		if column.Format.Kind == data.KindNumber {
+			schema["type"] = []string{"number", "null"}
+		}
+		properties[column.Name] = schema
+	}
+	return object{"title": m.name, "type": "object", "required": m.columns, "properties": properties}
+}

@@ -1,0 +1,70 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// A fault is a kind of refusal. Its name is safe to log.
+type fault struct {
+	status int
+	name   string
+}
+
+var (
+	badRequest    = fault{http.StatusBadRequest, "bad_request"}
+	badJSON       = fault{http.StatusBadRequest, "bad_json"}
+	badTensor     = fault{http.StatusBadRequest, "bad_tensor"}
+	badRows       = fault{http.StatusBadRequest, "bad_rows"}
+	unauthorized  = fault{http.StatusUnauthorized, "unauthorized"}
+	notFound      = fault{http.StatusNotFound, "not_found"}
+	wrongMethod   = fault{http.StatusMethodNotAllowed, "wrong_method"}
+	tooSlow       = fault{http.StatusRequestTimeout, "too_slow"}
+	tooLarge      = fault{http.StatusRequestEntityTooLarge, "too_large"}
+	wrongType     = fault{http.StatusUnsupportedMediaType, "wrong_type"}
+	internalFault = fault{http.StatusInternalServerError, "internal"}
+	busy          = fault{http.StatusServiceUnavailable, "busy"}
+)
+
+// A refusal is an error for the client alone, since its message may quote cells.
+type refusal struct {
+	fault
+	message string
+}
+
+func (r *refusal) Error() string { return r.message }
+
+func (f fault) because(format string, args ...any) error {
+	return &refusal{f, fmt.Sprintf(format, args...)}
+}
+
+// refuse sends an error, and returns its fault's name. One that is not a refusal
+// comes from reading or encoding the rows.
+func (c *call) refuse(err error) string {
+	f, message := badRows, err.Error()
+	if r, ok := errors.AsType[*refusal](err); ok {
+		f = r.fault
+	} else if strings.Contains(message, " --") {
+		message += " (on /predict, --NAME VALUE is written ?NAME=VALUE)"
+	}
+	if c.status = f.status; f == busy {
+		c.w.Header().Set("Retry-After", "1")
+	}
+	_ = c.sendJSON(object{"error": message, "cause": f.name}) // strings always marshal
+	return f.name
+}
+
+// quoteAll lists names for a message.
+func quoteAll(names []string) string {
+	const most = 50
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.80q", name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}

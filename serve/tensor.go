@@ -1,0 +1,204 @@
+package serve
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mlp/mlp/internal/rawarray"
+)
+
+// A datatype is how a tensor's elements are stored.
+type datatype struct {
+	size   int                  // in bytes; 0 for BYTES
+	number func([]byte) float64 // nil unless an element is a number
+}
+
+var little = binary.LittleEndian
+
+var datatypes = map[string]datatype{
+	"BYTES":  {},
+	"BOOL":   {size: 1},
+	"UINT8":  {1, func(b []byte) float64 { return float64(b[0]) }},
+	"UINT16": {2, func(b []byte) float64 { return float64(little.Uint16(b)) }},
+	"UINT32": {4, func(b []byte) float64 { return float64(little.Uint32(b)) }},
+	"UINT64": {8, func(b []byte) float64 { return float64(little.Uint64(b)) }},
+	"INT8":   {1, func(b []byte) float64 { return float64(int8(b[0])) }},
+	"INT16":  {2, func(b []byte) float64 { return float64(int16(little.Uint16(b))) }},
+	"INT32":  {4, func(b []byte) float64 { return float64(int32(little.Uint32(b))) }},
+	"INT64":  {8, func(b []byte) float64 { return float64(int64(little.Uint64(b))) }},
+	"FP16":   {2, func(b []byte) float64 { return float64(rawarray.Float16(little.Uint16(b))) }},
+	"BF16":   {2, func(b []byte) float64 { return float64(math.Float32frombits(uint32(little.Uint16(b)) << 16)) }},
+	"FP32":   {4, func(b []byte) float64 { return float64(math.Float32frombits(little.Uint32(b))) }},
+	"FP64":   {8, func(b []byte) float64 { return math.Float64frombits(little.Uint64(b)) }},
+}
+
+// A tensor is one of a request's inputs. Once bound, it gives its elements in turn.
+type tensor struct {
+	Name       string          `json:"name"`
+	Shape      []int           `json:"shape"`
+	Datatype   string          `json:"datatype"`
+	Data       json.RawMessage `json:"data"`
+	Parameters struct {
+		BinarySize *int `json:"binary_data_size"`
+	} `json:"parameters"`
+
+	kind  datatype
+	count int
+	raw   []byte // the elements still to give, if they are binary
+	text  cursor // or else these
+}
+
+// width returns how many elements a row has. It is capped where they cannot fit a request.
+func (t *tensor) width() int {
+	width := 1.0
+	for _, n := range t.Shape[1:] {
+		width = min(width*float64(n), maxBytes+1)
+	}
+	return int(width)
+}
+
+// bind checks that the data fit the shape. Binary data come off the front of rest.
+func (t *tensor) bind(rest []byte) ([]byte, error) {
+	const mostDimensions = 8
+	var known bool
+	switch t.kind, known = datatypes[t.Datatype]; {
+	case !known:
+		return nil, fmt.Errorf("the datatype %.20q is not one of %s", t.Datatype, strings.Join(slices.Sorted(maps.Keys(datatypes)), ", "))
+	case len(t.Shape) == 0 || len(t.Shape) > mostDimensions || slices.Min(t.Shape) < 0:
+		return nil, fmt.Errorf("the shape must be 1 to %d sizes, none negative, with the rows first", mostDimensions)
+	}
+	var err error
+	switch size := t.Parameters.BinarySize; {
+	case size == nil:
+		t.text.rest = t.Data
+		if t.text.peek() != '[' {
+			return nil, errors.New(`it needs an array as "data", or the parameter binary_data_size`)
+		}
+		t.count, err = t.countJSON(&cursor{t.Data}, 0)
+	case len(t.Data) > 0 && string(t.Data) != "null":
+		return nil, errors.New(`it has both "data" and binary_data_size; give one`)
+	case *size < 0 || *size > len(rest):
+		return nil, fmt.Errorf("binary_data_size is %d, but %d bytes are left after the JSON, whose length %s gives", *size, len(rest), headerLength)
+	default:
+		t.raw, rest = rest[:*size], rest[*size:]
+		t.count, err = t.countBinary()
+	}
+	if err == nil && float64(t.count) != float64(t.Shape[0])*float64(t.width()) {
+		err = fmt.Errorf("its %d elements do not fit the shape %v", t.count, t.Shape)
+	}
+	return rest, err
+}
+
+// countJSON counts the elements of an array. They are flat, or nested as the shape is.
+func (t *tensor) countJSON(c *cursor, depth int) (elements int, _ error) {
+	const ragged = `"data" is not flat, and not nested as the shape %v is`
+	items, nested := 0, 0
+	for c.enter(); c.more(); items++ {
+		if c.peek() != '[' {
+			c.value()
+			elements++
+			continue
+		}
+		if nested++; depth+1 == len(t.Shape) {
+			return 0, fmt.Errorf(ragged, t.Shape)
+		}
+		n, err := t.countJSON(c, depth+1)
+		if elements += n; err != nil {
+			return 0, err
+		}
+	}
+	if flat := depth == 0 && nested == 0; !flat && (items != t.Shape[depth] || depth+1 < len(t.Shape) && nested < items) {
+		return 0, fmt.Errorf(ragged, t.Shape)
+	}
+	return elements, nil
+}
+
+func (t *tensor) countBinary() (elements int, _ error) {
+	if size := t.kind.size; size > 0 {
+		if len(t.raw)%size != 0 {
+			return 0, fmt.Errorf("%d bytes are not a whole number of %s", len(t.raw), t.Datatype)
+		}
+		return len(t.raw) / size, nil
+	}
+	for rest := t.raw; len(rest) > 0; elements++ {
+		if len(rest) < 4 || int64(little.Uint32(rest)) > int64(len(rest)-4) {
+			return 0, fmt.Errorf("element %d runs past the tensor's end; each is a 4-byte length and then its bytes", elements+1)
+		}
+		rest = rest[4+little.Uint32(rest):]
+	}
+	return elements, nil
+}
+
+func (t *tensor) take(n int) (b []byte) {
+	b, t.raw = t.raw[:n], t.raw[n:]
+	return b
+}
+
+// next returns an element as a record's value. For a category, a number is spelled
+// as its own type would spell it.
+func (t *tensor) next(category bool) (any, error) {
+	switch {
+	case t.Parameters.BinarySize == nil:
+		return t.nextJSON(category)
+	case t.Datatype == "BOOL":
+		return t.take(1)[0] != 0, nil
+	case t.Datatype == "BYTES":
+		text := t.take(int(little.Uint32(t.take(4))))
+		if !utf8.Valid(text) {
+			return nil, badTensor.because("input %.80q holds %.60q, which is not UTF-8; encode it so", t.Name, text)
+		}
+		return string(text), nil
+	case category && t.Datatype == "INT64":
+		return int64(little.Uint64(t.take(8))), nil
+	case category && t.Datatype == "UINT64":
+		return little.Uint64(t.take(8)), nil
+	}
+	x := t.kind.number(t.take(t.kind.size))
+	if category && t.Datatype == "FP32" && !math.IsNaN(x) {
+		return strconv.FormatFloat(x, 'f', -1, 32), nil
+	}
+	return x, nil
+}
+
+func (t *tensor) nextJSON(category bool) (any, error) {
+	for b := t.text.peek(); b == '[' || b == ']'; b = t.text.peek() {
+		t.text.rest = t.text.rest[1:]
+	}
+	text := t.text.value()
+	value, fits := scalar(text, category || t.Datatype == "BYTES")
+	switch value.(type) {
+	case string:
+		fits = t.Datatype == "BYTES"
+	case bool:
+		fits = t.kind.number == nil
+	case float64, json.Number:
+		fits = t.Datatype != "BOOL"
+	}
+	if !fits {
+		return nil, badTensor.because("input %.80q holds %.60q, which is not of its datatype, %s", t.Name, text, t.Datatype)
+	}
+	return value, nil
+}
+
+// nextNumber is next for a tensor of numbers, with NaN for a missing one.
+func (t *tensor) nextNumber() (float64, error) {
+	if t.Parameters.BinarySize != nil {
+		return t.kind.number(t.take(t.kind.size)), nil
+	}
+	value, err := t.nextJSON(false)
+	if x, ok := value.(float64); ok {
+		return x, nil
+	}
+	if value != nil {
+		err = badTensor.because("input %.80q holds %.60q, which is too large", t.Name, value)
+	}
+	return math.NaN(), err
+}

@@ -1,0 +1,94 @@
+package serve
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/safetensors"
+)
+
+// watchInterval is how often a file is looked at. Unlike change notices, polling
+// also follows swapped symbolic links and network file systems.
+const watchInterval = 250 * time.Millisecond
+
+// Watch serves the model in a file under a name, and returns. Until the context ends,
+// the file is loaded again whenever it changes. If that fails, or the file is gone,
+// the error is logged and the model before it stays in service.
+func (s *Server) Watch(ctx context.Context, name, path string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	// The file is looked at before it is read, so a change during the read is not missed.
+	seen, _ := os.Stat(path)
+	if err := s.load(name, path); err != nil {
+		return err
+	}
+	go func() {
+		ticker := time.NewTicker(watchInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			if now, _ := os.Stat(path); changed(seen, now) {
+				seen = now
+				if err := s.load(name, path); err != nil {
+					s.log.Error("the file was not loaded; the model before it stays in service", "model", name, "error", err.Error())
+				}
+			}
+		}
+	}()
+	return nil
+}
+
+// changed takes nil for a file that is not there.
+func changed(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a != nil || b != nil
+	}
+	return !os.SameFile(a, b) || a.Size() != b.Size() || a.Mode() != b.Mode() || !a.ModTime().Equal(b.ModTime())
+}
+
+func (s *Server) load(name, path string) error {
+	succeeded, failed := s.metrics.loaded.WithLabelValues(name, "ok"), s.metrics.loaded.WithLabelValues(name, "failed")
+	model, err := readModel(path)
+	if err == nil {
+		err = s.Set(name, model)
+	}
+	if err == nil {
+		succeeded.Inc()
+		return nil
+	}
+	failed.Inc()
+	if e, ok := errors.AsType[*os.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func readModel(path string) (*mlp.Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	// A data file in the model's place may be huge: it is refused without being read.
+	r := bufio.NewReader(f)
+	start, err := r.Peek(64)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if !safetensors.Is(start) {
+		return nil, modelfile.ErrNotModel
+	}
+	return mlp.Load(r)
+}
