@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/source"
 )
@@ -53,7 +55,7 @@ func (d *dataFlags) targetFlags(p purpose) group {
 	g.Var(columnList(&o.Targets), "target", usage)
 	if p == forTraining {
 		g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",
-			"the `TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: inferred)")
+			"`TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: inferred)")
 	}
 	g.Var(path(&o.Labels), "labels", "take the targets from a second `FILE`, such as IDX or npy")
 	g.StringVar(&o.Y, "y", "", "the `NAME` of the targets in a .mat or .npz file (default: y)")
@@ -70,7 +72,7 @@ func (d *dataFlags) columnFlags() group {
 		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate)(text)
 		o.Data.Types[column] = kind
 		return err
-	}), "type", "`COL=TYPE` reads a column as a number, category or date")
+	}), "type", "`COL=TYPE`: read a column as a number, category or date")
 	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`")
 	return g
 }
@@ -78,8 +80,8 @@ func (d *dataFlags) columnFlags() group {
 func (d *dataFlags) readingFlags() group {
 	g, o := newGroup("Reading files"), &d.read
 	g.Var(choice(&o.Data.Header, data.HeaderYes, data.HeaderNo), "header", "`yes|no`: whether the first row names the columns (default: detected)")
-	g.StringVar(&o.Separator, "separator", "", "the `CHAR` between cells, or comma, semicolon, tab, pipe or space (default: detected)")
-	g.StringVar(&o.Encoding, "encoding", "", "the `NAME` of the text encoding, such as windows-1252 (default: UTF-8, or by its byte-order mark)")
+	g.Var(csvSetting(&o.Separator, csvfile.Separator), "separator", "the `CHAR` between cells, or comma, semicolon, tab, pipe or space (default: detected)")
+	g.Var(csvSetting(&o.Encoding, csvfile.Encoding), "encoding", "the `NAME` of the text encoding, such as windows-1252 (default: UTF-8, or by its byte-order mark)")
 	g.StringArrayVar(&o.Data.Missing, "missing", nil, "take `TEXT`, such as -999, as a missing value; repeat the flag for more")
 	g.Var(choice(&o.Data.Decimal, data.Point, data.Comma), "decimal", "`point|comma`: the mark before a number's fraction (default: detected)")
 	g.Var(choice(&o.Data.Dates, data.DayFirst, data.MonthFirst, data.YearFirst), "dates", "`dmy|mdy|ymd`: the order in dates such as 01/02/2024 (default: detected)")
@@ -93,6 +95,19 @@ func (d *dataFlags) readingFlags() group {
 	g.Uint64Var(&d.seed, "seed", 0, "`N` decides every random choice, the points of a generated example included (default: 0)")
 	g.Uint64Var(&o.Seed, "data-seed", 0, "draw a generated example by `N` instead of --seed")
 	return g
+}
+
+// csvSetting tries a value on the CSV reader, so that a wrong one is wrong usage.
+func csvSetting(value *string, option func(string) csvfile.Option) parser {
+	return func(text string) error {
+		*value = text
+		if _, err := csvfile.NewReader(strings.NewReader("1\n"), option(text)); err != nil {
+			if at := strings.Index(err.Error(), "--"); at >= 0 { // not about the sample
+				return errors.New(err.Error()[at:])
+			}
+		}
+		return nil
+	}
 }
 
 func (d *dataFlags) options() source.Options {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp/exchange"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -51,7 +52,7 @@ mlp export iris.mlp -o iris.npz`,
 			return err
 		}
 		a.notice(notices...)
-		return a.wrote(out, describeNetwork(model), object{"format": kind})
+		return a.wrote(out, "the network of "+plaintext.Terminal(args[0]), object{"format": kind})
 	}
 	return cmd
 }

@@ -71,14 +71,14 @@ func groupsOf(cmd *cobra.Command) []group {
 }
 
 // describeFlag returns "-o, --output FILE" and what that does. A usage names its
-// value in backquotes, and states its own default.
+// value in backquotes, perhaps apart as "`VALUE`: ", and states its own default.
 func describeFlag(f *pflag.Flag) (form, usage string) {
 	value, usage := pflag.UnquoteUsage(f)
 	form = strings.TrimSpace("--" + f.Name + " " + value)
 	if f.Shorthand != "" {
 		form = "-" + f.Shorthand + ", " + form
 	}
-	return form, usage
+	return form, strings.TrimPrefix(usage, value+": ")
 }
 
 func help(cmd *cobra.Command) string {

@@ -44,7 +44,7 @@ mlp import and.json -o and.mlp && mlp predict and.mlp example:and --keep-all --p
 	flags.Var(choiceOf(&o.Activation, engine.Activations), "activation", "the hidden units' `FUNCTION`, if the file does not store it: "+listed(engine.Activations))
 	flags.Var(commaList(&o.Classes), "classes", "the `NAMES` of the outputs in order, as in cat,dog,bird")
 	flags.Var(fraction(&o.InputScale), "input-scale", "multiply every input by `F`, such as 1/255 for pixels")
-	flags.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task", "the `TASK`: classify, regress or multilabel (default: classify)")
+	flags.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task", "`TASK`: classify, regress or multilabel (default: classify)")
 	flags.Var(choiceOf(&o.Loss, engine.Losses), "loss", "the `LOSS`, which fixes what follows the last layer: "+listed(engine.Losses))
 	flags.Var(word(&format), "format", "the `EXTENSION` to read FILE as, if its name does not end in it")
 	relabel := addRelabelFlag(cmd)

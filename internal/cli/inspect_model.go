@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -21,7 +22,9 @@ import (
 func (a *app) inspectWeights(name string) error {
 	format, err := exchange.FormatOf(name)
 	if err != nil {
-		_, err = a.loadModel(name) // says whether it is a damaged model, or none
+		if _, damage := a.loadModel(name); damage != nil && !errors.Is(damage, modelfile.ErrNotModel) {
+			return damage
+		}
 		return err
 	}
 	file, err := a.readFile(name)

@@ -17,6 +17,8 @@ import (
 // startBytes is enough of a file to tell whether it is a model.
 const startBytes = 64
 
+const examplePrefix = "example:"
+
 // open opens a path, or standard input for "-".
 func (a *app) open(name string) (io.ReadCloser, error) {
 	if name == "-" {
@@ -33,7 +35,7 @@ func (a *app) open(name string) (io.ReadCloser, error) {
 }
 
 func (a *app) loadModel(name string) (*mlp.Model, error) {
-	if strings.HasPrefix(name, "example:") {
+	if strings.HasPrefix(name, examplePrefix) {
 		return nil, usagef("%s is data, but the model comes first, as in: mlp predict MODEL DATA", name)
 	}
 	f, err := a.open(name)

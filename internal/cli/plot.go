@@ -50,7 +50,7 @@ mlp plot mistakes course.mlp ex3data1.mat --relabel 10=0 -o mistakes.png`,
 	}
 	f, flags := &plotFlags{}, cmd.Flags()
 	flags.VarP(path(&f.name), "output", "o", "write to `FILE`")
-	flags.Var(choice(&f.format, "png", "svg"), "format", "`png|svg`, if the name of FILE does not end in it")
+	flags.Var(choice(&f.format, "png", "svg"), "format", "`png|svg`: the format, if the name of FILE does not end in it")
 	flags.StringVar(&f.title, "title", "", "replace the title with `TEXT`")
 	flags.Var(commaList(&f.modelNames), "names", "the `NAMES` of a curve's models, as in small,large (default: their files')")
 	flags.Var(parser(f.parseImageSize), "image-size", "each row is an image of `HxW` pixels, such as 28x28 (default: as the file says, or a square)")

@@ -67,7 +67,7 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		if model, err = relabel.model(model); err != nil {
 			return err
 		}
-		stream, err := source.Open(args[1], f.optionsFor(model))
+		stream, err := f.open(args[1], model)
 		if err != nil {
 			return err
 		}
@@ -75,6 +75,17 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		return out.write(func(w io.Writer) error { return f.predict(w, model, stream) })
 	}
 	return cmd
+}
+
+func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, error) {
+	o := f.optionsFor(model)
+	// An example's labels are known to be no input, even to a model that goes by position.
+	if strings.HasPrefix(argument, examplePrefix) && o.Data.Expect.Names == nil {
+		if set, _, err := source.Set(argument, source.Options{}); err == nil && !set.Inputs().IsArray() {
+			o.Data.Drop = append(o.Data.Drop, set.Targets().Names()...)
+		}
+	}
+	return source.Open(argument, o)
 }
 
 func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Stream) error {

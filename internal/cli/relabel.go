@@ -19,7 +19,7 @@ func addRelabelFlag(cmd *cobra.Command) relabelling {
 	cmd.Flags().Var(pairs("OLD=NEW, as in 10=0", func(old, shown string) error {
 		r[old] = shown
 		return nil
-	}), "relabel", "`OLD=NEW` shows a class under another name, as in 10=0; no output unit moves")
+	}), "relabel", "`OLD=NEW`: show a class under another name, as in 10=0; no output unit moves")
 	return r
 }
 

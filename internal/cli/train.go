@@ -88,8 +88,8 @@ func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config) (*train
 		return nil, err
 	}
 	defer trainer.Close()
-	a.notice(trainer.Notices()...)
 	a.graceful.Store(true)
+	a.notice(trainer.Notices()...)
 	progress = a.newProgressBar()
 	defer progress.clear()
 	for _, err := range trainer.Epochs(ctx) {

@@ -128,6 +128,8 @@ func (f *tuneFlags) trainCommandFor(argument string, base mlp.Config, tuning *st
 	_ = own.ParseAll(f.app.args, func(flag *pflag.Flag, value string) error { // they have been parsed before
 		switch {
 		case slices.Contains([]string{"output", "budget", "trials", "json", "threads"}, flag.Name):
+		case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
+			args = append(args, "--"+flag.Name)
 		case flag.NoOptDefVal != "":
 			args = append(args, "--"+flag.Name+"="+value)
 		default:
