@@ -1,0 +1,15 @@
+//go:build amd64 || arm64
+
+package cuda
+
+import "github.com/ebitengine/purego"
+
+const driverName = "libcuda.so.1"
+
+func openLibrary(name string) (library, error) {
+	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	return library(handle), err
+}
+
+// Find implements gpu.Library.
+func (l library) Find(name string) (uintptr, error) { return purego.Dlsym(uintptr(l), name) }
