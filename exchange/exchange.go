@@ -3,6 +3,7 @@
 package exchange
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/onnx"
 )
 
 // A Format is a kind of file, named by its extension.
@@ -23,6 +25,7 @@ const (
 	NPZ         Format = ".npz"
 	Safetensors Format = ".safetensors"
 	JSON        Format = ".json"
+	ONNX        Format = ".onnx" // a whole computation; see package onnx
 )
 
 // A codec converts between models and one format. Both functions return notices.
@@ -36,6 +39,11 @@ var codecs = map[Format]codec{
 	NPZ:         bareWeights(readNPZ, writeNPZ),
 	Safetensors: bareWeights(readSequential, writeSequential),
 	JSON:        bareWeights(readJSON, writeJSON),
+	ONNX:        {readONNX, onnx.Export},
+}
+
+func readONNX(file []byte, o Options) (*mlp.Model, []string, error) {
+	return onnx.Import(bytes.NewReader(file), onnx.Options(o))
 }
 
 // FormatOf returns the format that a file's name ends in.

@@ -1,0 +1,90 @@
+package onnx
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/onnx/internal/wire"
+)
+
+// An export's metadata describes the model as its own file does, so that any encoding
+// can be imported again. The checksum ties that description to the graph.
+const (
+	descriptionKey = "mlp.model"
+	versionKey     = "mlp.version"
+	checksumKey    = "mlp.crc32"
+)
+
+func describe(file *wire.Model, parts *modelfile.Model) error {
+	parts.Training = nil
+	file.Metadata = map[string]string{versionKey: strconv.Itoa(modelfile.Version)}
+	for key, value := range map[string]any{
+		descriptionKey: parts, "task": parts.Target.Task, "columns": parts.Inputs.Names(),
+		"targets": parts.Target.Columns, "classes": parts.Target.Classes,
+	} {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return err
+		}
+		if string(text) != "null" {
+			file.Metadata[key] = string(text)
+		}
+	}
+	file.Metadata[checksumKey] = checksum(file)
+	return nil
+}
+
+func checksum(file *wire.Model) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(append(file.Graph(), file.Metadata[descriptionKey]...)))
+}
+
+func isUnchangedExport(file *wire.Model) bool {
+	stored := file.Metadata[checksumKey]
+	return stored != "" && stored == checksum(file)
+}
+
+// restore returns the model that an unchanged export was made from.
+func restore(file *wire.Model) (*modelfile.Model, error) {
+	if version, _ := strconv.Atoi(file.Metadata[versionKey]); version > modelfile.Version {
+		return nil, fmt.Errorf("the graph's description has format version %d, and this release reads up to %d; upgrade mlp", version, modelfile.Version)
+	}
+	parts := &modelfile.Model{}
+	err := json.Unmarshal([]byte(file.Metadata[descriptionKey]), parts)
+	if err == nil {
+		err = modelfile.CheckNetwork(parts.Layers, 1)
+	}
+	if err == nil {
+		params, size := parameters(file), parts.Network().Size()
+		if parts.Members = slices.Collect(slices.Chunk(params, size)); len(params)%size != 0 {
+			err = errors.New("the weights do not fit its layers")
+		}
+	}
+	if err == nil {
+		err = parts.Validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the graph's description is damaged: %w; export the model again", err)
+	}
+	return parts, nil
+}
+
+// parameters returns the layers' weights and biases in the order in which they were written.
+func parameters(file *wire.Model) (params []float32) {
+	used := map[string]bool{}
+	for _, n := range file.Nodes {
+		for _, name := range n.Inputs {
+			used[name] = used[name] || n.Op == denseOp
+		}
+	}
+	for _, t := range file.Initializers {
+		for i := 0; used[t.Name] && t.Type == wire.Float && i < t.Len(); i++ {
+			params = append(params, float32(t.At(i)))
+		}
+	}
+	return params
+}
