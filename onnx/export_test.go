@@ -1,0 +1,179 @@
+package onnx_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/testfiles"
+	"github.com/mlp/mlp/onnx"
+	"github.com/mlp/mlp/onnx/internal/wire"
+)
+
+func python(t *testing.T) string {
+	t.Helper()
+	for _, program := range filepath.SplitList(os.Getenv("MLP_TEST_PYTHON")) {
+		if exec.CommandContext(t.Context(), program, "-c", "import onnx, onnxruntime").Run() == nil {
+			return program
+		}
+	}
+	t.Skip("MLP_TEST_PYTHON names no Python that has onnx and onnxruntime")
+	return ""
+}
+
+// runtimeOutputs are those of one graph, by name.
+type runtimeOutputs struct {
+	Label                         []string
+	Labels                        [][]bool
+	Probabilities, Scores, Values [][]float64
+	Other                         [][]float64 `json:"dense_1_out"`
+}
+
+// runInRuntime checks and runs each graph on the CSV of the same name.
+func runInRuntime(t *testing.T, python string, graphs map[string][]byte, rows func(name string) string) map[string]runtimeOutputs {
+	t.Helper()
+	folder := t.TempDir()
+	for name, graph := range graphs {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.WriteFile(path+".onnx", graph, 0o600), os.WriteFile(path+".csv", []byte(rows(name)), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if log, err := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "run_onnxruntime.py"), folder).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	all := map[string]runtimeOutputs{}
+	for name := range graphs {
+		var outputs runtimeOutputs
+		if err := json.Unmarshal(sure(os.ReadFile(filepath.Join(folder, name+".json"))), &outputs); err != nil {
+			t.Fatal(err)
+		}
+		all[name] = outputs
+	}
+	return all
+}
+
+func TestONNXRuntimePredictsTheSameFromRawColumns(t *testing.T) {
+	program, graphs := python(t), map[string][]byte{}
+	for name, tr := range trials() {
+		graphs[name] = export(t, tr.model)
+	}
+	for name, got := range runInRuntime(t, program, graphs, func(name string) string { return trials()[name].csv }) {
+		t.Run(name, func(t *testing.T) {
+			m := trials()[name].model
+			for row, want := range trials()[name].predictions(t, m) {
+				compareRow(t, m, got, row, want)
+			}
+		})
+	}
+}
+
+func compareRow(t *testing.T, m *mlp.Model, got runtimeOutputs, row int, want mlp.Prediction) {
+	t.Helper()
+	const tolerance = 1e-5 // the targets' spreads are between 0.8 and 2.5
+	switch {
+	case m.Task() == data.Regress:
+		wantClose(t, "values", got.Values[row], want.Values, 0.8*tolerance)
+	case want.Probabilities != nil:
+		wantClose(t, "probabilities", got.Probabilities[row], want.Probabilities, tolerance)
+	default:
+		wantClose(t, "scores", got.Scores[row], want.Values, tolerance)
+	}
+	if m.Task() == data.Classify && got.Label[row] != want.Class {
+		t.Errorf("row %d is %q, want %q", row, got.Label[row], want.Class)
+	}
+	for j := 0; m.Task() == data.Multilabel && j < m.Outputs(); j++ {
+		if got.Labels[row][j] != slices.Contains(want.Labels, m.Classes()[j]) {
+			t.Errorf("row %d has the labels %v, want %q", row, got.Labels[row], want.Labels)
+		}
+	}
+}
+
+func TestAnImportedFileEqualsONNXRuntime(t *testing.T) {
+	file := sure(os.ReadFile(testfiles.Path(t, "models/forgenn_mlp.onnx")))
+	program, m := python(t), load(t, file, onnx.Options{Task: data.Regress})
+	rows, csv := make([]float32, 10*len(m.Columns())), strings.Join(m.Columns(), ",")+"\n"
+	for i := range rows {
+		rows[i] = float32(math.Sin(float64(i * i)))
+	}
+	for row := range slices.Chunk(rows, len(m.Columns())) {
+		csv += strings.Trim(string(sure(json.Marshal(row))), "[]") + "\n"
+	}
+	want := runInRuntime(t, program, map[string][]byte{"net": file}, func(string) string { return csv })
+	wantClose(t, "outputs", predict(t, m, rows), slices.Concat(want["net"].Other...), 1e-5)
+}
+
+func TestEveryExportImportsAsTheSameModel(t *testing.T) {
+	for name, tr := range trials() {
+		back := load(t, export(t, tr.model), onnx.Options{})
+		if !reflect.DeepEqual(tr.predictions(t, back), tr.predictions(t, tr.model)) || !slices.Equal(back.Columns(), tr.model.Columns()) {
+			t.Errorf("%s: the imported model differs", name)
+		}
+	}
+}
+
+func TestInputsAndOutputsAreAsDocumented(t *testing.T) {
+	for name, want := range map[string]string{
+		"array relu":        `takes "input" (float32, rows×3), and gives "label" (string, rows), "probabilities" (float32, rows×3)`,
+		"array of times":    `takes "input" (float64, rows×3)`,
+		"array of years":    `gives "values" (float32, rows×1)`,
+		"auto values":       `takes "size" (float64, rows×1), "label" (string, rows×1), "stamp" (float64, rows×1), "day" (float64, rows×1)`,
+		"classes squared":   `gives "label_" (string, rows), "scores" (float32, rows×3)`,
+		"labels perceptron": `gives "labels" (bool, rows×2), "scores" (float32, rows×2)`,
+	} {
+		if notices := sure(onnx.Export(io.Discard, trials()[name].model)); !strings.Contains(notices[0], want) {
+			t.Errorf("%s: the notice is %s, want %s", name, notices[0], want)
+		}
+	}
+	file := sure(wire.Parse(export(t, trials()["auto labels"].model)))
+	if file.IRVersion != 7 || file.Opsets[""] != 13 || file.Metadata["classes"] != `["late","rush"]` {
+		t.Errorf("IR version %d, opsets %v, classes %s", file.IRVersion, file.Opsets, file.Metadata["classes"])
+	}
+}
+
+func TestTheTrialsHaveEveryKindOfEncoding(t *testing.T) {
+	c := sure(modelfile.Of(trials()["auto classes"].model)).Inputs.Columns
+	if len(c) != 7 || !c[0].MarkMissing || c[1].Pooled || len(c[2].Knots) == 0 || len(c[3].Periods) != 4 || !c[4].MarkMissing || !c[5].Pooled || len(c[6].Categories) != 3 {
+		t.Errorf("the columns are %+v", c)
+	}
+}
+
+func TestAChangedGraphIsNotImportedByItsDescription(t *testing.T) {
+	file := sure(wire.Parse(export(t, trials()["array relu"].model)))
+	file.Nodes[slices.IndexFunc(file.Nodes, func(n *wire.Node) bool { return n.Op == "Relu" })].Op = "Tanh"
+	wantRefusal(t, file.Bytes(), onnx.Options{}, "was changed")
+
+	file = sure(wire.Parse(export(t, trials()["array relu"].model)))
+	file.Metadata["mlp.version"] = "1000"
+	wantRefusal(t, file.Bytes(), onnx.Options{}, "upgrade")
+}
+
+func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
+	parts := sure(modelfile.Of(trials()["ensemble"].model))
+	parts.Inputs.Columns[2].Name = ""
+	var file bytes.Buffer
+	_, err := onnx.Export(&file, sure(mlp.Load(bytes.NewReader(sure(parts.Bytes())))))
+	if err == nil || !strings.Contains(err.Error(), "column 3 has no name") || file.Len() > 0 {
+		t.Errorf("a column with no name: %v, and %d bytes", err, file.Len())
+	}
+	reader, writer := io.Pipe()
+	_ = reader.Close()
+	if _, err := onnx.Export(writer, trials()["ensemble"].model); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("a failed write: %v", err)
+	}
+	if _, err := onnx.Export(&file, nil); err == nil {
+		t.Error("no model was exported")
+	}
+}

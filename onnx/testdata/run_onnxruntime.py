@@ -1,0 +1,55 @@
+"""Checks each NAME.onnx in a folder, runs it on NAME.csv, and writes its outputs to NAME.json."""
+
+import csv
+import json
+import math
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+
+
+def number(cell: str) -> float:
+    if cell in ("", "NA"):
+        return math.nan
+    try:
+        return float(cell)
+    except ValueError:
+        return datetime.fromisoformat(cell).replace(tzinfo=UTC).timestamp()
+
+
+def tensor(kind: str, rows: list[list[str]]) -> Any:
+    if kind == "tensor(string)":
+        return np.array(rows, dtype=object)
+    dtype = {"tensor(float)": np.float32, "tensor(double)": np.float64}[kind]
+    return np.array([[number(cell) for cell in row] for row in rows], dtype=dtype)
+
+
+def run(path: Path) -> dict[str, Any]:
+    onnx.checker.check_model(onnx.load(path), full_check=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(path, options)
+    with path.with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    feed = {}
+    for port in session.get_inputs():
+        if port.name in header:
+            feed[port.name] = tensor(port.type, [[row[header.index(port.name)]] for row in rows])
+        else:
+            feed[port.name] = tensor(port.type, rows)
+    outputs = session.run(None, feed)
+    first = session.run(None, {name: column[:1] for name, column in feed.items()})
+    assert all(one.shape == many[:1].shape for one, many in zip(first, outputs, strict=True))
+    names = [port.name.rstrip("_") for port in session.get_outputs()]
+    return {name: values.tolist() for name, values in zip(names, outputs, strict=True)}
+
+
+if __name__ == "__main__":
+    for model in sorted(Path(sys.argv[1]).glob("*.onnx")):
+        print(model.name, flush=True)
+        model.with_suffix(".json").write_text(json.dumps(run(model)))
