@@ -16,7 +16,8 @@ type History struct {
 	// those rows join the others.
 	ValidLoss []float64 `json:"valid_loss,omitempty"`
 	// Kept is the epoch, from 1, whose weights the model has; Objective is the
-	// training objective at those weights, without dropout.
+	// training objective at those weights, without dropout. If a context has just ended
+	// a run on many rows, it and ValidScore are measured on a sample of them.
 	Kept      int     `json:"kept"`
 	Objective float64 `json:"objective"`
 
@@ -49,6 +50,7 @@ const (
 	StopConverged   Stop = "converged"   // L-BFGS could lower the objective no further
 	StopNoMistakes  Stop = "no-mistakes" // a perceptron got every row right
 	StopInterrupted Stop = "interrupted" // the model was taken before training ended
+	StopFed         Stop = "fed"         // training went on with Trainer.Feed
 )
 
 // An Epoch is the entry that one pass over the training rows adds to a [History].

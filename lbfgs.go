@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -18,6 +19,11 @@ type lbfgs struct {
 	accepted  optimize.Location
 	gradient  []float32
 	converged bool
+
+	// The line search under way, which an interruption leaves to be taken up again.
+	next  optimize.Operation // 0 if there is none
+	tried int
+	fresh bool // whether it began down the gradient
 }
 
 // iterate moves to a better point if it can, and returns the objective there.
@@ -25,7 +31,7 @@ type lbfgs struct {
 // Near the minimum the line search stalls, since float32 cannot tell the losses
 // apart. It then starts afresh down the gradient; a second stall is convergence.
 func (s *lbfgs) iterate() (float64, error) {
-	if s.gradient == nil {
+	if s.accepted.X == nil {
 		s.gradient = make([]float32, len(s.params))
 		s.at = optimize.Location{X: ref.Widen(s.params), Gradient: make([]float64, len(s.params))}
 		if err := s.evaluate(); err != nil {
@@ -34,17 +40,18 @@ func (s *lbfgs) iterate() (float64, error) {
 		copyLocation(&s.accepted, &s.at)
 	}
 	for !s.converged {
-		fresh := s.method == nil
 		moved, err := s.lineSearch()
-		if err != nil || moved {
-			copyLocation(&s.accepted, &s.at)
-			return s.at.F, err
+		if err != nil {
+			return 0, cmp.Or(s.moveTo(s.accepted.X), err)
 		}
-		s.method, s.converged = nil, fresh
+		if moved {
+			copyLocation(&s.accepted, &s.at)
+			return s.at.F, nil
+		}
+		s.method, s.converged = nil, s.fresh
 		copyLocation(&s.at, &s.accepted)
 	}
-	err := s.evaluate()
-	return s.at.F, err
+	return s.at.F, s.moveTo(s.at.X)
 }
 
 func copyLocation(dst, src *optimize.Location) {
@@ -53,37 +60,42 @@ func copyLocation(dst, src *optimize.Location) {
 
 func (s *lbfgs) lineSearch() (moved bool, _ error) {
 	const mostEvaluations = 30
-	if !finite(s.at.F) || !slices.ContainsFunc(s.at.Gradient, func(g float64) bool { return g != 0 }) {
-		return false, nil
-	}
-	var next optimize.Operation
 	var stall error
-	if s.method == nil {
-		s.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: 15}, Linesearcher: &optimize.Bisection{}}
-		next, stall = s.method.Init(&s.at)
-	} else {
-		next, stall = s.method.Iterate(&s.at)
-	}
-	for range mostEvaluations {
-		if stall != nil || next == optimize.MajorIteration {
-			break
+	if s.next == 0 {
+		s.tried, s.fresh = 0, s.method == nil
+		switch {
+		case !finite(s.at.F) || !slices.ContainsFunc(s.at.Gradient, func(g float64) bool { return g != 0 }):
+			return false, nil
+		case s.fresh:
+			s.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: 15}, Linesearcher: &optimize.Bisection{}}
+			s.next, stall = s.method.Init(&s.at)
+		default:
+			s.next, stall = s.method.Iterate(&s.at)
 		}
-		if next&optimize.FuncEvaluation != 0 { // the gradient comes with every value
-			if err := s.evaluate(); err != nil {
+	}
+	for ; s.tried < mostEvaluations && stall == nil && s.next != optimize.MajorIteration; s.tried++ {
+		if s.next&optimize.FuncEvaluation != 0 { // the gradient comes with every value
+			if err := cmp.Or(s.evaluate(), s.interruption()); err != nil {
 				return false, err
 			}
 		}
-		next, stall = s.method.Iterate(&s.at)
+		s.next, stall = s.method.Iterate(&s.at)
 	}
-	return stall == nil && next == optimize.MajorIteration && s.at.F < s.accepted.F, nil
+	moved, s.next = stall == nil && s.next == optimize.MajorIteration && s.at.F < s.accepted.F, 0
+	return moved, nil
+}
+
+// moveTo sets the engine's weights.
+func (s *lbfgs) moveTo(point []float64) error {
+	for i, x := range point {
+		s.params[i] = float32(x)
+	}
+	return s.engine.Restore(engine.State{Params: s.params})
 }
 
 // evaluate sets the engine's weights to s.at.X, and fills in the rest of s.at.
 func (s *lbfgs) evaluate() error {
-	for i, x := range s.at.X {
-		s.params[i] = float32(x)
-	}
-	if err := s.engine.Restore(engine.State{Params: s.params}); err != nil {
+	if err := s.moveTo(s.at.X); err != nil {
 		return err
 	}
 	total, err := s.engine.Gradient(engine.Step{Rows: s.order}, s.gradient)

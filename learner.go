@@ -27,6 +27,9 @@ type learner struct {
 	// What the last piece of work gave.
 	loss float64
 	err  error
+	// Whether it has done a step that other members were interrupted in, and its loss.
+	ahead     bool
+	aheadLoss float64
 }
 
 func newLearner(p *problem, member, threads int) (*learner, error) {
@@ -39,6 +42,7 @@ func newLearner(p *problem, member, threads int) (*learner, error) {
 		return nil, err
 	}
 	spec := p.spec
+	spec.Interruption = p.interruption
 	spec.Seed, spec.Threads = l.seed, threads
 	l.engine = cpu.New(spec, k)
 	if p.config.Optimizer == LBFGS {
@@ -158,12 +162,12 @@ func (l *learner) weights(best bool, temperature float64) ([]float32, error) {
 	return params, err
 }
 
-// objectiveAt returns the training objective at params. Training can go on afterwards.
-func (l *learner) objectiveAt(params []float32) (float64, error) {
+// objectiveAt returns the objective over some training rows at params. Training can go on afterwards.
+func (l *learner) objectiveAt(params []float32, rows []int32) (float64, error) {
 	before := errors.Join(l.export(), l.engine.Restore(engine.State{Params: params}))
-	total, err := l.engine.Forward(engine.Train, count(len(l.order)), nil)
+	total, err := l.engine.Forward(engine.Train, rows, nil)
 	after := l.engine.Restore(engine.State{Params: l.params})
-	return l.objective(total, len(l.order)) + l.penalty(params), errors.Join(before, err, after)
+	return l.objective(total, len(rows)) + l.penalty(params), errors.Join(before, err, after)
 }
 
 // foldInputScale moves the learned input scale into the first layer, in place.

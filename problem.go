@@ -25,6 +25,7 @@ type problem struct {
 	stages       []stage
 	spec         engine.Spec
 	notices      []string
+	ended        func() error // the context's, during an epoch
 }
 
 // With fewer rows than this, a hold-out says too little to be worth its rows.

@@ -44,6 +44,9 @@ type Trainer struct {
 	penalty float64 // the L2 term when this epoch began
 	history History
 	failure error
+
+	interrupted bool         // whether a context ended the last epoch
+	known       *fingerprint // of the data, once a checkpoint has needed it
 }
 
 // NewTrainer splits and encodes a set, and draws the first weights. Close the
@@ -101,7 +104,7 @@ func (t *Trainer) Epochs(ctx context.Context) iter.Seq2[Epoch, error] {
 	return func(yield func(Epoch, error) bool) {
 		for t.history.Stop == "" {
 			epoch, err := t.epoch(ctx)
-			if err != nil && !errors.Is(err, ctx.Err()) {
+			if t.interrupted = err != nil && errors.Is(err, ctx.Err()); err != nil && !t.interrupted {
 				t.failure = err
 			}
 			if !yield(epoch, err) || err != nil {
@@ -137,6 +140,8 @@ func (t *Trainer) epoch(ctx context.Context) (e Epoch, err error) {
 	if err := cmp.Or(t.failure, ctx.Err()); err != nil {
 		return e, err
 	}
+	t.problem.ended = ctx.Err
+	defer func() { t.problem.ended = nil }()
 	var stop Stop
 	if c.Optimizer == LBFGS {
 		e.Loss, stop, err = t.iterate()
@@ -150,25 +155,27 @@ func (t *Trainer) epoch(ctx context.Context) (e Epoch, err error) {
 		return e, err
 	}
 	h.Loss = append(h.Loss, e.Loss)
-	switch {
-	case stop != "":
-		h.Stop = stop
-	case e.Number == c.Epochs:
-		h.Stop = StopEpochs
-	case c.Patience > 0 && e.Number-h.Kept >= c.Patience:
-		h.Stop = StopPatience
-	}
+	h.Stop = cmp.Or(stop, t.stopAfter(e.Number))
 	return e, nil
+}
+
+// stopAfter returns why the settings end training after an epoch, if they do.
+func (t *Trainer) stopAfter(epoch int) Stop {
+	switch c := &t.problem.config; {
+	case epoch == c.Epochs:
+		return StopEpochs
+	case c.Patience > 0 && epoch-t.history.Kept >= c.Patience:
+		return StopPatience
+	}
+	return ""
 }
 
 // descend takes the steps that are left in this epoch, in runs short enough to
 // notice ctx ending and to show progress.
 func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err error) {
-	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps, in a run
 	p, s := t.problem, t.problem.stageOf(len(t.history.Loss))
-	perEpoch := s.stepsPerEpoch()
-	begin := s.firstStep + (len(t.history.Loss)-s.firstEpoch)*perEpoch
-	if t.step == begin {
+	perEpoch, begin := s.stepsPerEpoch(), p.firstStepOf(len(t.history.Loss))
+	if t.step == begin && !t.anyAhead() {
 		t.total = 0
 		if t.penalty, err = t.mean((*learner).currentPenalty); err != nil {
 			return 0, "", err
@@ -179,30 +186,43 @@ func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err err
 			}
 		}
 	}
-	length := max(1, min(mostSteps, runWork/p.spec.Size()/max(s.batch, 8)))
+	length := p.runLength(s)
 	for t.step < begin+perEpoch {
 		first, end := t.step, min(t.step+length, begin+perEpoch)
-		total, err := t.mean(func(l *learner) (float64, error) { return l.run(s, first, end, t.history.Kept) })
+		total, err := t.advance(func(l *learner) (float64, error) { return l.run(s, first, end, t.history.Kept) })
+		if err != nil {
+			return 0, "", err
+		}
 		t.step, t.total = end, t.total+total
 		rows := min((end-begin)*s.batch, s.rows)
 		loss = p.objective(t.total, rows) + t.penalty
-		if err := cmp.Or(err, t.report(loss, rows)); err != nil {
+		if err := t.report(loss, rows); err != nil {
 			return 0, "", err
 		}
 		if end < begin+perEpoch && ctx.Err() != nil {
 			return 0, "", ctx.Err()
 		}
 	}
-	return loss, "", nil
+	return p.objective(t.total, s.rows) + t.penalty, "", nil
+}
+
+// runLength returns the number of steps in a run.
+func (p *problem) runLength(s stage) int {
+	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps
+	return max(1, min(mostSteps, runWork/p.spec.Size()/max(s.batch, 8)))
 }
 
 func (t *Trainer) iterate() (loss float64, stop Stop, err error) {
-	loss, err = t.mean(func(l *learner) (float64, error) { return l.search.iterate() })
-	t.step++
+	if t.step == len(t.history.Loss) { // or else only the validation is left
+		if t.total, err = t.advance(func(l *learner) (float64, error) { return l.search.iterate() }); err != nil {
+			return 0, "", err
+		}
+		t.step++
+	}
 	if !slices.ContainsFunc(t.learners, func(l *learner) bool { return !l.search.converged }) {
 		stop = StopConverged
 	}
-	return loss, stop, cmp.Or(err, t.report(loss, t.problem.train.Rows()))
+	return t.total, stop, t.report(t.total, t.problem.train.Rows())
 }
 
 // report tells of the loss over the rows done in this epoch, unless it has diverged.
@@ -243,7 +263,7 @@ func (t *Trainer) Model() (*Model, error) {
 		if err != nil {
 			return 0, err
 		}
-		return l.objectiveAt(params)
+		return l.objectiveAt(params, t.measured(len(l.order)))
 	})
 	if err != nil || !finite(h.Objective) {
 		return nil, cmp.Or(err, error(&DivergedError{max(1, len(h.Loss)), p.config.Rate}))

@@ -29,7 +29,7 @@ func (t *Trainer) validEvaluation() (*Evaluation, error) {
 	if m == nil {
 		return nil, err
 	}
-	return m.Evaluate(rows)
+	return m.Evaluate(t.measuredSet(rows))
 }
 
 // validate records the validation loss after an epoch, and keeps the weights if
@@ -63,6 +63,9 @@ func (t *Trainer) measure() (total, temperature float64, err error) {
 		}
 		return l.engine.Forward(engine.Valid, t.validRows, l.sums)
 	})
+	if err != nil {
+		return 0, 0, err
+	}
 	a := answers{p.parts[engine.Valid], t.learners[0].sums, outputs, p.spec.Objective}
 	for i := range a.sums {
 		for _, l := range t.learners[1:] {
@@ -70,8 +73,8 @@ func (t *Trainer) measure() (total, temperature float64, err error) {
 		}
 		a.sums[i] /= float32(len(t.learners))
 	}
-	if err != nil || !p.config.Calibrate {
-		return a.loss(1), 0, err
+	if !p.config.Calibrate {
+		return a.loss(1), 0, nil
 	}
 	a.objective.Smoothing = 0
 	temperature = a.temperature(cmp.Or(t.history.Temperature, 1))

@@ -90,19 +90,32 @@ func (e *Engine) Load(part engine.Part, rows engine.Rows) error {
 
 // Run implements engine.Engine.
 func (e *Engine) Run(steps []engine.Step) (loss float64, _ error) {
-	for len(steps) > 0 {
+	for alone := len(steps) == 1; len(steps) > 0; {
 		// Look at the clock only after enough work that the look is free.
 		start, rows, threads := time.Now(), 0, e.governor.Threads()
 		for ; len(steps) > 0 && rows < 4*workPerThread/e.tiles.weightCount+1; steps = steps[1:] {
-			loss += e.step(steps[0], true, threads)
-			rows += len(steps[0].Rows)
+			stepLoss, err := e.step(steps[0], true, alone, threads)
+			if err != nil {
+				return 0, err
+			}
+			loss, rows = loss+stepLoss, rows+len(steps[0].Rows)
 		}
 		e.governor.Record(float64(rows), time.Since(start))
 	}
 	return loss, nil
 }
 
-func (e *Engine) step(step engine.Step, update bool, threads int) (loss float64) {
+// interruption is asked between chunks, once a call has done some milliseconds' work.
+func (e *Engine) interruption() error {
+	const work, leastRowWork = 1 << 28, 1 << 10 // forward multiply-adds
+	if e.spec.Interruption == nil || e.chunk.offset <= work/max(e.tiles.weightCount, leastRowWork) {
+		return nil
+	}
+	return e.spec.Interruption()
+}
+
+// step changes the state only in its last chunk.
+func (e *Engine) step(step engine.Step, update, interruptible bool, threads int) (loss float64, _ error) {
 	size := len(step.Rows)
 	if size > e.rows.capacity {
 		e.needGradient()
@@ -111,18 +124,26 @@ func (e *Engine) step(step engine.Step, update bool, threads int) (loss float64)
 	c := &e.chunk
 	*c = chunk{step: step, source: &e.parts[engine.Train], train: true, update: update}
 	for ; c.offset < len(step.Rows); c.offset += size {
+		if interruptible {
+			if err := e.interruption(); err != nil {
+				return 0, err
+			}
+		}
 		c.rows = step.Rows[c.offset:min(c.offset+size, len(step.Rows))]
 		loss = e.rows.run(threads, loss)
 		e.tiles.run(threads)
 	}
-	return loss
+	return loss, nil
 }
 
 // Gradient implements engine.Engine.
 func (e *Engine) Gradient(step engine.Step, gradient []float32) (float64, error) {
 	e.needGradient()
 	start := time.Now()
-	loss := e.step(step, false, e.governor.Threads())
+	loss, err := e.step(step, false, true, e.governor.Threads())
+	if err != nil {
+		return 0, err
+	}
 	e.governor.Record(float64(len(step.Rows)), time.Since(start))
 	if l2 := float32(e.spec.L2); l2 != 0 {
 		for l, w := range e.weights.weights {
@@ -140,6 +161,9 @@ func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (loss f
 	c, outputs := &e.chunk, e.spec.Outputs()
 	*c = chunk{step: engine.Step{Rows: rows}, source: &e.parts[part]}
 	for ; c.offset < len(rows); c.offset += e.rows.capacity {
+		if err := e.interruption(); err != nil {
+			return 0, err
+		}
 		c.rows = rows[c.offset:min(c.offset+e.rows.capacity, len(rows))]
 		loss = e.rows.run(e.governor.Threads(), loss)
 		for i := 0; sums != nil && i < len(c.rows); i++ {

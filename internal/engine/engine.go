@@ -70,6 +70,9 @@ type Spec struct {
 	Seed      uint64 // for dropout
 	Batch     int    // the usual number of rows in a step; sizes buffers, limits nothing
 	Threads   int    // at most this many; never changes a result
+	// Interruption may be nil. An engine may ask it inside a long Forward, Gradient or
+	// Run of one step; on an error the call returns that, having changed no State.
+	Interruption func() error
 }
 
 // Precision is what the factors of a step's products may be rounded to. Weights,

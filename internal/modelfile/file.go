@@ -64,10 +64,16 @@ func (m *Model) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := safetensors.Encode(all, map[string]string{
-		"format": "mlp", "version": strconv.Itoa(Version), "crc32": blankChecksum,
+	return sealed(all, map[string]string{
+		"format": "mlp", "version": strconv.Itoa(Version),
 		"members": strconv.Itoa(len(m.Members)), "model": string(description),
 	})
+}
+
+// sealed returns a file with its checksum, which sorts first among the metadata.
+func sealed(tensors []safetensors.Tensor, metadata map[string]string) ([]byte, error) {
+	metadata["crc32"] = blankChecksum
+	file, err := safetensors.Encode(tensors, metadata)
 	if err != nil {
 		return nil, err
 	}
@@ -93,11 +99,14 @@ func Parse(file []byte) (*Model, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	if f.Metadata["format"] == checkpointFormat {
+		return nil, errors.New("this is a checkpoint, not a model; `mlp train` with --resume finishes its run and writes one")
+	}
 	if version, _ := strconv.Atoi(f.Metadata["version"]); version > Version {
 		return nil, fmt.Errorf("the model has format version %d, and this release reads up to %d; upgrade mlp", version, Version)
 	}
 	if stored, right := checksum(file); string(stored) != right {
-		return nil, damaged(errors.New("its checksum does not match"))
+		return nil, damaged(errChecksum)
 	}
 	m, err := parseContent(f, len(file))
 	if err != nil {
@@ -105,6 +114,8 @@ func Parse(file []byte) (*Model, error) {
 	}
 	return m, nil
 }
+
+var errChecksum = errors.New("its checksum does not match")
 
 func damaged(cause error) error {
 	return fmt.Errorf("the model is damaged or cut short: %w; copy it again, or train it again", cause)

@@ -1,0 +1,182 @@
+package mlp
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+)
+
+// A fingerprint is what a checkpoint keeps of a run's data, to know it again.
+type fingerprint struct {
+	Rows      int       `json:"rows"`       // of the set, held out or not
+	ValidRows int       `json:"valid_rows"` // of Config.Valid
+	Task      data.Task `json:"task"`
+	Targets   []string  `json:"targets"`
+	Classes   []string  `json:"classes"`
+	Columns   []string  `json:"columns"`
+	Inputs    int       `json:"inputs"` // after encoding
+
+	Train digests       `json:"train"`
+	Valid digests       `json:"valid"`
+	Start encode.Digest `json:"start"` // of Config.Start's weights
+}
+
+type digests struct {
+	Columns []encode.Digest `json:"columns"`
+	Targets encode.Digest   `json:"targets"`
+	Weights encode.Digest   `json:"weights"`
+}
+
+func (t *Trainer) fingerprint() (_ *fingerprint, err error) {
+	if t.failure == nil && t.known == nil {
+		t.known, err = t.problem.fingerprint()
+	}
+	return t.known, cmp.Or(t.failure, err)
+}
+
+func (p *problem) fingerprint() (*fingerprint, error) {
+	f := &fingerprint{
+		Rows: p.train.Rows(), Task: p.target.Task, Targets: p.target.Columns, Classes: p.target.Classes,
+		Columns: p.inputs.Names(), Inputs: p.inputs.Width(),
+	}
+	if c := &p.config; c.Valid != nil {
+		f.ValidRows = p.valid.Rows()
+	} else if c.Holdout > 0 {
+		f.Rows += p.valid.Rows()
+	}
+	if start := p.config.Start; start != nil {
+		for _, params := range start.parts.Members {
+			for _, w := range params {
+				f.Start.Add(float64(w))
+			}
+		}
+	}
+	if err := cmp.Or(f.Train.add(p.inputs, p.train), f.Valid.add(p.inputs, p.valid)); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// add appends the rows of a set, which may be nil.
+func (d *digests) add(inputs *encode.Inputs, set *data.Set) error {
+	if set == nil {
+		return nil
+	}
+	for _, label := range set.Labels() {
+		d.Targets.Add(float64(label))
+	}
+	for row, targets := 0, set.Targets(); set.Task() != data.Classify && row < set.Rows(); row++ {
+		for column := range targets.Width() {
+			d.Targets.AddText(targets.Text(row, column))
+		}
+	}
+	for _, weight := range set.Weights() {
+		d.Weights.Add(weight)
+	}
+	if d.Columns == nil {
+		d.Columns = make([]encode.Digest, len(inputs.Columns))
+	}
+	return inputs.AddDigests(d.Columns, set.Inputs())
+}
+
+const wayToResume = "resume with the same data and settings, or start afresh with another checkpoint"
+
+func mismatch(when bool, format string, args ...any) error {
+	if !when {
+		return nil
+	}
+	return fmt.Errorf("%s; %s", fmt.Sprintf(format, args...), wayToResume)
+}
+
+func (f *fingerprint) sameOutline(saved *fingerprint) error {
+	return cmp.Or(
+		mismatch(!slices.Equal(f.Targets, saved.Targets), "the target is %.80q, but the checkpoint's is %.80q", f.Targets, saved.Targets),
+		mismatch(f.Task != saved.Task, "the task is %q, but the checkpoint's is %.80q", f.Task, saved.Task),
+		mismatch(f.Rows != saved.Rows, "the data has %d rows, but the checkpoint's has %d", f.Rows, saved.Rows),
+		mismatch(f.ValidRows != saved.ValidRows, "the validation set has %d rows, but the checkpoint's has %d", f.ValidRows, saved.ValidRows),
+		sameNames("class", f.Classes, saved.Classes),
+	)
+}
+
+func sameNames(noun string, names, saved []string) error {
+	lacking := func(from, wanted []string) (string, bool) {
+		sorted := slices.Sorted(slices.Values(from))
+		for _, name := range wanted {
+			if _, found := slices.BinarySearch(sorted, name); !found {
+				return name, true
+			}
+		}
+		return "", false
+	}
+	gone, anyGone := lacking(names, saved)
+	added, anyAdded := lacking(saved, names)
+	return cmp.Or(
+		mismatch(anyGone, "the checkpoint's run has the %s %.80q, and this one does not", noun, gone),
+		mismatch(anyAdded, "this run has the %s %.80q, and the checkpoint's does not", noun, added),
+		mismatch(!slices.Equal(names, saved), "a %s is in another place than in the checkpoint's run", noun),
+	)
+}
+
+func (f *fingerprint) sameValues(saved *fingerprint) error {
+	return cmp.Or(
+		mismatch(f.Start != saved.Start, "the starting weights are not those of the checkpoint's run"),
+		sameNames("column", f.Columns, saved.Columns),
+		f.Train.same(saved.Train, f.Columns, "training"), f.Valid.same(saved.Valid, f.Columns, "validation"),
+		mismatch(f.Inputs != saved.Inputs, "the columns give %d inputs, but gave %d in the checkpoint's run", f.Inputs, saved.Inputs),
+	)
+}
+
+func (d digests) same(saved digests, columns []string, part string) error {
+	const differ = "%s of the %s rows are not those of the checkpoint's run, or are in another order"
+	if err := mismatch(d.Targets != saved.Targets, differ, "the targets", part); err != nil {
+		return err
+	}
+	for i, digest := range d.Columns {
+		if i >= len(saved.Columns) || digest != saved.Columns[i] {
+			return mismatch(true, differ, fmt.Sprintf("the values in column %.80q", columns[i]), part)
+		}
+	}
+	return mismatch(d.Weights != saved.Weights, differ, "the weights", part)
+}
+
+// allows reports a setting under which the run would not have come to where it is.
+func (run *savedRun) allows(c Config) error {
+	saved := run.Config
+	for _, both := range []*Config{&c, &saved} { // two ways to say the same
+		both.Poly, both.Precision = max(1, both.Poly), cmp.Or(both.Precision, F32)
+	}
+	now, then := reflect.ValueOf(c), reflect.ValueOf(saved)
+	for i := range now.NumField() {
+		field := now.Type().Field(i)
+		// Epochs comes last, since its default follows the others. Too few switch Reserve off.
+		if field.Tag.Get("json") == "-" || field.Name == "Epochs" || field.Name == "Reserve" && c.Epochs != saved.Epochs {
+			continue
+		}
+		if is, was := fmt.Sprint(now.Field(i)), fmt.Sprint(then.Field(i)); is != was {
+			return &ConfigError{field.Name, fmt.Sprintf("is %.200q, but the checkpoint's is %.200q; %s", is, was, wayToResume)}
+		}
+	}
+	return run.allowsEpochs(c)
+}
+
+func (run *savedRun) allowsEpochs(c Config) error {
+	saved, begun := &run.Config, len(run.History.Loss)
+	if run.History.Stop == "" {
+		begun++
+	}
+	const tied = "is %d, but the checkpoint's is %d, and %s; resume with %[2]d, then start another run from the model (--init)"
+	because := func(when bool, reason string) error {
+		return refuse(when && c.Epochs != saved.Epochs, "Epochs", tied, c.Epochs, saved.Epochs, reason)
+	}
+	return cmp.Or(
+		because(run.History.Stop == StopFed, "it has gone on to new batches"),
+		because(c.Schedule != Constant, fmt.Sprintf("the %s schedule spread the rates so far over that many", c.Schedule)),
+		because(c.Reserve > 0 || saved.Reserve > 0, "the epoch in which the reserved rows join depends on that"),
+		because(c.Fade, "the fading of dropout and weight decay depends on that"),
+		refuse(c.Epochs != saved.Epochs && c.Epochs < begun, "Epochs", "is %d, but the checkpoint has reached epoch %d; give at least that", c.Epochs, begun),
+	)
+}
