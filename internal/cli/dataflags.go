@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/source"
 )
@@ -133,7 +134,9 @@ func (d *dataFlags) set(argument string) (*data.Set, error) {
 		}
 	}
 	set, notices, err := source.Set(argument, d.options())
-	d.app.notice(notices...)
+	if d.app.notice(notices...); err == nil {
+		d.app.notice((&encode.Target{Classes: set.Classes()}).Notices()...)
+	}
 	return set, err
 }
 

@@ -129,9 +129,9 @@ func (a *app) inspectData(file *source.Description) error {
 	}
 	if file.Problem != nil {
 		a.printf("\nIt cannot be trained on as it is: %s\n", plaintext.Terminal(file.Problem.Error()))
-		return nil
+	} else {
+		a.printTask(file.Set)
 	}
-	a.printTask(file.Set)
 	return nil
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/mlp/mlp/plot"
 )
 
-var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes"}
+var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes", "precision-recall", "calibration", "residuals"}
 
 type plotFlags struct {
 	*dataFlags
@@ -35,14 +35,17 @@ func (a *app) plotCommand() *cobra.Command {
 		Long: `Draw a picture, as .png or .svg by the name of FILE.
 
 Kinds:
-  images DATA           100 random rows, as a grid of images
-  boundary MODEL DATA   the regions of each class under the points, for two inputs
-  curve MODEL…          training and validation loss by epoch, for one model or several
-  confusion MODEL DATA  how often each class is taken for each other
-  roc MODEL DATA        ROC curves, with their areas
-  weights MODEL         what each unit of the first layer responds to
-  network MODEL         a diagram of the layers, with the weights of a small network
-  mistakes MODEL DATA   the errors made with the most confidence`,
+  images DATA                  100 random rows, as a grid of images
+  boundary MODEL DATA          the regions of each class under the points, for two inputs
+  curve MODEL…                 training and validation loss by epoch, for one model or several
+  confusion MODEL DATA         how often each class is taken for each other
+  roc MODEL DATA               ROC curves, with their areas
+  weights MODEL [DATA]         what each first-layer unit responds to; DATA gives the image shape
+  network MODEL                a diagram of the layers, with the weights of a small network
+  mistakes MODEL DATA          the errors made with the most confidence
+  precision-recall MODEL DATA  precision against recall, at every threshold
+  calibration MODEL DATA       stated probabilities against how often they come true
+  residuals MODEL DATA         the errors of a regression`,
 		Example: `mlp plot images example:digits -o digits.png
 mlp plot boundary model.mlp example:moons -o moons.svg
 mlp plot curve small.mlp large.mlp -o loss.png
@@ -155,11 +158,12 @@ func (f *plotFlags) draw(kind string, files []string) (*plot.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind == "roc" && f.decision.firstIsPositive {
-		f.app.noticef("the curve is that of %q; the area is the same for either class", model.Classes()[1])
+	if f.decision.firstIsPositive && slices.Contains([]string{"roc", "precision-recall", "calibration"}, kind) {
+		f.app.noticef("this picture is always of the second class, %q, whatever --positive says", model.Classes()[1])
 	}
 	draw := map[string]func(*mlp.Model, *data.Set, ...plot.Option) (*plot.Figure, error){
 		"boundary": plot.Boundary, "confusion": plot.Confusion, "roc": plot.ROC, "mistakes": plot.Mistakes,
+		"precision-recall": plot.PrecisionRecall, "calibration": plot.Calibration, "residuals": plot.Residuals,
 	}[kind]
 	return draw(model, set, append(f.plotOptions(), plot.ClassNames(shown))...)
 }

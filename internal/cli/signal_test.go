@@ -42,7 +42,10 @@ func TestASignalSavesTheBestSoFar(t *testing.T) {
 			t.Fatal(err)
 		}
 		start(t, cmd)
-		for notes := bufio.NewScanner(stderr); notes.Scan() && !strings.Contains(notes.Text(), "too few"); { // the last note before training
+		for notes := bufio.NewScanner(stderr); notes.Scan(); {
+			if strings.Contains(notes.Text(), "too few") { // the last note before training
+				break
+			}
 		}
 		stop(t, cmd, signal)
 		if !strings.Contains(stdout.String(), "interrupted") || !strings.Contains(mlpOK(t, "inspect", "model.mlp"), "interrupted") {

@@ -42,7 +42,7 @@ mlp tune example:digits --hidden 64 --trials 20`,
 	cmd.Flags().Var(atLeast(&f.search.Trials, 1), "trials", "start at most `N` trials")
 	f.trainFlags = a.addTrainFlags(cmd)
 	f.addValidFlags()
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if f.given("holdout") && f.values.Holdout == 0 && f.valid == "" && f.values.Reserve == 0 {
 			return usagef("trials are compared on validation rows, and --holdout 0 leaves none; give --valid, or a larger --holdout")
 		}
