@@ -103,13 +103,21 @@ func (c *Card) explain(err error) error {
 	return err
 }
 
+// Supports returns an error unless the card has a precision.
+func (c *Card) Supports(precision engine.Precision) error {
+	if precision != engine.F32 && c.capability < ampere {
+		return fmt.Errorf("the GPU %q has compute capability %d.%d, and precision %s needs 8.0; use f32", c.Name, c.capability/10, c.capability%10, precision)
+	}
+	return nil
+}
+
 // A module has the handle of each kernel, at one precision.
 type module [len(kernels)]uintptr
 
 // module has the driver compile the PTX for this card, the first time.
 func (c *Card) module(precision engine.Precision) (*module, error) {
-	if precision != engine.F32 && c.capability < ampere {
-		return nil, fmt.Errorf("the GPU %q has compute capability %d.%d, and precision %s needs 8.0; use f32", c.Name, c.capability/10, c.capability%10, precision)
+	if err := c.Supports(precision); err != nil {
+		return nil, err
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()

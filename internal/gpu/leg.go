@@ -29,8 +29,8 @@ func (e *Engine) begin(which engine.Part, sums []float32) {
 
 // addStep cuts a step into pieces, the last of which gets a further flag.
 func (e *Engine) addStep(step engine.Step, finally int32) {
-	if finally != pieceUpdates || len(step.Rows) > e.stepRows {
-		e.stream.reserve(&e.gradient, 4*e.stateSize)
+	if e.gradient.at == 0 && (finally != pieceUpdates || len(step.Rows) > e.stepRows) {
+		e.stream.zero(e.stream.reserve(&e.gradient, 4*e.stateSize), e.stateSize)
 	}
 	p := piece{
 		number: int32(step.Number), rate: float32(step.Rate), keep: float32(1 - step.Shrink),

@@ -58,7 +58,7 @@ static bool contains(const std::string& text, const std::string& part) { return 
 
 extern "C" {
 
-long* emulatorSetting(const char* name) { return &settings.at(name); }
+long* emulatorSetting(const char* name) { return strcmp(name, "rounding") ? &settings.at(name) : &rounding; }
 
 CUresult cuGetErrorString(CUresult error, const char** text) {
   return CUresult(give(text, int(error) == OutOfMemory ? "out of memory" : "emulated failure"));

@@ -68,13 +68,25 @@ inline void awaitCopies() {
 inline unsigned bitsOf(float x) { return __builtin_bit_cast(unsigned, x); }
 inline float floatOf(unsigned bits) { return __builtin_bit_cast(float, bits); }
 
+// With rounding off, a register is a ticket for the values that it would have held.
+// The tensor cores' path must then be as exact as float32.
+static long rounding = 1;
+static float unrounded[1 << 12][2];
+
+inline unsigned ticketFor(float low, float high) {
+  static unsigned ticket;
+  ticket = (ticket + 1) % std::size(unrounded);
+  unrounded[ticket][0] = low, unrounded[ticket][1] = high;
+  return ticket;
+}
+
 // To nearest, ties away from zero.
-inline unsigned roundTF32(float x) { return (x != x ? 0x7fffffff : bitsOf(x) + 0x1000) & ~0x1fffu; }
+inline unsigned roundTF32(float x) { return rounding ? (x != x ? 0x7fffffff : bitsOf(x) + 0x1000) & ~0x1fffu : ticketFor(x, 0); }
 
 // To nearest, ties to even.
 inline unsigned roundBF16(float low, float high) {
   auto half = [](float x) { return x != x ? 0x7fff : (bitsOf(x) + 0x7fff + (bitsOf(x) >> 16 & 1)) >> 16; };
-  return half(low) | half(high) << 16;
+  return rounding ? half(low) | half(high) << 16 : ticketFor(low, high);
 }
 
 // mma follows the fragments of mma.m16n8k8 for TF32 and mma.m16n8k16 for bf16. They are
@@ -90,7 +102,7 @@ struct Fragments {
 
 template <int Packed>
 static void mma(const Fragments* lanes) {
-  auto element = [](unsigned bits, int e) { return floatOf(Packed == 1 ? bits & ~0x1fffu : bits >> 16 * e << 16); };
+  auto element = [](unsigned bits, int e) { return rounding ? floatOf(Packed == 1 ? bits & ~0x1fffu : bits >> 16 * e << 16) : unrounded[bits][e]; };
   float a[16][8 * Packed], b[8 * Packed][8], c[16][8] = {};
   for (unsigned lane = 0; lane < WarpSize; lane++) {
     int g = lane / 4, t = lane % 4;
