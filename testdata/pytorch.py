@@ -102,7 +102,7 @@ def optimizer(c: Config, weights: list[Tensor], biases: list[Tensor]) -> Any:
 
 
 def record(name: str, targets: str, c: Config, *, weighted: bool = False) -> Config:
-    c = {"loss": "softmax", "activation": "tanh"} | c
+    c = {"loss": "softmax", "activation": "tanh", **c}
     t = TARGETS[targets]
     if targets == "classes":
         t = functional.one_hot(t.long().ravel()).double()
