@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -29,6 +30,11 @@ type output struct {
 // newOutput refuses a place that cannot be written or that is one of the inputs.
 // Call it before the work, so that none is wasted. "-" is standard output.
 func (a *app) newOutput(name string, inputs ...string) (*output, error) {
+	return a.newOutputFor("-o", name, inputs...)
+}
+
+// newOutputFor is newOutput for the place that another flag names.
+func (a *app) newOutputFor(flag, name string, inputs ...string) (*output, error) {
 	o := &output{app: a, name: name}
 	stdout := statOf(a.stdout)
 	if o.old, _ = os.Stat(name); name == "-" || name == "/dev/stdout" || !isRegular(o.old) && os.SameFile(o.old, stdout) && !isNull(o.old) {
@@ -40,11 +46,11 @@ func (a *app) newOutput(name string, inputs ...string) (*output, error) {
 			info = statOf(a.stdin)
 		}
 		if isRegular(info) && os.SameFile(info, o.old) {
-			return nil, usagef("%s is the same file as the input %s, which would be lost; give another name with -o", o.name, input)
+			return nil, usagef("%s is the same file as the input %s, which would be lost; give another name with %s", o.name, input, flag)
 		}
 	}
 	if err := o.check(); err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w; give another place with -o", o.name, cause(err))
+		return nil, fmt.Errorf("cannot write %s: %w; give another place with %s", o.name, cause(err), flag)
 	}
 	return o, nil
 }
@@ -111,9 +117,26 @@ func followLinks(name string) (string, error) {
 	return "", errors.New("its links go round in a circle")
 }
 
+// temporaryPrefix returns how the names of this output's temporary files start.
+func (o *output) temporaryPrefix() (dir, prefix string) {
+	dir, name := filepath.Split(o.file)
+	return dir, fmt.Sprintf(".mlp-%08x-", crc32.ChecksumIEEE([]byte(name)))
+}
+
+// removeLeftovers removes the temporary files of runs that were killed while writing this output.
+func (o *output) removeLeftovers() {
+	dir, prefix := o.temporaryPrefix()
+	files, _ := os.ReadDir(dir + ".") // if they stay, they only take room
+	for _, file := range files {
+		if o.file != "" && strings.HasPrefix(file.Name(), prefix) {
+			_ = os.Remove(dir + file.Name())
+		}
+	}
+}
+
 func (o *output) temporary() (*os.File, error) {
-	dir, _ := filepath.Split(o.file)
-	name, mode := dir+".mlp-"+rand.Text()[:10]+".tmp", fs.FileMode(0o666)
+	dir, prefix := o.temporaryPrefix()
+	name, mode := dir+prefix+rand.Text()[:10]+".tmp", fs.FileMode(0o666)
 	if o.old != nil {
 		mode = o.old.Mode().Perm()
 	}

@@ -139,7 +139,7 @@ func TestADamagedModelIsRefused(t *testing.T) {
 }
 
 func TestTheProgressLineShowsLossSpeedAndTimeLeft(t *testing.T) {
-	line := trainingLine(mlp.Progress{Epoch: 3, Epochs: 10, Done: 0.25, Rows: 150_000, Loss: 0.31412}, 10*time.Second)
+	line := trainingLine(mlp.Progress{}, mlp.Progress{Epoch: 3, Epochs: 10, Done: 0.25, Rows: 150_000, Loss: 0.31412}, 10*time.Second)
 	if want := "[====            ] epoch 3/10  loss 0.3141  15,000 rows/s  30s left"; line != want {
 		t.Errorf("the line is %q", line)
 	}

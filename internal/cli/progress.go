@@ -17,6 +17,7 @@ type progressBar struct {
 	out          io.Writer
 	width, shown int // of the terminal, and of the line on it
 	began, drawn time.Time
+	first        *mlp.Progress // of training, which a resumed run is some way into
 }
 
 // newProgressBar returns nil unless standard error is a terminal.
@@ -32,8 +33,11 @@ func (a *app) newProgressBar() *progressBar {
 }
 
 func (b *progressBar) training(p mlp.Progress) {
-	if b.due() {
-		b.draw(trainingLine(p, time.Since(b.began)))
+	if b != nil && b.first == nil {
+		first := p
+		b.first, b.began = &first, time.Now()
+	} else if b.due() {
+		b.draw(trainingLine(*b.first, p, time.Since(b.began)))
 	}
 }
 
@@ -46,9 +50,9 @@ func (b *progressBar) part(noun string, done float64, parts int) {
 
 func (b *progressBar) due() bool { return b != nil && time.Since(b.drawn) >= 100*time.Millisecond }
 
-func trainingLine(p mlp.Progress, elapsed time.Duration) string {
+func trainingLine(first, p mlp.Progress, elapsed time.Duration) string {
 	return fmt.Sprintf("%s epoch %d/%d  loss %.4g  %s rows/s  %s", bar(p.Done), p.Epoch, p.Epochs, p.Loss,
-		thousands(int(float64(p.Rows)/elapsed.Seconds())), timeLeft(p.Done, elapsed))
+		thousands(int(float64(p.Rows-first.Rows)/elapsed.Seconds())), timeLeft((p.Done-first.Done)/(1-first.Done), elapsed))
 }
 
 func bar(done float64) string {

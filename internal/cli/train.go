@@ -40,9 +40,13 @@ mlp train ex3data1.mat --preset course --l2 1`,
 	flags := a.addTrainFlags(cmd)
 	flags.addValidFlags()
 	decision := addThresholdFlags(cmd)
+	saves := a.addCheckpointFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out, err := a.newBinaryOutput(name, flags.inputs(args[0])...)
 		if err != nil {
+			return err
+		}
+		if err := saves.check(out, flags.inputs(args[0])...); err != nil {
 			return err
 		}
 		set, config, err := flags.load(args[0])
@@ -52,7 +56,7 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if err := decision.check(set.Task(), set.Classes(), config.Loss); err != nil {
 			return err
 		}
-		run, err := a.fit(cmd.Context(), set, config)
+		run, err := a.fit(cmd.Context(), set, config, saves)
 		if err != nil {
 			return err
 		}
@@ -65,7 +69,8 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if err := out.write(run.model.Save); err != nil {
 			return err
 		}
-		return cmp.Or(a.reportTraining(cmd.Context(), run, out, scoring{firstIsPositive: decision.firstIsPositive}), cmd.Context().Err())
+		err = a.reportTraining(cmd.Context(), run, out, scoring{firstIsPositive: decision.firstIsPositive})
+		return saves.end(cmp.Or(err, cmd.Context().Err()), run.model)
 	}
 	return cmd
 }
@@ -79,15 +84,21 @@ type trainingRun struct {
 }
 
 // fit trains with a progress bar. If ctx ends, it returns the best model so far and no error.
-func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config) (*trainingRun, error) {
+func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config, saves *checkpoints) (*trainingRun, error) {
 	var progress *progressBar
-	config.Progress = func(p mlp.Progress) { progress.training(p) }
+	config.Progress = func(p mlp.Progress) {
+		progress.training(p)
+		saves.tick(false)
+	}
 	began := time.Now()
 	trainer, err := mlp.NewTrainer(set, config)
 	if err != nil {
 		return nil, err
 	}
 	defer trainer.Close()
+	if err := saves.begin(trainer); err != nil {
+		return nil, err
+	}
 	a.graceful.Store(true)
 	a.notice(trainer.Notices()...)
 	progress = a.newProgressBar()
@@ -96,7 +107,11 @@ func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config) (*train
 		if err != nil && !errors.Is(err, ctx.Err()) {
 			return nil, err
 		}
+		if err == nil {
+			saves.tick(true)
+		}
 	}
+	saves.write()
 	run := &trainingRun{}
 	if run.model, err = trainer.Model(); err != nil {
 		return nil, err
