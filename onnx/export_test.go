@@ -39,6 +39,8 @@ type runtimeOutputs struct {
 	Labels                        [][]bool
 	Probabilities, Scores, Values [][]float64
 	Other                         [][]float64 `json:"dense_1_out"`
+
+	resaved []byte
 }
 
 // runInRuntime checks and runs each graph on the CSV of the same name.
@@ -56,7 +58,7 @@ func runInRuntime(t *testing.T, python string, graphs map[string][]byte, rows fu
 	}
 	all := map[string]runtimeOutputs{}
 	for name := range graphs {
-		var outputs runtimeOutputs
+		outputs := runtimeOutputs{resaved: sure(os.ReadFile(filepath.Join(folder, name+".resaved")))}
 		if err := json.Unmarshal(sure(os.ReadFile(filepath.Join(folder, name+".json"))), &outputs); err != nil {
 			t.Fatal(err)
 		}
@@ -73,6 +75,7 @@ func TestONNXRuntimePredictsTheSameFromRawColumns(t *testing.T) {
 	for name, got := range runInRuntime(t, program, graphs, func(name string) string { return trials()[name].csv }) {
 		t.Run(name, func(t *testing.T) {
 			m := trials()[name].model
+			load(t, got.resaved, onnx.Options{})
 			for row, want := range trials()[name].predictions(t, m) {
 				compareRow(t, m, got, row, want)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -136,7 +137,7 @@ func arrayTrial(offset float64, task data.Task, config func(*data.Set) mlp.Confi
 	}
 	set := sure(data.NewSet(sure(data.FromRows(x, 3)), sure(data.FromRows(y, 1)), task))
 	m := sure(mlp.Fit(context.Background(), set, config(set)))
-	rows, csv := append(x[:60:60], offset, math.NaN(), 1), "a,b,c\n"
+	rows, csv := slices.Concat(x[:60], []float64{offset, math.NaN(), 1}), "a,b,c\n"
 	for i := 0; i < len(rows); i += 3 {
 		csv += fmt.Sprintf("%v,%v,%v\n", rows[i], rows[i+1], rows[i+2])
 	}

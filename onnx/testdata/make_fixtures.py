@@ -145,7 +145,11 @@ def from_helper() -> None:
     def dense(x: str, inputs: int = 4) -> str:
         return op("Add", op("MatMul", x, draw(inputs, 4)), draw(4))
 
-    x = op("Reshape", op("Cast", "input", to=onnx.TensorProto.FLOAT), np.array([-1, 6]))
+    x = op("Cast", "input", to=onnx.TensorProto.FLOAT)
+    shape = op("Cast", op("Shape", x), to=onnx.TensorProto.INT32)
+    count = op("Slice", shape, np.array([0]), np.array([1]), np.array([0]))
+    shape = op("Concat", count, np.array([6], np.int32), axis=0)
+    x = op("Reshape", x, op("Cast", shape, to=onnx.TensorProto.INT64))
     x = dense(op("Mul", op("Sub", x, draw(1, 6)), 0.25), 6)  # Normalization, Rescaling
     x = op("Relu", op("Add", op("Mul", x, draw(4)), draw(4)))  # BatchNormalization
     x = dense(op("Add", op("Mul", x, draw(4)), draw(4)))

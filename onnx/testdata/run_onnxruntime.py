@@ -1,4 +1,7 @@
-"""Checks each NAME.onnx in a folder, runs it on NAME.csv, and writes its outputs to NAME.json."""
+"""Checks each NAME.onnx in a folder, runs it on NAME.csv, and writes its outputs to NAME.json.
+
+NAME.resaved is the graph as the onnx package writes it, with the shapes of its values added.
+"""
 
 import csv
 import json
@@ -30,7 +33,9 @@ def tensor(kind: str, rows: list[list[str]]) -> Any:
 
 
 def run(path: Path) -> dict[str, Any]:
-    onnx.checker.check_model(onnx.load(path), full_check=True)
+    model = onnx.load(path)
+    onnx.checker.check_model(model, full_check=True)
+    onnx.save(onnx.shape_inference.infer_shapes(model), path.with_suffix(".resaved"))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options)
@@ -50,6 +55,6 @@ def run(path: Path) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    for model in sorted(Path(sys.argv[1]).glob("*.onnx")):
-        print(model.name, flush=True)
-        model.with_suffix(".json").write_text(json.dumps(run(model)))
+    for graph in sorted(Path(sys.argv[1]).glob("*.onnx")):
+        print(graph.name, flush=True)
+        graph.with_suffix(".json").write_text(json.dumps(run(graph)))

@@ -37,8 +37,8 @@ type Node struct {
 	Attributes       []Attribute
 }
 
-// An Attribute's Value is a float32, an int64, a string, a slice of one of those, or
-// a *Tensor. It is nil for the other kinds.
+// An Attribute holds a float32, an int64, a string, a slice of one of those, or
+// a *Tensor. Its Value is nil for the other kinds.
 type Attribute struct {
 	Name  string
 	Value any
