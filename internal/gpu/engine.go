@@ -81,7 +81,7 @@ func (e *Engine) capture(nodes []node, times int) uintptr {
 // Run implements engine.Engine.
 func (e *Engine) Run(steps []engine.Step) (loss float64, err error) {
 	err = e.stream.do(func() {
-		e.begin(engine.Train, nil)
+		e.begin(engine.Train, nil, len(steps) == 1)
 		for _, step := range steps {
 			e.addStep(step, pieceUpdates)
 		}
@@ -93,7 +93,7 @@ func (e *Engine) Run(steps []engine.Step) (loss float64, err error) {
 // Gradient implements engine.Engine.
 func (e *Engine) Gradient(step engine.Step, gradient []float32) (loss float64, err error) {
 	err = e.stream.do(func() {
-		e.begin(engine.Train, nil)
+		e.begin(engine.Train, nil, true)
 		e.addStep(step, 0)
 		loss = e.end()
 		e.read(gradient, e.gradient.at)
@@ -104,7 +104,7 @@ func (e *Engine) Gradient(step engine.Step, gradient []float32) (loss float64, e
 // Forward implements engine.Engine.
 func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (loss float64, err error) {
 	err = e.stream.do(func() {
-		e.begin(part, sums)
+		e.begin(part, sums, true)
 		for batch := range slices.Chunk(rows, e.capacity) {
 			e.add(piece{flags: pieceMeasures, dropScale: 1}, batch)
 		}

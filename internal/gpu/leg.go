@@ -14,15 +14,19 @@ type leg struct {
 	order  []int32
 	sums   []float32 // what is left of Forward's
 	header [1]run
+	// interruptible work changes no state before its last piece.
+	interruptible bool
 }
 
 const (
 	mostPieces = 1 << 12 // keeps a resident launch far below a display's watchdog
 	legBytes   = 1 << 26 // of row numbers, sums and travelling rows
+	legWork    = 1 << 35 // forward multiply-adds; an interruption is noticed between legs
 )
 
-func (e *Engine) begin(which engine.Part, sums []float32) {
+func (e *Engine) begin(which engine.Part, sums []float32, interruptible bool) {
 	l := &e.leg
+	l.interruptible = interruptible && e.spec.Interruption != nil
 	l.part, l.pieces, l.order, l.sums = &e.parts[which], l.pieces[:0], l.order[:0], sums
 	e.stream.zero(e.losses.at, 2*e.capacity)
 }
@@ -56,6 +60,9 @@ func (e *Engine) add(p piece, rows []int32) {
 		e.send()
 		e.stream.wait()
 		l.pieces, l.order = l.pieces[:0], l.order[:0]
+		if l.interruptible && e.stream.err == nil {
+			e.stream.err = e.spec.Interruption()
+		}
 	}
 	p.first, p.rows = int32(len(l.order)), int32(len(rows))
 	l.pieces, l.order = append(l.pieces, p), append(l.order, rows...)

@@ -46,7 +46,7 @@ func (e *Engine) Load(which engine.Part, rows engine.Rows) error {
 		if p.inputs == 0 {
 			rowFloats += e.spec.Inputs() + e.spec.Outputs() + 1
 		}
-		p.legRows = min(legBytes, free/8) / (4 * rowFloats)
+		p.legRows = int(min(int64(min(legBytes, free/8)/(4*rowFloats)), legWork/int64(e.stateSize)))
 	})
 }
 
