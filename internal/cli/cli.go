@@ -31,10 +31,12 @@ func (a *app) commands() []*cobra.Command {
 		a.tuneCommand(),
 		a.importanceCommand(),
 		a.plotCommand(),
+		a.reportCommand(),
 		a.importCommand(),
 		a.exportCommand(),
 		a.gradcheckCommand(),
 		a.serveCommand(),
+		a.playgroundCommand(),
 		a.versionCommand(),
 	}
 }

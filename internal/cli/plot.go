@@ -14,9 +14,10 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/plot"
+	"github.com/mlp/mlp/study"
 )
 
-var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes", "precision-recall", "calibration", "residuals"}
+var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes", "precision-recall", "calibration", "residuals", "importance"}
 
 type plotFlags struct {
 	*dataFlags
@@ -45,7 +46,8 @@ Kinds:
   mistakes MODEL DATA          the errors made with the most confidence
   precision-recall MODEL DATA  precision against recall, at every threshold
   calibration MODEL DATA       stated probabilities against how often they come true
-  residuals MODEL DATA         the errors of a regression`,
+  residuals MODEL DATA         the errors of a regression
+  importance MODEL DATA        the columns that the model relies on`,
 		Example: `mlp plot images example:digits -o digits.png
 mlp plot boundary model.mlp example:moons -o moons.svg
 mlp plot curve small.mlp large.mlp -o loss.png
@@ -56,11 +58,16 @@ mlp plot mistakes course.mlp ex3data1.mat --relabel 10=0 -o mistakes.png`,
 	flags.Var(choice(&f.format, "png", "svg"), "format", "`png|svg`: the format, if the name of FILE does not end in it")
 	flags.StringVar(&f.title, "title", "", "replace the title with `TEXT`")
 	flags.Var(commaList(&f.modelNames), "names", "the `NAMES` of a curve's models, as in small,large (default: their files')")
-	flags.Var(parser(f.parseImageSize), "image-size", "each row is an image of `HxW` pixels, such as 28x28 (default: as the file says, or a square)")
-	flags.Var(choice(&f.order, "row", "column"), "image-order", "`row|column`: how pixels are stored; use it if images are mirrored and on their side (default: column for MAT, else row)")
+	f.addImageFlags(cmd)
 	f.relabel, f.decision, f.dataFlags = addRelabelFlag(cmd), addThresholdFlags(cmd), a.addDataFlags(cmd, forScoring)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0], args[1:]) }
 	return cmd
+}
+
+func (f *plotFlags) addImageFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(parser(f.parseImageSize), "image-size", "each row is an image of `HxW` pixels, such as 28x28 (default: as the file says, or a square)")
+	flags.Var(choice(&f.order, "row", "column"), "image-order", "`row|column`: how pixels are stored; use it if images are mirrored and on their side (default: column for MAT, else row)")
 }
 
 func plotArguments(_ *cobra.Command, args []string) error {
@@ -163,9 +170,17 @@ func (f *plotFlags) draw(kind string, files []string) (*plot.Figure, error) {
 	}
 	draw := map[string]func(*mlp.Model, *data.Set, ...plot.Option) (*plot.Figure, error){
 		"boundary": plot.Boundary, "confusion": plot.Confusion, "roc": plot.ROC, "mistakes": plot.Mistakes,
-		"precision-recall": plot.PrecisionRecall, "calibration": plot.Calibration, "residuals": plot.Residuals,
+		"precision-recall": plot.PrecisionRecall, "calibration": plot.Calibration, "residuals": plot.Residuals, "importance": f.drawImportance,
 	}[kind]
 	return draw(model, set, append(f.plotOptions(), plot.ClassNames(shown))...)
+}
+
+func (f *plotFlags) drawImportance(model *mlp.Model, set *data.Set, options ...plot.Option) (*plot.Figure, error) {
+	columns, err := study.Importance(f.cmd.Context(), model, set, study.ImportanceOptions{Seed: f.seed})
+	if err != nil {
+		return nil, err
+	}
+	return plot.Importance(columns, options...)
 }
 
 // drawModel takes from the data, if there is any, the shape of its images.

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/report"
+)
+
+// recipeFlags returns the flags of train that give a Config, less those that only
+// repeat a default of the library's.
+func recipeFlags(c mlp.Config) []string {
+	omit(&c.Activation, mlp.ReLU)
+	omit(&c.Init, mlp.InitScaled)
+	omit(&c.Ensemble, 1)
+	omit(&c.Poly, 1)
+	omit(&c.Schedule, mlp.Constant)
+	omit(&c.Optimizer, mlp.Adam)
+	omit(&c.Beta2, 0.999)
+	if c.Optimizer != mlp.SGD {
+		omit(&c.Momentum, 0.9)
+	}
+	plain, _ := mlp.Preset("plain", nil) // there is one
+	flags := append([]string{"--preset", "plain"}, flagsFor(c, plain)...)
+	if c.Seed != 0 {
+		flags = append(flags, "--seed", strconv.FormatUint(c.Seed, 10))
+	}
+	return flags
+}
+
+func omit[T comparable](setting *T, usual T) {
+	if *setting == usual {
+		*setting = *new(T)
+	}
+}
+
+// retrainingCommand takes the training file to have the columns that set has.
+func retrainingCommand(model *mlp.Model, parts *modelfile.Model, set *data.Set) string {
+	c, h := model.Config(), model.History()
+	if h.Stop == "" {
+		return ""
+	}
+	args := []string{"mlp", "train", "TRAINING_DATA", "--task", string(model.Task())}
+	for i, name := range parts.Target.Columns {
+		if !parts.Inputs.Named && i < len(parts.Target.Positions) {
+			name = strconv.Itoa(parts.Target.Positions[i] + 1)
+		}
+		args = append(args, "--target", columnArgument(name))
+	}
+	args = append(append(args, columnFlagsFor(parts, set.Inputs())...), recipeFlags(c)...)
+	if h.ValidRows > 0 && c.Holdout == 0 && c.Reserve == 0 {
+		args = append(args, "--valid", "VALIDATION_DATA")
+	}
+	if parts.Threshold > 0 {
+		args = append(args, "--threshold", fmt.Sprint(parts.Threshold))
+	}
+	return shellWords(args)
+}
+
+// columnFlagsFor returns the flags for the columns that the model reads otherwise than
+// would be inferred.
+func columnFlagsFor(parts *modelfile.Model, inputs *data.Table) (args []string) {
+	if inputs.IsArray() {
+		return nil
+	}
+	for _, text := range parts.Inputs.Columns[0].Format.Missing {
+		args = append(args, "--missing", text)
+	}
+	inferred := inputs.Columns()
+	for i, c := range report.ReadBy(parts.Inputs, inputs) {
+		name := columnArgument(inferred[i].Name)
+		if position, _ := inputs.Position(i); !parts.Inputs.Named || !inputs.Named() {
+			name = strconv.Itoa(position + 1)
+		}
+		switch {
+		case c == nil && inferred[i].Used && inputs.Width() <= parts.Inputs.SetColumns:
+			args = append(args, "--drop", name)
+		case c == nil:
+		case !inferred[i].Used:
+			args = append(args, "--use", name)
+		case c.Format.Kind != inferred[i].Format.Kind:
+			args = append(args, "--type", name+"="+string(c.Format.Kind))
+		}
+	}
+	return args
+}
+
+func columnArgument(name string) string { return strings.ReplaceAll(name, ",", `\,`) }

@@ -1,0 +1,114 @@
+package playground
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+)
+
+// settings are the page's controls, under the names of mlp train's flags. One that is
+// absent is the preset's.
+type settings map[string]string
+
+func (s settings) seed() (uint64, error) {
+	seed, err := strconv.ParseUint(cmp.Or(s["seed"], "0"), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("the seed is %.40q; it must be a whole number, 0 or more", s["seed"])
+	}
+	return seed, nil
+}
+
+// config returns the preset with the settings on top. It is for one network, since
+// one is drawn.
+func (s settings) config(set *data.Set, seed uint64) (mlp.Config, error) {
+	c, err := mlp.Preset(cmp.Or(s["preset"], "plain"), set)
+	if err != nil {
+		return c, err
+	}
+	c.Ensemble, c.Seed, c.Threads = 0, seed, 1
+	if optimizer := mlp.Optimizer(s["optimizer"]); optimizer != "" && optimizer != cmp.Or(c.Optimizer, mlp.Adam) {
+		c.Optimizer, c.Rate, c.Momentum, c.Beta2, c.WeightDecay, c.LayerRates = optimizer, 0, 0, 0, 0, false
+	}
+	c.Activation, c.Scale = cmp.Or(mlp.Activation(s["activation"]), c.Activation), cmp.Or(mlp.Scaling(s["scale"]), c.Scale)
+	if c.Loss = cmp.Or(mlp.Loss(s["loss"]), c.Loss); c.Loss == mlp.SquaredLoss || c.Loss == mlp.PerceptronLoss {
+		c.LabelSmoothing = 0
+	}
+	err = cmp.Or(s.layers(&c.Hidden), s.amount("lr", "the rate", &c.Rate), s.amount("l2", "L2", &c.L2), s.amount("dropout", "dropout", &c.Dropout),
+		s.count("epochs", maxEpochs, &c.Epochs), s.count("poly", maxPoly, &c.Poly))
+	if s["batch"] == "full" {
+		c.Batch = mlp.FullBatch
+	} else {
+		err = cmp.Or(err, s.count("batch", maxPoints, &c.Batch))
+	}
+	if c.Optimizer == mlp.LBFGS { // the page greys these out
+		c.Rate, c.Batch, c.Dropout, c.Schedule = 0, 0, 0, ""
+	}
+	return c, err
+}
+
+func (s settings) layers(hidden *[]int) error {
+	text := s["hidden"]
+	if text == "" {
+		return nil
+	}
+	if *hidden = []int{}; text == "none" {
+		return nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		units, err := strconv.Atoi(strings.TrimSpace(item))
+		if *hidden = append(*hidden, units); err != nil || units < 1 || units > maxUnits || len(*hidden) > maxLayers {
+			return fmt.Errorf("the hidden layers are %.40q; give up to %d layers of 1 to %d units, as in 8,8, or none", text, maxLayers, maxUnits)
+		}
+	}
+	return nil
+}
+
+// amount leaves the upper limit to the library.
+func (s settings) amount(key, name string, value *float64) (err error) {
+	if s[key] == "" {
+		return nil
+	}
+	if *value, err = strconv.ParseFloat(s[key], 64); err != nil || *value < 0 {
+		return fmt.Errorf("%s is %.40q; it must be a number that is not negative, such as 0.01", name, s[key])
+	}
+	if key == "lr" && *value == 0 { // the library would take its default
+		return fmt.Errorf("%s is 0, at which nothing is learned; try 0.01", name)
+	}
+	return nil
+}
+
+func (s settings) count(key string, most int, value *int) (err error) {
+	if s[key] == "" {
+		return nil
+	}
+	if *value, err = strconv.Atoi(s[key]); err != nil || *value < 1 || *value > most {
+		return fmt.Errorf("%s is %.40q; it must be a whole number from 1 to %d", key, s[key], most)
+	}
+	return nil
+}
+
+// settingsOf returns what the controls show for a Config that has its defaults.
+func settingsOf(c mlp.Config) settings {
+	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	var layers []string
+	for _, units := range c.Hidden {
+		layers = append(layers, strconv.Itoa(units))
+	}
+	s := settings{
+		"hidden": cmp.Or(strings.Join(layers, ","), "none"), "activation": string(c.Activation), "scale": string(c.Scale),
+		"poly": strconv.Itoa(max(c.Poly, 1)), "loss": string(c.Loss), "optimizer": string(c.Optimizer), "lr": number(c.Rate),
+		"batch": strconv.Itoa(c.Batch), "epochs": strconv.Itoa(c.Epochs), "l2": number(c.L2), "dropout": number(c.Dropout),
+		"seed": strconv.FormatUint(c.Seed, 10),
+	}
+	if c.Batch == mlp.FullBatch {
+		s["batch"] = "full"
+	}
+	if c.Optimizer == mlp.LBFGS {
+		s["lr"] = ""
+	}
+	return s
+}

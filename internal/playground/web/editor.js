@@ -1,0 +1,80 @@
+import { byId, make, write } from "./dom.js";
+import { Network } from "./network.js";
+
+/** @import { Layer, Weight } from "./api.js" */
+
+/** An Editor shows the network, and fields for the bias and the weights of one unit. */
+export class Editor {
+  /** @type {Layer[]} */
+  #layers = [];
+  #chosen = { layer: 0, unit: 0 };
+  /** @type {HTMLInputElement[]} the bias, then the weights */
+  #fields = [];
+  #shown = "";
+  #network = new Network(byId("network"), (layer, unit, from) => this.#choose(layer, unit, from));
+  #set;
+
+  /**
+   * @param {(weight: Weight) => void} set
+   * @param {() => void} hold called when a field takes the focus, since training would move its weight
+   */
+  constructor(set, hold) {
+    this.#set = set;
+    byId("editor").addEventListener("focusin", hold);
+  }
+
+  /** @param {Layer[]} layers */
+  show(layers) {
+    if (layers.length !== this.#layers.length || !layers[this.#chosen.layer]?.units[this.#chosen.unit]) {
+      this.#chosen = { layer: layers.length - 1, unit: 0 };
+    }
+    this.#layers = layers;
+    byId("editor").hidden = layers.length === 0;
+    if (layers.length > 0) this.#fill();
+    this.#network.show(layers, this.#chosen);
+  }
+
+  /**
+   * @param {number} layer
+   * @param {number} unit
+   * @param {number} [from] the edge that was clicked
+   */
+  #choose(layer, unit, from) {
+    this.#chosen = { layer, unit };
+    this.show(this.#layers);
+    if (from !== undefined) this.#fields[from + 1].select();
+  }
+
+  #fill() {
+    const { layer } = this.#chosen;
+    const unit = this.#layers[layer].units[this.#chosen.unit];
+    const sources = [{ index: -1, name: "bias" }, ...this.#layers[layer - 1].units.map(({ index, name }) => ({ index, name }))];
+    const shown = JSON.stringify([this.#chosen, sources]);
+    if (shown !== this.#shown) {
+      this.#shown = shown;
+      this.#fields = sources.map((source) => this.#field(layer - 1, source.index, unit.index));
+      byId("editor-fields").replaceChildren(
+        ...sources.map(({ name }, i) => make("label", { title: name }, make("span", {}, name), this.#fields[i])),
+      );
+    }
+    write("editor-unit", layer === this.#layers.length - 1 ? `the output for class ${unit.name}` : `unit ${unit.name}`);
+    for (const [i, value] of [unit.bias, ...unit.weights].entries()) {
+      const field = this.#fields[i];
+      field.disabled = value === null;
+      if (field !== document.activeElement) field.value = value === null ? "" : String(Number(value.toFixed(3)));
+    }
+  }
+
+  /**
+   * @param {number} layer
+   * @param {number} from
+   * @param {number} to
+   */
+  #field(layer, from, to) {
+    const field = make("input", { type: "number", step: "any" });
+    field.addEventListener("change", () => {
+      if (Number.isFinite(field.valueAsNumber)) this.#set({ layer, from, to, value: field.valueAsNumber });
+    });
+    return field;
+  }
+}

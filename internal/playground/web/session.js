@@ -1,0 +1,118 @@
+import { post } from "./api.js";
+
+/** @import { Frame, Start, Weight } from "./api.js" */
+/**
+ * @typedef {object} Display
+ * @property {(start: Start | undefined) => void} start
+ * @property {(frame: Frame) => void} frame
+ * @property {() => void} state called when training starts or pauses
+ * @property {(error: unknown) => void} error
+ */
+
+// The engine would finish most runs in a blink, so frames are paced for the eye.
+const frameMilliseconds = 40;
+
+/** A Session drives one run on the server. Its requests go one at a time, in order. */
+export class Session {
+  running = false;
+  /** @type {Frame | undefined} */
+  frame;
+  #id = "";
+  #queue = Promise.resolve();
+  #starts = 0;
+  #looping = false;
+  #display;
+
+  /** @param {Display} display */
+  constructor(display) {
+    this.#display = display;
+    addEventListener("pagehide", () => {
+      this.pause();
+      this.#close();
+    });
+  }
+
+  /**
+   * Replaces the run. Of several that wait, only the last is started.
+   * @param {object} request
+   */
+  start(request) {
+    const number = ++this.#starts;
+    return this.#enqueue(async () => {
+      if (number !== this.#starts) return;
+      this.#close();
+      /** @type {Start | undefined} */
+      let start;
+      try {
+        start = await post("runs", request);
+      } finally {
+        this.#id = start?.id ?? "";
+        this.frame = undefined;
+        this.#display.start(start);
+      }
+      if (!start?.frame) throw new Error(start?.problem);
+      this.#show(start.frame);
+    });
+  }
+
+  step(epochs = 1) {
+    return this.#ask("train", { epochs });
+  }
+
+  /** @param {Weight} weight */
+  setWeight(weight) {
+    return this.#ask("weight", weight);
+  }
+
+  async run() {
+    this.running = true;
+    this.#display.state();
+    if (this.#looping) return;
+    this.#looping = true;
+    while (this.running && this.frame) {
+      const paced = new Promise((done) => setTimeout(done, frameMilliseconds));
+      await this.step(1 + Math.floor(this.frame.epoch / 30));
+      await paced;
+      await new Promise(requestAnimationFrame); // which never comes while the tab is hidden
+    }
+    this.#looping = false;
+    if (this.running) this.pause();
+  }
+
+  pause() {
+    if (!this.running) return;
+    this.running = false;
+    this.#display.state();
+  }
+
+  /**
+   * @param {string} action
+   * @param {object} body
+   */
+  #ask(action, body) {
+    return this.#enqueue(async () => {
+      if (this.#id) this.#show(await post(`runs/${this.#id}/${action}`, body));
+    });
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    this.frame = frame;
+    if (frame.stop) this.running = false;
+    this.#display.frame(frame);
+  }
+
+  /** @param {() => Promise<void>} work */
+  #enqueue(work) {
+    this.#queue = this.#queue.then(work).catch((error) => {
+      this.pause();
+      this.#display.error(error);
+    });
+    return this.#queue;
+  }
+
+  #close() {
+    if (this.#id) navigator.sendBeacon(`api/runs/${this.#id}/close`, "{}");
+    this.#id = "";
+  }
+}

@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/plot"
+	"github.com/mlp/mlp/study"
+)
+
+// mostListed is the longest that a table of classes or of columns gets.
+const mostListed = 300
+
+// readColumns returns, for each input column of the data, the model's encoding of it or nil.
+func (w *writer) readColumns() []*encode.Column { return ReadBy(w.parts.Inputs, w.Set.Inputs()) }
+
+// ReadBy returns, for each column of a set's inputs, the encoding that reads it or nil.
+func ReadBy(in *encode.Inputs, inputs *data.Table) []*encode.Column {
+	read := make([]*encode.Column, inputs.Width())
+	for i, column := range match(in, inputs) {
+		if column >= 0 {
+			read[column] = &in.Columns[i]
+		}
+	}
+	return read
+}
+
+// match returns the table's column for each of the encoding's, by the encoding's rules.
+func match(in *encode.Inputs, inputs *data.Table) (found []int) {
+	if in.Named && inputs.Named() {
+		return inputs.Match(in.Names())
+	}
+	var all, kept, numbers []int
+	atPosition := map[int]int{}
+	for column, info := range inputs.Columns() {
+		if all = append(all, column); inputs.Dropped(column) {
+			continue
+		}
+		if kept = append(kept, column); info.Format.Kind == data.KindNumber {
+			numbers = append(numbers, column)
+		}
+		if position, of := inputs.Position(column); of == in.FileColumns {
+			atPosition[position] = column
+		}
+	}
+	for _, c := range in.Columns {
+		if column, ok := atPosition[c.Position]; ok {
+			found = append(found, column)
+		}
+	}
+	for _, present := range [][]int{found, all, kept, numbers} {
+		if len(present) == in.SetColumns {
+			found = nil
+			for _, c := range in.Columns {
+				found = append(found, present[c.Index])
+			}
+			present = found
+		}
+		if len(present) == len(in.Columns) && !slices.ContainsFunc(present, inputs.Dropped) {
+			return present
+		}
+	}
+	return nil
+}
+
+func (w *writer) columns() section {
+	s := section{ID: "columns", Heading: "How each column was read"}
+	in, inputs := w.parts.Inputs, w.Set.Inputs()
+	s.Lead = fmt.Sprintf("The model reads %s as %s. %s", counted(len(in.Columns), "column"), counted(in.Width(), "input"), scalings[in.Scale])
+	if in.IsNumeric() && w.rowsAreImages() {
+		s.Lead += " Every column is a number: a pixel of the row's image."
+		return s
+	}
+	s.Table = &table{Head: []string{"Column", "Read as", "Values in training", "Missing here"}}
+	infos, read := inputs.Columns(), w.readColumns()
+	for column, c := range read[:min(len(read), mostListed)] {
+		info := infos[column]
+		row := []string{shortened(info.Name), "left out", "", ""}
+		if c != nil {
+			row[1], row[2], row[3] = readAs(c), trainingValues(c), grouped(strconv.Itoa(info.Missing))
+		} else if !info.Used && info.Why != "" {
+			row[1] += ": " + info.Why
+		}
+		if inputs.IsArray() {
+			row[3] = "not counted"
+		}
+		s.Table.Rows = append(s.Table.Rows, row)
+	}
+	for _, name := range w.Set.Targets().Names() {
+		s.Table.Foot = append(s.Table.Foot, []string{shortened(name), "the target", w.shownList(w.Model.Classes()), ""})
+	}
+	if more := len(read) - mostListed; more > 0 {
+		s.Gaps = []string{fmt.Sprintf("There are %d more; mlp inspect lists them all.", more)}
+	}
+	return s
+}
+
+var scalings = map[string]string{
+	encode.ScaleNone:     "Numbers are taken as they are.",
+	encode.ScaleStandard: "Numbers are scaled to mean 0 and standard deviation 1.",
+	encode.ScaleMinMax:   "Numbers are scaled to lie from 0 to 1.",
+	encode.ScaleShared:   "Numbers share one scale, from 0 to 1.",
+	encode.ScaleRobust:   "Numbers are scaled by their median and quartiles.",
+	encode.ScaleRamps:    "Numbers are scaled by their median and quartiles, and also cut into ramps between quantiles.",
+}
+
+func readAs(c *encode.Column) string {
+	text := string(c.Format.Kind)
+	if c.Format.Decimal == data.Comma {
+		text += ", with a decimal comma"
+	}
+	if c.Format.Dates != "" {
+		text += ", " + string(c.Format.Dates)
+	}
+	if c.MarkMissing {
+		text += "; gaps are filled in and marked"
+	}
+	if c.Pooled {
+		text += "; rare ones are pooled"
+	}
+	return text
+}
+
+func trainingValues(c *encode.Column) string {
+	date := func(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.DateOnly) }
+	switch {
+	case c.Format.Kind == data.KindCategory:
+		return listed(c.Categories)
+	case c.Format.Kind == data.KindDate:
+		return date(c.Min) + " to " + date(c.Max)
+	case c.Min == 0 && c.Max == 0:
+		return "" // given weights record no range
+	}
+	return amount(c.Min) + " to " + amount(c.Max)
+}
+
+func listed(names []string) string {
+	const most = 8
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, cmp.Or(shortened(name), "(missing)"))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
+func shortened(text string) string {
+	if start := fmt.Sprintf("%.80s", text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
+}
+
+// importance takes fewer rows and shuffles for a larger model, so that a report takes seconds.
+func (w *writer) importance(ctx context.Context) section {
+	const usualWork, mostWork = 1e11, 2e12 // multiply-adds
+	const fewestRows, mostRows = 200, 5000
+	s := section{ID: "importance", Heading: "What the model relies on"}
+	rowWork := float64(len(w.parts.Inputs.Columns)) * float64(len(w.parts.Members)*len(w.parts.Members[0]))
+	o := study.ImportanceOptions{Repeats: 5, Seed: w.Seed, Progress: w.Progress}
+	if o.Rows = int(min(mostRows, usualWork/rowWork/float64(o.Repeats))); o.Rows < fewestRows {
+		o.Rows, o.Repeats = fewestRows, 2
+	}
+	rows := min(o.Rows, w.Set.Rows())
+	if rowWork*float64(rows*o.Repeats) > mostWork {
+		s.Lead = "With so many columns and so large a model this takes long, so it is left to mlp importance."
+		return s
+	}
+	columns, err := study.Importance(ctx, w.Model, w.Set, o)
+	if err != nil {
+		s.add(nil, err)
+		return s
+	}
+	s.Lead = fmt.Sprintf("Each column was shuffled %d times among %s. Columns that stand in for each other share their importance, so each can look small.",
+		o.Repeats, counted(rows, "row"))
+	s.add(plot.Importance(columns))
+	return s
+}

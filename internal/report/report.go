@@ -1,0 +1,187 @@
+// Package report writes how a model does on some rows as one HTML file, which has no
+// script and loads nothing.
+package report
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/plot"
+)
+
+// A Subject is what a report is about.
+type Subject struct {
+	Model *mlp.Model
+	Set   *data.Set
+
+	Title, ModelName, DataName string
+	Notices                    []string    // from reading the data
+	Facts                      [][2]string // about the model: a name and a value each
+	Command                    string      // that trains the model again; "" for given weights
+
+	Images     bool              // the rows are images, though neither they nor the model say so
+	Pictures   []plot.Option     // for every picture
+	ClassNames map[string]string // other names to show classes under
+	Seed       uint64
+	Progress   func(done, columns int) // of the importance, which is most of the work
+}
+
+//go:embed report.html
+var pageText string
+
+// Every text goes through plain as well as the template's own escaping, so that control
+// codes show and cannot reorder the page.
+var pageTemplate = template.Must(template.New("report").Funcs(template.FuncMap{"plain": plaintext.Terminal}).Parse(pageText))
+
+// A page is what the template is filled with.
+type page struct {
+	Subject
+	Rows              string
+	Tiles             []tile
+	Warnings, Notices []string
+	Sections          []section
+}
+
+// A section has a heading, and any of the rest.
+type section struct {
+	ID, Heading, Lead string
+	Table             *table
+	Figures           []template.HTML
+	Gaps              []string // why something is left out
+	Code              string
+}
+
+// A table's first cell in each row heads that row.
+type table struct {
+	Head       []string
+	Rows, Foot [][]string
+	Numbers    bool // the other cells are aligned as numbers
+}
+
+// A writer is a subject with what every section needs.
+type writer struct {
+	Subject
+	parts      *modelfile.Model
+	evaluation *mlp.Evaluation
+}
+
+// Write measures the model, and writes the report.
+func Write(ctx context.Context, out io.Writer, s Subject) error {
+	evaluation, err := s.Model.Evaluate(s.Set)
+	if err != nil {
+		return err
+	}
+	parts, err := modelfile.Of(s.Model)
+	if err != nil {
+		return err
+	}
+	w := &writer{s, parts, evaluation}
+	p := page{Subject: s, Rows: counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
+	for _, notice := range slices.Concat(s.Notices, evaluation.Notices, parts.Inputs.Notices()) {
+		if !slices.Contains(p.Notices, notice) {
+			p.Notices = append(p.Notices, notice)
+		}
+	}
+	p.Sections = append(w.scoreSections(), w.mistakes(), w.importance(ctx), w.training(), w.columns(), w.settings())
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return pageTemplate.Execute(out, p)
+}
+
+// shown returns the name under which a class is shown.
+func (w *writer) shown(class string) string { return shortened(cmp.Or(w.ClassNames[class], class)) }
+
+func (w *writer) shownList(classes []string) string {
+	names := make([]string, len(classes))
+	for i, class := range classes {
+		names[i] = w.shown(class)
+	}
+	return listed(names)
+}
+
+// add takes a picture, or the reason why there is none.
+func (s *section) add(figure *plot.Figure, err error) {
+	var svg strings.Builder
+	if err == nil {
+		err = figure.WriteSVG(&svg)
+	}
+	if err != nil {
+		s.Gaps = append(s.Gaps, "Not drawn: "+err.Error()+".")
+		return
+	}
+	s.Figures = append(s.Figures, template.HTML(svg.String())) // plot escapes users' text
+}
+
+func (w *writer) training() section {
+	s, h := section{ID: "training", Heading: "Training"}, w.Model.History()
+	if len(h.Loss) == 0 {
+		s.Lead = "The model has no record of training: its weights were imported, or set by hand."
+		return s
+	}
+	s.Lead = "No rows were held out for validation, so there is only the training loss."
+	if h.ValidEpoch > 0 {
+		s.Lead = fmt.Sprintf("At epoch %d, on %s that it had not been trained on, the model's %s was %s, against a baseline of %s.",
+			h.ValidEpoch, counted(h.ValidRows, "validation row"), w.scoreName(), w.score(h.ValidScore), w.score(h.ValidBaseline))
+	}
+	s.add(plot.Curve([]*mlp.Model{w.Model}))
+	return s
+}
+
+func (w *writer) settings() section {
+	s := section{ID: "settings", Heading: "Settings", Table: &table{}, Code: w.Command}
+	for _, fact := range w.Facts {
+		s.Table.Rows = append(s.Table.Rows, fact[:])
+	}
+	if w.Command != "" {
+		s.Lead = "The command below trains the model again, given its training file. A model does not record " +
+			"file names, --weight, --init or how its file was opened, so add those if they were used."
+	}
+	return s
+}
+
+// counted writes "1 row" or "5,000 rows".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(strconv.Itoa(n)) + " " + noun
+}
+
+func grouped(whole string) string {
+	for at := len(whole) - 3; at > 0 && whole[at-1] != '-'; at -= 3 {
+		whole = whole[:at] + "," + whole[at:]
+	}
+	return whole
+}
+
+// amount writes four significant digits, or all those of a larger whole part.
+func amount(x float64) string {
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		return "undefined"
+	case size >= 1000 && size < 1e15:
+		return grouped(strconv.FormatFloat(x, 'f', 0, 64))
+	}
+	return strconv.FormatFloat(x, 'g', 4, 64)
+}
+
+// percent never rounds a share up to 100%.
+func percent(share float64) string {
+	if share < 1 {
+		share = min(share, 0.999)
+	}
+	return strconv.FormatFloat(100*share, 'f', 1, 64) + "%"
+}
