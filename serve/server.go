@@ -86,9 +86,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	stopped := make(chan error, 1)
 	go func() {
 		if s.options.TLS != nil {
-			stopped <- server.ServeTLS(listener, "", "")
+			stopped <- server.ServeTLS(lazyListener{listener}, "", "")
 		} else {
-			stopped <- server.Serve(listener)
+			stopped <- server.Serve(lazyListener{listener})
 		}
 	}()
 	select {

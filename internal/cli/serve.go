@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +77,10 @@ mlp serve churn.mlp price=price-v2.mlp --addr :8443 --token-file token --tls-cer
 		if err != nil {
 			return fmt.Errorf("cannot listen on %s: %w; choose another address with --addr", f.address, err)
 		}
+		// With a small model the heap is so small that it would be collected every thousand
+		// requests. This block, which is never touched, spaces the collections out.
+		ballast := make([]byte, 8<<20)
+		defer runtime.KeepAlive(ballast)
 		a.graceful.Store(true)
 		return server.Serve(cmd.Context(), listener)
 	}
