@@ -179,7 +179,7 @@ func (r *Reader) nextGroup() error {
 		if chunk.NumValues != r.left {
 			return rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
 		}
-		bytes, err := r.vetter.vetChunk(chunk, c.leaf.Compression().CompressionCodec(), c.leaf.Optional())
+		bytes, err := r.vetter.vetChunk(chunk, c.leaf, c.leaf.Compression().CompressionCodec())
 		held += bytes
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -97,7 +98,7 @@ type pageVetter struct {
 }
 
 // vetChunk also returns about how many bytes reading the chunk holds at once.
-func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.CompressionCodec, optional bool) (held int64, err error) {
+func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, column pq.Node, codec format.CompressionCodec) (held int64, err error) {
 	start, length := chunk.DataPageOffset, chunk.TotalCompressedSize
 	if chunk.DictionaryPageOffset != 0 {
 		start = chunk.DictionaryPageOffset
@@ -119,18 +120,19 @@ func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, codec format.Compres
 		if err := vetSizes(&header, length); err != nil {
 			return 0, err
 		}
-		if header.Type == format.DictionaryPage {
-			dictionary = int64(header.UncompressedPageSize)
-		} else {
-			largest = max(largest, unpackedSize(&header))
-			values += int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues)
-		}
 		v.packed = resize(v.packed, int(header.CompressedPageSize))
 		if err := rawarray.Fill(pages, v.packed); err != nil {
 			return 0, err
 		}
-		if err := v.vetPage(&header, codec, optional); err != nil {
-			return 0, rawarray.Damaged("a page cannot be read (%v)", err)
+		repeated, err := v.vetPage(&header, column, codec)
+		if err != nil {
+			return 0, err
+		}
+		if header.Type == format.DictionaryPage {
+			dictionary = int64(header.UncompressedPageSize)
+		} else {
+			largest = max(largest, unpackedSize(&header)+repeated)
+			values += int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues)
 		}
 	}
 	if values != chunk.NumValues {
@@ -159,13 +161,44 @@ func unpackedSize(header *format.PageHeader) int64 {
 	return max(int64(header.UncompressedPageSize), 8*int64(values))
 }
 
-// vetPage checks that a page unpacks to its declared size and holds no more
-// values than declared. A version-2 page keeps its null flags uncompressed, in front.
-func (v *pageVetter) vetPage(header *format.PageHeader, codec format.CompressionCodec, optional bool) error {
-	v1, v2 := header.DataPageHeader.V, header.DataPageHeaderV2.V
+// vetPage checks that a page unpacks to its declared size and holds no more values
+// than declared. It returns the bytes by which its texts will grow when decoded.
+func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec format.CompressionCodec) (repeated int64, err error) {
+	kind := column.Type().Kind()
+	values, err := v.valuesOf(header, codec, column.Optional())
+	if err == nil {
+		err = vetValues(values.content, values.encoding, values.count)
+	}
+	if err == nil && (kind == pq.ByteArray || kind == pq.FixedLenByteArray && values.encoding != format.Plain) {
+		count := int(values.count - header.DataPageHeaderV2.V.NumNulls)
+		if values.flags != nil {
+			count, err = notNull(values.flags, header.DataPageHeader.V.DefinitionLevelEncoding, count)
+		}
+		if count < 0 || count > int(values.count) {
+			err = errValueCount
+		} else if err == nil {
+			repeated, err = vetTexts(values.content, values.encoding, count)
+		}
+	}
+	if err != nil {
+		return 0, rawarray.Damaged("a page cannot be read (%v)", err)
+	}
+	return repeated, limit.Expansion(int64(len(v.packed)), repeated)
+}
+
+type pageValues struct {
+	content  []byte
+	encoding format.Encoding
+	count    int32  // nulls included
+	flags    []byte // which are not null, in a version-1 page that may have some
+}
+
+// valuesOf unpacks a page and checks its null flags, which version 2 keeps uncompressed, in front.
+func (v *pageVetter) valuesOf(header *format.PageHeader, codec format.CompressionCodec, optional bool) (p pageValues, err error) {
+	v1, v2, dictionary := header.DataPageHeader.V, header.DataPageHeaderV2.V, header.DictionaryPageHeader.V
 	front := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
 	if front < 0 || front > min(len(v.packed), int(header.UncompressedPageSize)) {
-		return errLength
+		return p, errLength
 	}
 	if v2.IsCompressed.Valid && !v2.IsCompressed.V {
 		codec = format.Uncompressed
@@ -173,17 +206,20 @@ func (v *pageVetter) vetPage(header *format.PageHeader, codec format.Compression
 	content, err := v.unpack(codec, v.packed[front:], int(header.UncompressedPageSize)-front)
 	switch {
 	case err != nil:
-		return err
+		return p, err
 	case header.Type == format.DataPageV2:
-		return errors.Join(vetRuns(v.packed[:front], 1, v2.NumValues), vetValues(content, v2.Encoding, v2.NumValues))
+		return pageValues{content, v2.Encoding, v2.NumValues, nil}, vetRuns(v.packed[:front], 1, v2.NumValues)
+	case header.Type == format.DictionaryPage && dictionary.Encoding != format.PlainDictionary: //nolint:staticcheck // Older files use it for Plain.
+		return pageValues{content, dictionary.Encoding, dictionary.NumValues, nil}, nil
 	case header.Type != format.DataPage:
-		return nil
-	case optional && v1.DefinitionLevelEncoding == format.RLE:
-		var flags []byte
-		flags, content = cutPrefixed(content)
-		err = vetRuns(flags, 1, v1.NumValues)
+		return p, nil
 	}
-	return errors.Join(err, vetValues(content, v1.Encoding, v1.NumValues))
+	if p = (pageValues{content, v1.Encoding, v1.NumValues, nil}); optional {
+		if p.flags, p.content = cutPrefixed(content); v1.DefinitionLevelEncoding == format.RLE {
+			err = vetRuns(p.flags, 1, v1.NumValues)
+		}
+	}
+	return p, err
 }
 
 var errPageSize = errors.New("it does not unpack to its declared size")

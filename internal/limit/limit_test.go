@@ -39,7 +39,11 @@ func TestGunzipStopsABombMidway(t *testing.T) {
 	w := gzip.NewWriter(&member)
 	_, _ = w.Write(make([]byte, 1<<20))
 	_ = w.Close()
-	r, err := Gunzip(bytes.NewReader(bytes.Repeat(member.Bytes(), 4096)))
+	var harmless bytes.Buffer // a start that passes the rehearsal
+	w, _ = gzip.NewWriterLevel(&harmless, gzip.NoCompression)
+	_, _ = w.Write(make([]byte, 1<<14))
+	_ = w.Close()
+	r, err := Gunzip(io.MultiReader(&harmless, bytes.NewReader(bytes.Repeat(member.Bytes(), 4096))))
 	if err != nil {
 		t.Fatal(err)
 	}

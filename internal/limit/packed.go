@@ -2,6 +2,7 @@ package limit
 
 import (
 	"archive/zip"
+	"bytes"
 	"compress/gzip"
 	"io"
 )
@@ -17,8 +18,13 @@ func Archive(archive *zip.Reader, size int64) error {
 }
 
 // Gunzip decompresses r, and applies Expansion to what has been read so far.
+// r may be a pipe: the few megabytes that a rehearsal reads are kept and read again.
 func Gunzip(r io.Reader) (io.Reader, error) {
-	packed := &counter{r: r}
+	var seen bytes.Buffer
+	if err := rehearse(io.TeeReader(io.LimitReader(r, 2*harmlessBytes/maxRatio), &seen)); err != nil {
+		return nil, err
+	}
+	packed := &counter{r: io.MultiReader(&seen, r)}
 	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
 		return nil, err
@@ -26,9 +32,9 @@ func Gunzip(r io.Reader) (io.Reader, error) {
 	return &guarded{packed: packed, unpacked: counter{r: unpacked}}, nil
 }
 
-// Rehearse decompresses a gzip stream, keeping nothing, for as long as it looks
+// rehearse decompresses a gzip stream, keeping nothing, for as long as it looks
 // like a bomb. That refuses one before a reader has spent memory on it.
-func Rehearse(r io.Reader) error {
+func rehearse(r io.Reader) error {
 	const step = 1 << 20
 	packed := &counter{r: r}
 	stream, err := gzip.NewReader(packed)

@@ -81,11 +81,6 @@ func (f *file) openPath(path string) (err error) {
 func (f *file) start(r io.Reader, path string) error {
 	head, err := f.buffer(r)
 	if f.gzipped = bytes.HasPrefix(head, []byte("\x1f\x8b")); f.gzipped && err == nil {
-		if f.whole != nil {
-			if err := limit.Rehearse(f.whole); err != nil {
-				return err
-			}
-		}
 		if r, err = limit.Gunzip(f.Reader); err != nil {
 			return explainGzip(err)
 		}

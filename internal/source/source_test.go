@@ -147,8 +147,10 @@ func TestACutOrDamagedGzipStreamIsNeverAShorterFile(t *testing.T) {
 	}
 }
 
-func TestAGzipBombOnDiskIsRefusedBeforeItIsParsed(t *testing.T) {
-	path := write(t, "bomb.csv.gz", strings.Repeat(gzipped(strings.Repeat("0,0\n", 1<<20)), 1000))
+func TestAGzipBombIsRefusedBeforeItIsParsed(t *testing.T) {
+	bomb := strings.Repeat(gzipped(strings.Repeat("0,0\n", 1<<20)), 1000)
+	path, pipe := write(t, "bomb.csv.gz", bomb), strings.NewReader(bomb)
+	testalloc.Refuses(t, "compression bomb", func() error { _, _, err := Set("-", Options{Stdin: pipe}); return err })
 	testalloc.Refuses(t, "compression bomb", func() error { _, _, err := Set(path, Options{}); return err })
 }
 
