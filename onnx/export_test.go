@@ -131,7 +131,7 @@ func TestInputsAndOutputsAreAsDocumented(t *testing.T) {
 	for name, want := range map[string]string{
 		"array relu":        `takes "input" (float32, rows×3), and gives "label" (string, rows), "probabilities" (float32, rows×3)`,
 		"array of times":    `takes "input" (float64, rows×3)`,
-		"array of years":    `gives "values" (float32, rows×1)`,
+		"array off centre":  `gives "values" (float32, rows×1)`,
 		"auto values":       `takes "size" (float64, rows×1), "label" (string, rows×1), "stamp" (float64, rows×1), "day" (float64, rows×1)`,
 		"classes squared":   `gives "label_" (string, rows), "scores" (float32, rows×3)`,
 		"labels perceptron": `gives "labels" (bool, rows×2), "scores" (float32, rows×2)`,

@@ -38,11 +38,14 @@ func newGraph(parts *modelfile.Model) *graph {
 	var column, target float64
 	for _, c := range parts.Inputs.Columns {
 		column = max(column, math.Abs(c.Center*c.Factor))
+		for k := range c.RampMeans { // a ramp rises by ½, so its spread is twice its length
+			column = max(column, math.Abs(c.Knots[k])/(c.Knots[k+1]-c.Knots[k])/2)
+		}
 	}
 	for j, mean := range parts.Target.Mean {
 		target = max(target, math.Abs(mean/parts.Target.Scale[j]))
 	}
-	if g.matrix && column <= 1000 && target <= 32 {
+	if g.matrix && column <= 100 && target <= 32 {
 		g.number = wire.Float
 		if _, _, err := parts.Inputs.Affine(); err == nil && column <= 4 {
 			g.work = wire.Float // for the runtimes that have no float64

@@ -166,7 +166,7 @@ var trials = sync.OnceValue(func() map[string]trial {
 		"poly":             orderTrial(data.Classify, small(mlp.Config{Poly: 3, Scale: mlp.ScaleRobust}), "kind"),
 		"array auto":       arrayTrial(0, data.Classify, briefAuto),
 		"array of times":   arrayTrial(1.7e9, data.Classify, small(mlp.Config{})),
-		"array of years":   arrayTrial(700, data.Regress, small(mlp.Config{})),
+		"array off centre": arrayTrial(70, data.Regress, small(mlp.Config{})),
 		"array no bias":    arrayTrial(0, data.Regress, small(mlp.Config{NoBias: true, Ensemble: 2})),
 	}
 	for _, loss := range []mlp.Loss{mlp.SoftmaxLoss, mlp.SigmoidLoss, mlp.SquaredLoss, mlp.HuberLoss, mlp.PerceptronLoss} {
