@@ -163,7 +163,7 @@ func (b *Builder) ragged(r record) error {
 
 func (b *Builder) endRow(line int) {
 	if n := len(b.lines); n == 0 || b.lines[n-1].line+b.rows-b.lines[n-1].row != line {
-		b.lines = append(b.lines, lineRun{b.rows, line})
+		b.lines = append(b.lines, lineRun{row: b.rows, line: line})
 	}
 	b.skipped, b.empties = b.skipped+b.empties, 0
 	if b.rows++; b.rows&(1<<blockShift(b.width)-1) == 0 {

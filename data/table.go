@@ -54,7 +54,10 @@ type column struct {
 }
 
 // A lineRun says that from this row on, rows lie on consecutive lines.
-type lineRun struct{ row, line int }
+type lineRun struct {
+	row, line int
+	file      string // if not the table's own
+}
 
 // An Image is the shape of the picture that each row holds.
 type Image struct {
@@ -204,16 +207,21 @@ func (s *source) argument(column int) string {
 }
 
 func (s *source) line(row int) int {
+	run := s.runOf(row)
+	return run.line + row - run.row
+}
+
+func (s *source) runOf(row int) lineRun {
 	i := sort.Search(len(s.lines), func(i int) bool { return s.lines[i].row > row })
 	if i == 0 {
-		return row + 1
+		return lineRun{line: 1}
 	}
-	return s.lines[i-1].line + row - s.lines[i-1].row
+	return s.lines[i-1]
 }
 
 func (s *source) place(row int) string {
 	if s.lines != nil {
-		return linePlace(s.name, s.line(row))
+		return linePlace(cmp.Or(s.runOf(row).file, s.name), s.line(row))
 	}
 	return fmt.Sprintf("%s, row %d", cmp.Or(s.name, "the table"), row+1)
 }

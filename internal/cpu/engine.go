@@ -31,6 +31,10 @@ type Engine struct {
 	rows  rowPhase
 	tiles tilePhase
 
+	// Only for RunShare: the batch's rows that other engines hold.
+	rowsBefore, rowsElsewhere int
+	sharing                   *sharing
+
 	team     *team.Team
 	governor *team.Governor
 }

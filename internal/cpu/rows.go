@@ -85,7 +85,7 @@ func (r *rowPhase) Do(worker, block int) {
 	r.gather(from, to)
 	r.forward(k, from, to)
 	last := len(r.e.layers) - 1
-	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows))),
+	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows)+r.e.rowsElsewhere)),
 		r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
 		r.rowWeights[from:to], r.losses[from:to], r.totals[from:to])
 	if c.train {
@@ -158,7 +158,7 @@ func (r *rowPhase) forward(k multiplier, from, to int) {
 		if hidden && c.step.Dropout > 0 {
 			key := engine.LayerKey(e.spec.Seed, c.step.Number, l)
 			for i := from; i < to; i++ {
-				r.rowKeys.Set(i, engine.RowKey(key, c.offset+i))
+				r.rowKeys.Set(i, engine.RowKey(key, e.rowsBefore+c.offset+i))
 			}
 			e.k.Dropout(c.step.Dropout, r.rowKeys[from:to], r.unitKeys[:e.layers[l].width], y, slopes)
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	Scale string // "" is ScaleNone
 	Poly  int    // the highest degree of the monomials; 0 or 1 for none
 	Ramps int    // for each column under ScaleRamps; 0 is 16. Wide tables get fewer.
+	// Known has, by position in the file, the moments of all the rows that the set is a sample of.
+	Known map[int]Moments
 }
 
 const maxPoly = 64
@@ -60,6 +62,7 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.preferKnown(summaries, options.Known)
 	in.fitScales(summaries)
 	in.fitLimits(options.Scale == ScaleShared || LooksLikePixels(set))
 	if options.Scale == ScaleRobust || options.Scale == ScaleRamps {

@@ -26,6 +26,14 @@ type Engine interface {
 	Close() error
 }
 
+// A Sharer is an Engine that can take a step together with others of its kind and Spec.
+type Sharer interface {
+	// RunShare takes a step whose batch has so many rows before and after its own,
+	// which may be none. sum must add up all the engines' slices in place. The loss
+	// is that of its own rows.
+	RunShare(step Step, before, after int, sum func([]float32) error) (loss float64, err error)
+}
+
 // Part names one of the sets of rows an engine holds.
 type Part int
 
