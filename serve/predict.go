@@ -136,7 +136,7 @@ func (q *query) predictCSV(m *served, body []byte) (answer, error) {
 	for {
 		table, err := reader.Next(maxRows + 1)
 		if errors.Is(err, io.EOF) {
-			all.notices = append(read, all.surprises.Notices()...)
+			all.notices = slices.Concat(read, all.surprises.Notices())
 			return all, nil
 		}
 		if err == nil {
