@@ -14,11 +14,12 @@ func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}
 	}
-	const mostReserved = 10_000
+	const fewestReserved, mostReserved = 120.0, 10_000.0
 	rows := set.Rows()
+	reserved := min(max(0.1*float64(rows), fewestReserved), mostReserved)
 	c := Config{
 		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
-		Reserve: min(0.1, mostReserved/float64(rows)), Calibrate: set.Task() != data.Regress,
+		Reserve: typable(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
 	}
 	if encode.LooksLikePixels(set) {
 		c.forPictures(set)
@@ -28,31 +29,48 @@ func Auto(set *data.Set) Config {
 	return c
 }
 
-// The forward multiply-adds that a network may take over its whole run. Either
-// recipe then takes some 7 s on two cores (bench/accuracy).
+// typable rounds to two digits, as settings are shown to people.
+func typable(x float64) float64 {
+	scale := math.Pow10(1 - int(math.Floor(math.Log10(x))))
+	return math.Round(x*scale) / scale
+}
+
+// The forward multiply-adds that a network may take over its whole run. Training
+// takes six operations for each, so at 200 GFLOP/s these are 7 s and 10 s
+// (bench/accuracy). Beyond largeSet rows they grow with the rows' square root.
 const (
-	tableWork   = 1.3e11 // for each of two members
+	tableWork   = 1.2e11 // for each of two members
 	pictureWork = 3.2e11
+	largeSet    = 100_000
 )
 
 func (c *Config) forTable(set *data.Set) {
 	c.Ensemble, c.Activation, c.Init, c.InputScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
 	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, Waves
-	c.Dropout, c.WeightDecay = 0.1, 0.5
+	c.Dropout, c.WeightDecay = 0.1, 0.3
 	if set.Task() == data.Classify {
-		c.LabelSmoothing = 0.02
+		c.LabelSmoothing, c.WeightDecay = 0.02, 0.5
+		if len(set.Classes()) == 2 { // a row says at most one bit
+			c.WeightDecay = 1.5
+		}
+	}
+	const mostCells = 1 << 28 // a GiB of encoded rows
+	inputs := encodedWidth(set, c.Scale)
+	if float64(inputs)*float64(set.Rows()) > mostCells {
+		c.Scale = ScaleRobust
+		inputs = encodedWidth(set, c.Scale)
 	}
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{units, units}
-	c.limitWork(set, tableWork, min(200, max(64, ceilDiv(3000*c.Batch, set.Rows()))))
+	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(3000*c.Batch, set.Rows()))))
 }
 
 func (c *Config) forPictures(set *data.Set) {
-	c.Scale, c.Reserve = ScaleShared, min(c.Reserve, 3000/float64(set.Rows()))
+	c.Scale, c.Reserve = ScaleShared, typable(min(c.Reserve, 3000/float64(set.Rows())))
 	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, OneCycle, 0.15, 0.05
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{2 * units, units}
-	c.limitWork(set, pictureWork, 40)
+	c.limitWork(set, set.Inputs().Width(), pictureWork, 40)
 }
 
 func unitsFor(rows int) int {
@@ -67,9 +85,10 @@ func unitsFor(rows int) int {
 
 // limitWork sets Epochs to as many of those wanted as the work allows. Where that
 // would be few it first narrows the network.
-func (c *Config) limitWork(set *data.Set, work float64, wanted int) {
+func (c *Config) limitWork(set *data.Set, inputs int, work float64, wanted int) {
 	const fewEpochs, fewestUnits = 10, 64
-	inputs, outputs := encodedWidth(set, c.Scale), max(len(set.Classes()), set.Targets().Width())
+	outputs := max(len(set.Classes()), set.Targets().Width())
+	work *= math.Sqrt(max(1, float64(set.Rows())/largeSet))
 	for {
 		weights := float64(inputs)*float64(c.Hidden[0]) + float64(c.Hidden[0]+outputs)*float64(c.Hidden[1])
 		epochs := math.Round(work / weights / float64(set.Rows()))

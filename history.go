@@ -12,8 +12,8 @@ type History struct {
 	Loss []float64 `json:"loss"`
 	// ValidLoss has the loss on the validation rows after each epoch, without the L2
 	// term. A summed loss is scaled to the number of training rows. With Calibrate it
-	// is at that epoch's temperature, up to 1.25, and without smoothing. With Reserve it ends when
-	// those rows join the others.
+	// is at that epoch's temperature, kept within 0.5 to 1.25, and without
+	// smoothing. With Reserve it ends when those rows join the others.
 	ValidLoss []float64 `json:"valid_loss,omitempty"`
 	// Kept is the epoch, from 1, whose weights the model has; Objective is the
 	// training objective at those weights, without dropout. If a context has just ended

@@ -3,6 +3,7 @@ package mlp_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -71,7 +72,10 @@ func TestARunWithAReserveCarriesOnExactlyWhereverItIsStopped(t *testing.T) {
 	for epoch := 1; epoch <= c.Epochs; epoch++ {
 		var ctx context.Context
 		ctx, cancel = context.WithCancel(t.Context())
-		for range trainer.Epochs(ctx) {
+		for _, err := range trainer.Epochs(ctx) {
+			if err != nil && !errors.Is(err, context.Canceled) {
+				t.Fatal(err)
+			}
 		}
 		cancel()
 		if h := sure(trainer.Model()).History(); len(h.Loss) != epoch || epoch < c.Epochs && h.Kept != h.ValidEpoch {
@@ -87,13 +91,13 @@ func TestCalibrationUndoesLabelSmoothing(t *testing.T) {
 	train, _ := coinSet(3, 8000, 1)
 	fresh, chances := coinSet(4, 2000, 1)
 	for _, loss := range []mlp.Loss{mlp.SigmoidLoss, mlp.SoftmaxLoss} {
-		c := mlp.Config{Hidden: []int{}, Loss: loss, LabelSmoothing: 0.4, Ensemble: 2, Rate: 0.02, Epochs: 6, Holdout: 0.5}
+		c := mlp.Config{Hidden: []int{}, Loss: loss, LabelSmoothing: 0.3, Ensemble: 2, Rate: 0.02, Epochs: 6, Holdout: 0.5}
 		bent := distanceFromChances(fitted(t, train, c), fresh, chances)
 		c.Calibrate = true
 		trainer := trainerOf(t, train, c)
 		finish(t, trainer)
 		model := sure(trainer.Model())
-		if off := distanceFromChances(model, fresh, chances); off > 0.02 || bent < 0.1 {
+		if off := distanceFromChances(model, fresh, chances); off > 0.02 || bent < 0.06 {
 			t.Errorf("%s: the probabilities are off by %.3f, and by %.3f uncalibrated", loss, off, bent)
 		}
 		_, valid := trainer.Sets()

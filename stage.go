@@ -1,6 +1,9 @@
 package mlp
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+)
 
 // A stage is a run of epochs over the same rows under one schedule. Training has
 // one stage, or with Config.Reserve two.
@@ -68,7 +71,7 @@ func (p *problem) pace(s stage, step, kept int) (rate, fade float64) {
 			rate = c.Rate * OneCycle.factor(step, s.steps())
 		}
 		reached := float64(kept) / float64(s.firstEpoch)
-		rate, fade = rate*reached*reached, fading(kept, s.firstEpoch)
+		rate, fade = rate*reached*math.Sqrt(reached), fading(kept, s.firstEpoch)
 	}
 	if !c.Fade {
 		fade = 1

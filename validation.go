@@ -78,9 +78,10 @@ func (t *Trainer) measure() (total, temperature float64, err error) {
 	}
 	a.objective.Smoothing = 0
 	temperature = a.temperature(cmp.Or(t.history.Temperature, 1))
-	return a.loss(min(temperature, mostForgiven)), temperature, nil
+	return a.loss(min(max(temperature, leastJudged), mostJudged)), temperature, nil
 }
 
-// An epoch is judged at its own temperature, up to this one. A network that needs
-// more has begun to memorise its rows, which few validation rows may not otherwise show.
-const mostForgiven = 1.25
+// An epoch is judged at its own temperature, within these. A network that needs less
+// has barely started, and one that needs more has begun to memorise its rows; a few
+// validation rows may favour either by chance.
+const leastJudged, mostJudged = 0.5, 1.25

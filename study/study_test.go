@@ -69,7 +69,8 @@ func TestEachFoldIsAFitOnItsOwnTrainingRows(t *testing.T) {
 		}
 	}
 	// The sample variance is half the mean squared difference between two figures.
-	variance := (math.Pow(s[0]-s[1], 2) + math.Pow(s[1]-s[2], 2) + math.Pow(s[0]-s[2], 2)) / 6
+	a, b, c := s[0]-s[1], s[1]-s[2], s[0]-s[2]
+	variance := (a*a + b*b + c*c) / 6
 	if math.Abs(cv.Score.Mean-(s[0]+s[1]+s[2])/3) > 1e-12 || math.Abs(cv.Score.Deviation-math.Sqrt(variance)) > 1e-12 {
 		t.Errorf("%v are summed up as %+v", s, cv.Score)
 	}
