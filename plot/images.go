@@ -24,7 +24,7 @@ func Images(rows *data.Table, options ...Option) (*Figure, error) {
 		return nil, err
 	}
 	if shape == (data.Image{}) {
-		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width", counted(width, "value"))
+		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width (--image-size HxW)", counted(width, "value"))
 	}
 	images, err := readImages(rows.Subset(sample(rows.Rows(), 100, s.seed)), shape)
 	if err != nil {

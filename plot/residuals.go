@@ -86,6 +86,6 @@ func (p dotPanel) draw(c canvas) {
 	for i, value := range p.values {
 		places[i] = p.axes.at(value)
 	}
-	c.discs(blue, pen{colour: paper, width: 0.4}, min(max(45/math.Sqrt(float64(len(places))), 1.8), 5), places...)
+	c.discs(blue, pen{}, min(max(45/math.Sqrt(float64(len(places))), 1.3), 5), places...)
 	c.line(pen{red, 1.5, []float64{3, 3}}, p.axes.at(p.ideal[0]), p.axes.at(p.ideal[1]))
 }

@@ -3,6 +3,7 @@ package plot
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,7 +68,7 @@ func TestImportanceBarsAreToScaleOnBothSidesOfZero(t *testing.T) {
 	rise := func(name string, mean float64) study.ColumnImportance {
 		return study.ColumnImportance{Column: name, Loss: study.Summary{Mean: mean, Deviation: 0.1}}
 	}
-	f := must(Importance([]study.ColumnImportance{rise("<b>", 3), rise("b", -1)}))
+	f := must(Importance(unit(0, 1, 1), []study.ColumnImportance{rise("<b>", 3), rise("b", -1)}))
 	r := recordOf(f)
 	r.says(t, "<b>|3|b|−1")
 	zero, bars := r.lines[framePen.colour][0][0].x, r.marks[blue]
@@ -75,6 +76,14 @@ func TestImportanceBarsAreToScaleOnBothSidesOfZero(t *testing.T) {
 		t.Errorf("the bars are as %v to 1", ratio)
 	}
 	textsOf(t, svgOf(f))
+}
+
+func TestThePixelThatMattersIsDarkInItsPlace(t *testing.T) {
+	columns := []study.ColumnImportance{{Column: "column 2", Loss: study.Summary{Mean: 0.5}}}
+	img := recordOf(must(Importance(unit(0, 1, 1, 1, 1), columns, ImageSize(2, 2), ColumnMajor(true)))).images[0]
+	if want := []uint8{0, 0, rampSteps, 0}; !slices.Equal(img.Pix, want) {
+		t.Errorf("the shades are %v, not %v", img.Pix, want)
+	}
 }
 
 func TestScoresThatCannotBeDrawnAreErrorsThatSayWhy(t *testing.T) {
@@ -85,8 +94,8 @@ func TestScoresThatCannotBeDrawnAreErrorsThatSayWhy(t *testing.T) {
 		"needs probabilities":        failure(Calibration(perceptron, set)),
 		"rows of the positive class": failure(PrecisionRecall(perceptron, set.Subset([]int{0}))),
 		"predicts numbers":           failure(Residuals(perceptron, set)),
-		"no columns":                 failure(Importance(nil)),
-		"not a finite number":        failure(Importance([]study.ColumnImportance{{Loss: study.Summary{Mean: math.NaN()}}})),
+		"no columns":                 failure(Importance(perceptron, nil)),
+		"not a finite number":        failure(Importance(unit(0, 1, 1), []study.ColumnImportance{{Loss: study.Summary{Mean: math.NaN()}}})),
 	} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

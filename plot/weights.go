@@ -15,8 +15,8 @@ import (
 // inputs are pixels, and otherwise as a column of a table. Of more than 64 images,
 // or 32 rows or columns, it draws those with the largest weights.
 //
-// Imported weights do not say how their images are stored; those that come from
-// MATLAB need [ColumnMajor].
+// Imported weights do not say how their images are stored. Those of a MAT-file are
+// taken to be by column and others by row, unless [ColumnMajor] says otherwise.
 func Weights(model *mlp.Model, options ...Option) (*Figure, error) {
 	s := configure("Weights of the first layer", options)
 	if model == nil {

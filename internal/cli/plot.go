@@ -180,7 +180,10 @@ func (f *plotFlags) drawImportance(model *mlp.Model, set *data.Set, options ...p
 	if err != nil {
 		return nil, err
 	}
-	return plot.Importance(columns, options...)
+	if image, ok := set.Inputs().Image(); ok && image.Height*image.Width == len(columns) {
+		options = append([]plot.Option{plot.ImageSize(image.Height, image.Width), plot.ColumnMajor(image.ColumnMajor)}, options...)
+	}
+	return plot.Importance(model, columns, options...)
 }
 
 // drawModel takes from the data, if there is any, the shape of its images.

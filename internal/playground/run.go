@@ -65,7 +65,7 @@ func (s *Server) start(_ *http.Request, in startRequest) (out startAnswer, err e
 	r := &run{scene: out.Scene, command: s.command}
 	if frame, problem := r.begin(in.Settings, seed); problem != nil {
 		r.close()
-		out.Problem = problem.Error()
+		out.Problem, out.Settings = problem.Error(), settingsOf(r.config)
 	} else {
 		out.Settings, out.Frame = settingsOf(r.trainer.Config()), frame
 		s.keep(r)
@@ -78,7 +78,6 @@ func (r *run) begin(asked settings, seed uint64) (f *frame, err error) {
 	if r.trainSet, r.testSet, err = r.scene.sets(); err != nil {
 		return nil, err
 	}
-	r.scene.Classes = r.trainSet.Classes()
 	if r.config, err = asked.config(r.trainSet, seed); err != nil {
 		return nil, err
 	}

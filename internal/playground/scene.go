@@ -38,7 +38,7 @@ type scene struct {
 	Y       [2]float64 `json:"y"`       // from bottom to top
 	Train   []point    `json:"train"`
 	Test    []point    `json:"test"`
-	Classes []string   `json:"classes"`
+	Classes []string   `json:"classes"` // added ones come last, so that no colour changes
 	Notices []string   `json:"notices"`
 	// Argument is what the command line calls the training rows.
 	Argument string `json:"argument"`
@@ -61,7 +61,9 @@ func newScene(from source, seed uint64) (*scene, error) {
 		err = s.readFile(from, seed)
 	case slices.Contains(generated, from.Data) || slices.Contains(gates, from.Data):
 		err = s.generate(from.Data, seed)
-	case from.Data != "blank":
+	case from.Data == "blank":
+		s.Classes = []string{"0", "1"}
+	default:
 		err = fmt.Errorf("there is no set %.40q; choose one from the list", from.Data)
 	}
 	if err != nil {
@@ -95,6 +97,7 @@ func (s *scene) generate(name string, seed uint64) (err error) {
 		if err != nil {
 			return nil, err
 		}
+		s.Classes = set.Classes()
 		return pointsOf(set, 0, 1)
 	}
 	s.Argument = "example:" + name
@@ -124,6 +127,7 @@ func (s *scene) readFile(from source, seed uint64) error {
 		return err
 	}
 	s.Columns, s.Notices = [3]string{set.Inputs().Names()[x], set.Inputs().Names()[y], set.Targets().Names()[0]}, append(s.Notices, set.Notices()...)
+	s.Classes = set.Classes()
 	points, err := pointsOf(set, x, y)
 	if err != nil {
 		return err
@@ -200,7 +204,7 @@ func (s *scene) extent(coordinate func(point) float64) [2]float64 {
 
 // sets returns the points to train on, and those to test on or nil.
 func (s *scene) sets() (train, test *data.Set, err error) {
-	if len(s.Classes) < 2 {
+	if !slices.ContainsFunc(s.Train, func(p point) bool { return p.Class != s.Train[0].Class }) {
 		return nil, nil, errors.New("add points of at least two classes: choose a class, then click the picture")
 	}
 	if train, err = s.setOf(s.Train); err != nil {

@@ -3,6 +3,7 @@ package playground
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -91,24 +92,24 @@ func (s settings) count(key string, most int, value *int) (err error) {
 	return nil
 }
 
-// settingsOf returns what the controls show for a Config that has its defaults.
+// settingsOf returns what the controls show for a Config. It leaves out what is unset.
 func settingsOf(c mlp.Config) settings {
-	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	var layers []string
 	for _, units := range c.Hidden {
 		layers = append(layers, strconv.Itoa(units))
 	}
+	number := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	s := settings{
-		"hidden": cmp.Or(strings.Join(layers, ","), "none"), "activation": string(c.Activation), "scale": string(c.Scale),
-		"poly": strconv.Itoa(max(c.Poly, 1)), "loss": string(c.Loss), "optimizer": string(c.Optimizer), "lr": number(c.Rate),
-		"batch": strconv.Itoa(c.Batch), "epochs": strconv.Itoa(c.Epochs), "l2": number(c.L2), "dropout": number(c.Dropout),
-		"seed": strconv.FormatUint(c.Seed, 10),
+		"hidden": strings.Join(layers, ","), "activation": string(c.Activation), "scale": string(c.Scale), "loss": string(c.Loss),
+		"optimizer": string(c.Optimizer), "lr": number(c.Rate), "batch": strconv.Itoa(c.Batch), "epochs": strconv.Itoa(c.Epochs),
+		"poly": strconv.Itoa(c.Poly), "l2": number(c.L2), "dropout": number(c.Dropout),
+	}
+	if c.Hidden != nil && len(c.Hidden) == 0 {
+		s["hidden"] = "none"
 	}
 	if c.Batch == mlp.FullBatch {
 		s["batch"] = "full"
 	}
-	if c.Optimizer == mlp.LBFGS {
-		s["lr"] = ""
-	}
+	maps.DeleteFunc(s, func(_, value string) bool { return value == "" || value == "0" })
 	return s
 }

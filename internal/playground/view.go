@@ -3,6 +3,7 @@ package playground
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mlp/mlp"
@@ -19,9 +20,10 @@ const (
 
 // A view turns a run's models into pictures of its scene.
 type view struct {
-	cells  []float32   // x and y of each cell of the regions, row by row from the top left
-	tile   *data.Table // the same for a unit's response
-	inputs []unit      // those to draw: the columns and their products, but not their ramps
+	cells   []float32   // x and y of each cell of the regions, row by row from the top left
+	tile    *data.Table // the same for a unit's response
+	classes []byte      // the place in the scene's list of each of the model's classes
+	inputs  []unit      // those to draw: the columns and their products, but not their ramps
 }
 
 // regions have a byte for each cell.
@@ -40,6 +42,7 @@ type layer struct {
 type unit struct {
 	Index    int      `json:"index"`
 	Name     string   `json:"name"`
+	Class    *byte    `json:"class"` // of an output
 	Bias     *number  `json:"bias"`
 	Weights  []number `json:"weights"`  // from each unit drawn in the layer before
 	Response []byte   `json:"response"` // over the plane: 128 is zero, 1 and 255 are ∓ the largest size
@@ -51,6 +54,9 @@ func newView(s *scene, model *mlp.Model) (*view, error) {
 		return nil, err
 	}
 	v := &view{inputs: inputUnits(parts.Inputs)}
+	for _, class := range model.Classes() {
+		v.classes = append(v.classes, byte(max(0, slices.Index(s.Classes, class))))
+	}
 	xs, ys := s.grid(regionSide)
 	for i := range xs {
 		v.cells = append(v.cells, float32(xs[i]), float32(ys[i]))
@@ -110,7 +116,7 @@ func (v *view) regions(model *mlp.Model) (regions, error) {
 				best = class + 1
 			}
 		}
-		if r.Classes[i] = byte(best); scores[best] > next { // not if either is NaN
+		if r.Classes[i] = v.classes[best]; scores[best] > next { // not if either is NaN
 			r.Margins[i] = byte(255 * min(scores[best]-next, 1))
 		}
 	}
@@ -136,7 +142,8 @@ func (v *view) layers(model *mlp.Model) ([]layer, error) {
 		for j := range min(next.Size, mostDrawn) {
 			u := unit{Index: j, Name: fmt.Sprintf("h%d.%d", l+1, j+1), Response: response(values, l+1, j)}
 			if l == len(weights)-1 {
-				u.Name = classes[len(classes)-next.Size+j] // a single unit speaks for the second class
+				class := len(classes) - next.Size + j // a single unit speaks for the second class
+				u.Name, u.Class = classes[class], &v.classes[class]
 			}
 			if w.Biases != nil {
 				u.Bias = new(number(w.Biases[j]))

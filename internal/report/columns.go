@@ -163,9 +163,10 @@ func shortened(text string) string {
 // importance takes fewer rows and shuffles for a larger model, so that a report takes seconds.
 func (w *writer) importance(ctx context.Context) section {
 	const usualWork, mostWork = 1e11, 2e12 // multiply-adds
+	const scoringWork = 2e5                // what scoring a row costs beside the network, on that scale
 	const fewestRows, mostRows = 200, 5000
 	s := section{ID: "importance", Heading: "What the model relies on"}
-	rowWork := float64(len(w.parts.Inputs.Columns)) * float64(len(w.parts.Members)*len(w.parts.Members[0]))
+	rowWork := float64(len(w.parts.Inputs.Columns)) * (scoringWork + float64(len(w.parts.Members)*len(w.parts.Members[0])))
 	o := study.ImportanceOptions{Repeats: 5, Seed: w.Seed, Progress: w.Progress}
 	if o.Rows = int(min(mostRows, usualWork/rowWork/float64(o.Repeats))); o.Rows < fewestRows {
 		o.Rows, o.Repeats = fewestRows, 2
@@ -182,6 +183,13 @@ func (w *writer) importance(ctx context.Context) section {
 	}
 	s.Lead = fmt.Sprintf("Each column was shuffled %d times among %s. Columns that stand in for each other share their importance, so each can look small.",
 		o.Repeats, counted(rows, "row"))
-	s.add(plot.Importance(columns))
+	for _, column := range columns {
+		w.ranked = append(w.ranked, column.Column)
+	}
+	var options []plot.Option
+	if image, ok := w.Set.Inputs().Image(); ok && image.Height*image.Width == len(columns) {
+		options = []plot.Option{plot.ImageSize(image.Height, image.Width), plot.ColumnMajor(image.ColumnMajor)}
+	}
+	s.add(plot.Importance(w.Model, columns, append(options, w.Pictures...)...))
 	return s
 }

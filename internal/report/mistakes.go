@@ -26,7 +26,7 @@ func (w *writer) rowsAreImages() bool {
 }
 
 func (w *writer) mistakes() section {
-	const mostRows, mostColumns = 15, 12
+	const mostRows, mostColumns = 15, 8
 	s := section{ID: "mistakes", Heading: "Worst mistakes"}
 	head, wrong := w.findMistakes()
 	if len(wrong) == 0 {
@@ -42,11 +42,9 @@ func (w *writer) mistakes() section {
 	}
 	slices.SortStableFunc(wrong, func(a, b mistake) int { return cmp.Compare(b.badness, a.badness) })
 	inputs := w.Set.Inputs()
-	var shown []int
-	for column, read := range w.readColumns() {
-		if read != nil && len(shown) < mostColumns {
-			shown, head = append(shown, column), append(head, inputs.Names()[column])
-		}
+	shown := w.leadingColumns(mostColumns)
+	for _, column := range shown {
+		head = append(head, shortened(inputs.Names()[column]))
 	}
 	s.Table = &table{Head: append([]string{"Line"}, head...)}
 	for _, m := range wrong[:min(len(wrong), mostRows)] {
@@ -57,9 +55,20 @@ func (w *writer) mistakes() section {
 		s.Table.Rows = append(s.Table.Rows, cells)
 	}
 	if all := len(w.Model.Columns()); len(shown) < all {
-		s.Gaps = []string{fmt.Sprintf("Of the model's %s, the first %d are shown.", counted(all, "column"), len(shown))}
+		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown; Line leads to the rest.", counted(all, "column"), len(shown))}
 	}
 	return s
+}
+
+// leadingColumns returns, in the file's order, the most important columns of the data.
+func (w *writer) leadingColumns(most int) (columns []int) {
+	leading := w.ranked[:min(len(w.ranked), most)]
+	for column, c := range w.readColumns() {
+		if c != nil && len(columns) < most && (w.ranked == nil || slices.Contains(leading, c.Name)) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
 }
 
 func (w *writer) findMistakes() (head []string, wrong []mistake) {

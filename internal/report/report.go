@@ -43,7 +43,10 @@ var pageText string
 
 // Every text goes through plain as well as the template's own escaping, so that control
 // codes show and cannot reorder the page.
-var pageTemplate = template.Must(template.New("report").Funcs(template.FuncMap{"plain": plaintext.Terminal}).Parse(pageText))
+var pageTemplate = template.Must(template.New("report").Funcs(template.FuncMap{"plain": plaintext.Terminal, "words": words}).Parse(pageText))
+
+// words splits a command where a line may break, which is not after a flag's hyphens.
+func words(command string) []string { return strings.Split(command, " ") }
 
 // A page is what the template is filled with.
 type page struct {
@@ -75,6 +78,7 @@ type writer struct {
 	Subject
 	parts      *modelfile.Model
 	evaluation *mlp.Evaluation
+	ranked     []string // the columns, the most important first, once that is known
 }
 
 // Write measures the model, and writes the report.
@@ -87,14 +91,15 @@ func Write(ctx context.Context, out io.Writer, s Subject) error {
 	if err != nil {
 		return err
 	}
-	w := &writer{s, parts, evaluation}
+	w := &writer{Subject: s, parts: parts, evaluation: evaluation}
 	p := page{Subject: s, Rows: counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
 	for _, notice := range slices.Concat(s.Notices, evaluation.Notices, parts.Inputs.Notices()) {
 		if !slices.Contains(p.Notices, notice) {
 			p.Notices = append(p.Notices, notice)
 		}
 	}
-	p.Sections = append(w.scoreSections(), w.mistakes(), w.importance(ctx), w.training(), w.columns(), w.settings())
+	importance := w.importance(ctx) // it chooses the columns that mistakes show
+	p.Sections = append(w.scoreSections(), w.mistakes(), importance, w.training(), w.columns(), w.settings())
 	if err := ctx.Err(); err != nil {
 		return err
 	}

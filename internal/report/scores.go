@@ -61,7 +61,7 @@ func (w *writer) warnings() (warnings []string) {
 
 func (w *writer) scoreSections() []section {
 	if w.isRegression() {
-		s := section{ID: "residuals", Heading: "Residuals", Lead: "A good model leaves an even band round zero. " +
+		s := section{ID: "residuals", Heading: "Errors", Lead: "A good model leaves an even band round zero. " +
 			"A curve means a pattern that it missed; a funnel, errors that grow with the value."}
 		s.add(plot.Residuals(w.Model, w.Set, w.Pictures...))
 		return []section{s}

@@ -2,9 +2,11 @@
 
 /** @import { Point } from "./api.js" */
 
-const opening = "data=spiral&hidden=8,8&activation=tanh&lr=0.01&batch=32&epochs=500";
+const opening = "data=spiral&hidden=8,8&activation=tanh&lr=0.01&batch=32&epochs=300";
 const query = new URLSearchParams(location.search);
-if (!query.has("data")) for (const [name, value] of new URLSearchParams(opening)) if (!query.has(name)) query.set(name, value);
+for (const [name, value] of new URLSearchParams(query.has("data") || query.has("preset") ? "data=spiral" : opening)) {
+  if (!query.has(name)) query.set(name, value);
+}
 
 function save() {
   history.replaceState(null, "", `?${query.toString().replaceAll("%2C", ",")}`);

@@ -14,7 +14,7 @@
  */
 /** @typedef {{loss: number | null, right: number, rows: number}} Score */
 /** @typedef {{side: number, classes: string, margins: string}} Regions */
-/** @typedef {{index: number, name: string, bias: number | null, weights: number[], response: string}} Unit */
+/** @typedef {{index: number, name: string, class: number | null, bias: number | null, weights: number[], response: string}} Unit */
 /** @typedef {{size: number, units: Unit[]}} Layer */
 /**
  * @typedef {object} Frame

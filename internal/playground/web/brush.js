@@ -11,8 +11,7 @@ export let chosen = "";
 export function show(inScene, keepChoice = false) {
   classes = [...inScene];
   if (keepChoice && !classes.includes(chosen)) classes.push(chosen);
-  while (classes.length < 2) classes.push(unusedName());
-  if (!classes.includes(chosen)) chosen = classes[0];
+  if (!classes.includes(chosen)) chosen = classes[0] ?? "";
   byId("classes").replaceChildren(...classes.map(chip));
 }
 
@@ -38,6 +37,5 @@ function chip(name, style) {
   radio.addEventListener("change", () => {
     chosen = name;
   });
-  const text = make("span", { textContent: name });
-  return make("label", { title: name }, radio, marker, text);
+  return make("label", { title: name }, radio, marker, make("span", {}, name));
 }

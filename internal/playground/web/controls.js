@@ -5,6 +5,7 @@ import { byId, find, write } from "./dom.js";
 
 const form = find("settings", HTMLFormElement);
 const fields = [...form.querySelectorAll("select"), ...form.querySelectorAll("input")].filter((field) => field.name);
+const unset = { preset: "plain", seed: "0", poly: "1", l2: "0", dropout: "0", lr: "" };
 const mostBytes = 1 << 20;
 let file = { file: "", fileName: "" };
 
@@ -18,9 +19,13 @@ export const lacksFile = () => address.get("data") === "file" && !file.fileName;
 
 /** @param {Record<string, string>} settled the settings in use, defaults included */
 export function show(settled = {}) {
-  const values = /** @type {Record<string, string>} */ ({ preset: "plain", ...address.all(), ...settled });
+  const values = /** @type {Record<string, string>} */ ({ ...unset, ...address.all(), ...settled });
+  const idle = [
+    ...(values.optimizer === "lbfgs" ? ["lr", "batch", "dropout"] : []),
+    ...(values.hidden === "none" ? ["activation", "dropout"] : []),
+  ];
   for (const field of fields) {
-    field.disabled = values.optimizer === "lbfgs" && ["lr", "batch", "dropout"].includes(field.name);
+    field.disabled = idle.includes(field.name);
     const typing = field === document.activeElement && field instanceof HTMLInputElement && field.value !== "";
     if (field.name in values && !typing) field.value = values[field.name];
   }

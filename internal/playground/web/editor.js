@@ -61,7 +61,8 @@ export class Editor {
     for (const [i, value] of [unit.bias, ...unit.weights].entries()) {
       const field = this.#fields[i];
       field.disabled = value === null;
-      if (field !== document.activeElement) field.value = value === null ? "" : String(Number(value.toFixed(3)));
+      if (field !== document.activeElement)
+        field.value = value === null ? "" : String(Number(Math.abs(value) < 1 ? value.toFixed(3) : value.toPrecision(4)));
     }
   }
 

@@ -1,6 +1,6 @@
 import { bytesOf } from "./api.js";
 import { make, short } from "./dom.js";
-import { colourOf, fillPixels, keepDrawn, theme } from "./paint.js";
+import { classColours, colourOf, fillPixels, keepDrawn, theme } from "./paint.js";
 
 /** @import { Layer } from "./api.js" */
 /** @typedef {{x: number, y: number}} Centre */
@@ -72,8 +72,9 @@ export class Network {
         for (const [i, from] of (centres[l - 1] ?? []).entries()) {
           this.#addEdge(svg, l, j, i, { x: from.x + tile / 2, y: from.y }, { x: centre.x - tile / 2, y: centre.y });
         }
-        if ((l === 0 || l === layers.length - 1) && height / layer.units.length > tile + 20) {
-          this.#addTag("name", layer.units[j].name, { x: centre.x, y: centre.y + tile / 2 + 13 });
+        if ((l === 0 || l === layers.length - 1) && height / layer.units.length > tile + 24) {
+          const { name } = layer.units[j];
+          this.#addTag("name", l > 0 && /^\d+$/.test(name) ? `class ${name}` : name, { x: centre.x, y: centre.y + tile / 2 + 15 });
         }
       }
     }
@@ -105,10 +106,16 @@ export class Network {
       tile.addEventListener("click", () => this.#choose(l, j));
     }
     this.#place(tile, centre);
+    const bias = l > 0 && this.#isWritten(l) ? this.#addTag("", "", { x: centre.x, y: centre.y - tile.offsetHeight / 2 - 14 }) : undefined;
     this.#updates.push(() => {
-      const shades = bytesOf(this.#layers[l].units[j].response);
-      const colour = (/** @type {number} */ i) => this.#colours[shades[i] < 128 ? 0 : 1];
-      fillPixels(canvas, Math.sqrt(shades.length), colour, (i) => Math.abs(shades[i] - 128) / 127);
+      const unit = this.#layers[l].units[j];
+      const shades = bytesOf(unit.response);
+      // An output shows only where it speaks for its class, in that class's colour.
+      const colour = (/** @type {number} */ i) =>
+        unit.class === null ? this.#colours[shades[i] < 128 ? 0 : 1] : classColours[unit.class % classColours.length];
+      const opacity = (/** @type {number} */ i) => Math.max(shades[i] - 128, unit.class === null ? 128 - shades[i] : 0) / 127;
+      fillPixels(canvas, Math.sqrt(shades.length), colour, opacity);
+      if (bias) bias.textContent = unit.bias === null ? "" : `bias ${short(unit.bias)}`;
       if (l > 0) tile.ariaPressed = String(l === this.#chosen.layer && j === this.#chosen.unit);
     });
   }
@@ -126,7 +133,7 @@ export class Network {
     const middle = (from.x + to.x) / 2;
     edge.setAttribute("d", `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`);
     edge.addEventListener("click", () => this.#choose(l, j, i));
-    const written = this.#layers[l].units.length * this.#layers[l - 1].units.length <= mostWritten;
+    const written = this.#isWritten(l);
     // The curve at t = 0.3, where edges that will cross are still apart.
     const tag = written
       ? this.#addTag("weight", "", { x: from.x + 0.342 * (to.x - from.x), y: from.y + 0.216 * (to.y - from.y) })
@@ -139,6 +146,11 @@ export class Network {
       edge.setAttribute("stroke-opacity", String(0.25 + 0.75 * strength));
       if (tag) tag.textContent = short(weight);
     });
+  }
+
+  /** @param {number} l */
+  #isWritten(l) {
+    return this.#layers[l].units.length * this.#layers[l - 1].units.length <= mostWritten;
   }
 
   /**

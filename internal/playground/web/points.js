@@ -66,7 +66,10 @@ function showFrame(frame) {
   write("epoch", frame.epoch.toLocaleString("en"));
   showScore("train", frame.train);
   showScore("test", frame.test);
-  write("command", frame.command);
+  if (byId("command").textContent !== frame.command) {
+    // A span for each word keeps a line from breaking after a flag's hyphens.
+    byId("command").replaceChildren(...frame.command.split(/( )/).map((word) => (word === " " ? word : make("span", {}, word))));
+  }
   write("code", frame.code);
   byId("edited").hidden = !frame.edited;
   showState();
