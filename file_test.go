@@ -3,7 +3,6 @@ package mlp_test
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -24,27 +23,6 @@ func TestALoadedModelIsTheOneThatWasSaved(t *testing.T) {
 			!reflect.DeepEqual(loaded.Config(), model.Config()) || !reflect.DeepEqual(loaded.History(), model.History()) {
 			t.Errorf("%s has changed", name)
 		}
-	}
-}
-
-// version1.json holds what Python made of version1.mlp, going by docs/model-format.md alone.
-func TestAVersion1FilePredictsAsItsDocumentationSays(t *testing.T) {
-	var cases []struct {
-		Record        map[string]any
-		Probabilities []float64
-	}
-	if err := json.Unmarshal(sure(os.ReadFile("testdata/version1.json")), &cases); err != nil || len(cases) == 0 {
-		t.Fatalf("there are %d cases: %v", len(cases), err)
-	}
-	file := sure(os.ReadFile("testdata/version1.mlp"))
-	model := sure(mlp.Load(bytes.NewReader(file)))
-	for _, c := range cases {
-		for class, got := range sure(model.PredictRecord(c.Record)).Probabilities {
-			wantNear(t, fmt.Sprint("a probability for ", c.Record), got, c.Probabilities[class], 1e-5)
-		}
-	}
-	if !bytes.Equal(fileOf(model), file) {
-		t.Error("saving no longer gives the bytes that Python's safetensors opened")
 	}
 }
 

@@ -103,7 +103,7 @@ func agree(t *testing.T, name string, got, want []float32) {
 	}
 }
 
-func exported(t *testing.T, m *mlp.Model, format exchange.Format) *bytes.Buffer {
+func exported(t testing.TB, m *mlp.Model, format exchange.Format) *bytes.Buffer {
 	t.Helper()
 	var file bytes.Buffer
 	if _, err := exchange.Export(&file, format, m); err != nil {
