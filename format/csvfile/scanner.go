@@ -9,13 +9,16 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/mlp/mlp/internal/limit"
 )
 
 const (
 	maxCell   = 16 << 20
-	maxRecord = 64 << 20
-	maxCells  = 1 << 21
+	maxRecord = limit.MaxLine
+	maxCells  = 1_000_001 // the most inputs, and a target
 )
 
 // A scanner splits text into records. encoding/csv takes neither a lone CR, nor
@@ -24,7 +27,7 @@ type scanner struct {
 	dialect
 	name, encoding string
 
-	lines    *bufio.Scanner
+	lines    *limit.Lines
 	line     int // the last one read
 	start    int // the line on which the record began
 	consumed int64
@@ -35,10 +38,7 @@ type scanner struct {
 }
 
 func newScanner(r io.Reader, d dialect) *scanner {
-	s := &scanner{dialect: d, lines: bufio.NewScanner(r)}
-	s.lines.Buffer(make([]byte, 1<<16), maxRecord)
-	s.lines.Split(splitLines)
-	return s
+	return &scanner{dialect: d, lines: limit.NewLines(r, splitLines)}
 }
 
 // splitLines ends a line at LF, CRLF or CR. It looks a window at a time, or it
@@ -145,6 +145,9 @@ func (s *scanner) splitPlain(line []byte) {
 	// Eight bytes at a time: found has the top bit of each byte that is a separator.
 	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	cells, separators, from, i := s.cells[:0], uint64(s.separator)*ones, 0, 0
+	if len(line) > maxCells { // growing by steps would cost five times as much
+		cells = slices.Grow(cells, min(bytes.Count(line, []byte{s.separator}), maxCells+8)+1)
+	}
 	for ; i+8 <= len(line) && len(cells) <= maxCells; i += 8 {
 		word := binary.LittleEndian.Uint64(line[i:]) ^ separators
 		for found := ^((word&lows + lows) | word | lows); found != 0; found &= found - 1 {

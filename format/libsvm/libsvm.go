@@ -25,7 +25,6 @@ const Label = "label"
 
 const (
 	maxFeatures = 1_000_000
-	maxLine     = 64 << 20
 	cellBytes   = 4   // the least that a table spends on a cell,
 	columnBytes = 512 // and on a column
 )
@@ -97,8 +96,7 @@ func Read(r io.Reader, name string, options data.Options) (table *data.Table, no
 }
 
 func (s *sparse) parse(r io.Reader, name string) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLine)
+	lines := limit.NewLines(r, bufio.ScanLines)
 	watch := limit.StartWatch()
 	line := 1
 	for ; lines.Scan(); line++ {

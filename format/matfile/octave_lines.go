@@ -9,23 +9,20 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
-const maxLine = 64 << 20
-
 // lines reads Octave's text format: "# key: value" lines, and numbers between them.
 type lines struct {
-	scanner *bufio.Scanner
+	scanner *limit.Lines
 	number  int
 	text    string // the line looked at and not yet taken
 	held    bool
 }
 
 func newLines(r io.Reader) *lines {
-	scanner := bufio.NewScanner(r)
-	scanner.Buffer(nil, maxLine)
-	scanner.Split(func(rest []byte, atEOF bool) (int, []byte, error) {
+	scanner := limit.NewLines(r, func(rest []byte, atEOF bool) (int, []byte, error) {
 		// Octave ends every line, so a last line without an end may be half a number.
 		if atEOF && len(bytes.TrimSpace(rest)) > 0 && !bytes.Contains(rest, []byte("\n")) {
 			return 0, nil, rawarray.ErrTruncated

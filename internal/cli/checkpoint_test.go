@@ -66,6 +66,25 @@ func TestARunStoppedAtRandomMomentsEndsWithTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestASignalWhileReadingLeavesTheOldFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "model.mlp", "old")
+	cmd := exec.CommandContext(t.Context(), "mlp", "train", "-", "--checkpoint", "run")
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	start(t, cmd)
+	// More than a pipe holds, so reading has begun when this returns. It never ends.
+	if _, err := io.WriteString(stdin, strings.Repeat("0.5,1\n", 50_000)); err != nil {
+		t.Fatal(err)
+	}
+	stop(t, cmd, os.Interrupt)
+	if files, _ := os.ReadDir("."); len(files) != 1 || readFile(t, "model.mlp") != "old" {
+		t.Errorf("the directory holds %v", files)
+	}
+}
+
 func TestWhatAKilledWriteLeftIsRemoved(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"run", "model.mlp", "another-run"} {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
 )
 
 // Options are the flags that name data. The zero value infers everything.
@@ -40,6 +41,9 @@ func Set(argument string, o Options) (set *data.Set, notices []string, err error
 	}
 	if set, err = c.set(o); err != nil {
 		return nil, nil, err
+	}
+	if width := set.Inputs().Width(); width > encode.MaxWidth { // before the notices look at each
+		return nil, nil, fmt.Errorf("%s: %d columns are more than the limit of 1,000,000 inputs; save fewer", c.name, width)
 	}
 	return set, slices.Concat(c.notices, set.Notices()), nil
 }
