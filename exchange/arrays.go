@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"reflect"
 	"strings"
 
 	"github.com/mlp/mlp/data"
@@ -24,7 +26,17 @@ type variable = struct {
 }
 
 func readMAT(file []byte) (*network, error) {
-	return fromVariables(matfile.Read(bytes.NewReader(file)))
+	n, err := fromVariables(matfile.Read(bytes.NewReader(file)))
+	if err != nil || !reflect.ValueOf(n.facts).IsZero() {
+		return n, err
+	}
+	// MATLAB flattens a picture column by column, and does not record its shape.
+	const leastSide = 8
+	if side := int(math.Sqrt(float64(n.layers[0].in))); side >= leastSide && side*side == n.layers[0].in {
+		n.facts.Inputs.Image = &data.Image{Height: side, Width: side, ColumnMajor: true}
+		n.notice("in pictures, the inputs are taken as %d×%[1]d pixels stored column by column; plot's --image-size and --image-order override", side)
+	}
+	return n, nil
 }
 
 func readNPZ(file []byte) (*network, error) {
