@@ -32,6 +32,7 @@ type Config struct {
 	Scale Scaling `json:"scale,omitempty"` // ScaleStandard
 	Poly  int     `json:"poly,omitempty"`  // adds every product of number columns up to this degree
 	// InputScale learns a factor for each input, which ends up in the first layer.
+	// It yields to L2, which large factors on small weights would evade.
 	InputScale bool `json:"input_scale,omitempty"`
 
 	// The objective.
@@ -130,6 +131,7 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Patience > 0 && c.Valid == nil {
 		c.Holdout = cmp.Or(c.Holdout, 0.1)
 	}
+	c.InputScale = c.InputScale && c.L2 == 0
 	c.Calibrate = c.Calibrate && (c.Loss == SoftmaxLoss || c.Loss == SigmoidLoss)
 	return c
 }
@@ -144,7 +146,7 @@ func defaultLoss(task data.Task, classes int) Loss {
 	return SigmoidLoss
 }
 
-// A ConfigError is a setting that cannot be used, whatever the data.
+// A ConfigError is a setting that cannot be used, at all or for the task at hand.
 type ConfigError struct {
 	Field   string // of Config
 	Problem string
@@ -166,6 +168,7 @@ func (c Config) check() error {
 		amount("Rate", c.Rate), amount("L2", c.L2), amount("WeightDecay", c.WeightDecay), amount("HuberDelta", c.HuberDelta),
 		amount("Ensemble", c.Ensemble), amount("Poly", c.Poly), amount("Epochs", c.Epochs),
 		amount("Patience", c.Patience), amount("Threads", c.Threads),
+		refuse(c.Poly > encode.MaxPoly, "Poly", "is %d; the limit is %d", c.Poly, encode.MaxPoly),
 		refuse(c.Epochs > maxEpochs, "Epochs", "is %d; the limit is %d", c.Epochs, maxEpochs),
 		refuse(slices.ContainsFunc(c.Hidden, func(n int) bool { return n < 1 }), "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
 		refuse(c.Batch < FullBatch, "Batch", "is %d; it must be a number of rows, or full", c.Batch),

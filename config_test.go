@@ -14,14 +14,15 @@ func TestAnUnusableSettingIsNamed(t *testing.T) {
 	set, nan, inf := irisSet(), math.NaN(), math.Inf(1)
 	withBiases := fitted(t, set, mlp.Config{Epochs: 1})
 	for field, configs := range map[string][]mlp.Config{
-		"Hidden":         {{Hidden: []int{4, 0}}, {Hidden: []int{-1}}},
+		"Hidden":         {{Hidden: []int{4, 0}}, {Hidden: []int{-1}}, {Hidden: []int{1 << 30}}},
 		"Activation":     {{Activation: "ReLU"}},
 		"NoBias":         {{NoBias: true, Start: withBiases}},
 		"Init":           {{Init: "he"}},
-		"Ensemble":       {{Ensemble: -1}},
+		"Ensemble":       {{Ensemble: -1}, {Ensemble: 1000}},
 		"Scale":          {{Scale: "log"}},
-		"Poly":           {{Poly: -1}},
-		"Loss":           {{Loss: "hinge"}},
+		"Poly":           {{Poly: -1}, {Poly: 999}},
+		"Start":          {{Start: &mlp.Model{}}},
+		"Loss":           {{Loss: "hinge"}, {Loss: mlp.PoissonLoss}},
 		"HuberDelta":     {{Loss: mlp.HuberLoss, HuberDelta: -1}},
 		"LabelSmoothing": {{LabelSmoothing: 1}},
 		"L2":             {{L2: -1}, {L2: inf}},

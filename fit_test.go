@@ -66,7 +66,8 @@ func TestTheModelsBytesDoNotDependOnTheThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	set := noiseSet(1, 600, 70, 4)
 	for _, c := range []mlp.Config{
-		{Hidden: []int{200, 90}, Batch: 250, Dropout: 0.2, InputScale: true, Holdout: 0.1, L2: 1, Epochs: 2},
+		{Hidden: []int{200, 90}, Batch: 250, Dropout: 0.2, InputScale: true, Holdout: 0.1, Epochs: 2},
+		{Hidden: []int{200, 90}, Batch: 250, L2: 1, Epochs: 2},
 		{Hidden: []int{40}, Ensemble: 4, Reserve: 0.1, Calibrate: true, Epochs: 5},
 		{Hidden: []int{130}, Optimizer: mlp.LBFGS, Epochs: 2},
 	} {
@@ -207,8 +208,11 @@ func TestEveryPresetTrains(t *testing.T) {
 }
 
 func TestBackpropagationPassesItsOwnCheck(t *testing.T) {
-	check := sure(mlp.CheckGradient(t.Context(), irisSet(), mlp.Config{Hidden: []int{6, 5}, Activation: mlp.GELU, L2: 2, Dropout: 0.2, InputScale: true}))
-	if !check.Passed || check.Difference == 0 || len(check.Derivatives) < 3*12 {
-		t.Errorf("%d derivatives differ by %g", len(check.Derivatives), check.Difference)
+	for _, c := range []mlp.Config{{L2: 2}, {InputScale: true}} {
+		c.Hidden, c.Activation, c.Dropout = []int{6, 5}, mlp.GELU, 0.2
+		check := sure(mlp.CheckGradient(t.Context(), irisSet(), c))
+		if !check.Passed || check.Difference == 0 || len(check.Derivatives) < 3*12 {
+			t.Errorf("%d derivatives differ by %g", len(check.Derivatives), check.Difference)
+		}
 	}
 }

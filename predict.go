@@ -16,10 +16,14 @@ import (
 // Predict runs the model on row-major numbers, one for each of [Model.Columns] in
 // its own units, with NaN for a missing one. It fills out with [Model.Outputs]
 // values a row: probabilities under the softmax and sigmoid losses, values in the
-// target's units for a regression, and otherwise scores.
+// target's units for a regression, and otherwise scores. An answer that is not
+// finite is an error; the other rows are answered all the same.
 //
 // It does not allocate, and uses several cores when there is enough to do.
 func (m *Model) Predict(out, rows []float32) error {
+	if m.empty() {
+		return errNoModel
+	}
 	width, outputs := m.encoder.Width, m.Outputs()
 	switch {
 	case !m.numeric:
@@ -36,6 +40,10 @@ func (m *Model) Predict(out, rows []float32) error {
 				row[j] = float32(target.Inverse(j, float64(v)))
 			}
 		}
+	}
+	if !m.predictor.Finite(out) {
+		row := slices.IndexFunc(out, func(v float32) bool { return !finite(float64(v)) }) / outputs
+		return fmt.Errorf("row %d, counting from 0, has numbers so large that the network overflows; check their units", row)
 	}
 	return nil
 }
@@ -81,6 +89,9 @@ func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error)
 // PredictRecord answers for one row given by column name. A value is a number, a
 // string, a bool or a time.Time; nil is a missing one.
 func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {
+	if m.empty() {
+		return Prediction{}, errNoModel
+	}
 	if p, ok := m.predictOrdinary(record); ok {
 		return p, nil
 	}
@@ -119,7 +130,10 @@ func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
 // sums returns the last layer's sums for a table, rows×outputs. It encodes a part
 // at a time, since the encoded rows can be many times the table's size.
 func (m *Model) sums(table *data.Table) (sums []float32, surprises Surprises, _ error) {
-	if table == nil {
+	if m.empty() {
+		return nil, surprises, errNoModel
+	}
+	if table.Width() == 0 {
 		return nil, surprises, errors.New("there is no table to predict from")
 	}
 	const partValues = 1 << 21

@@ -39,7 +39,7 @@ func Preset(name string, set *data.Set) (Config, error) {
 	case "course":
 		return Config{Hidden: []int{25}, Activation: Sigmoid, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS}, nil
 	case "logistic":
-		return Config{Hidden: []int{}, Init: InitZeros, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS, Epochs: 5000}, nil
+		return Config{Hidden: []int{}, Activation: Sigmoid, Init: InitZeros, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS, Epochs: 5000}, nil
 	case "perceptron":
 		return Config{
 			Hidden: []int{}, Init: InitZeros, Scale: ScaleNone, Loss: PerceptronLoss,

@@ -35,6 +35,9 @@ func newProblem(set *data.Set, c Config) (*problem, error) {
 	if set == nil || set.Rows() == 0 {
 		return nil, errors.New("there are no rows to train on")
 	}
+	if c.Start != nil && c.Start.empty() {
+		return nil, blame("Start", errNoModel)
+	}
 	p := &problem{config: c.withDefaults(set), train: set, valid: c.Valid}
 	if err := p.config.check(); err != nil {
 		return nil, err
@@ -84,9 +87,12 @@ func (p *problem) fitEncoding() (err error) {
 		p.notices = append(p.notices, p.inputs.Notices()...)
 	}
 	if p.target == nil {
-		p.target, err = encode.FitTarget(p.train, c.Scale != ScaleNone && c.Loss != PoissonLoss)
+		if p.target, err = encode.FitTarget(p.train, c.Scale != ScaleNone && c.Loss != PoissonLoss); err != nil {
+			return err
+		}
+		p.notices = append(p.notices, p.target.Notices()...)
 	}
-	return err
+	return nil
 }
 
 // plan settles the network and the run's length.
@@ -95,7 +101,8 @@ func (p *problem) plan() error {
 	c, rows, batch := &p.config, p.train.Rows(), p.lastStage().batch
 
 	outputs := p.target.Width()
-	if p.target.Task == data.Classify && outputs == 2 && (c.Loss == SigmoidLoss || c.Loss == PerceptronLoss) {
+	unitEach := c.Start != nil && c.Start.Outputs() == 2
+	if p.target.Task == data.Classify && outputs == 2 && !unitEach && (c.Loss == SigmoidLoss || c.Loss == PerceptronLoss) {
 		outputs = 1
 	}
 	n, in := engine.Network{InputScale: c.InputScale}, p.inputs.Width()
@@ -104,9 +111,10 @@ func (p *problem) plan() error {
 		in = units
 	}
 	n.Layers = append(n.Layers, engine.Layer{In: in, Out: outputs, Bias: !c.NoBias, Activation: engine.Identity})
-	if err := cmp.Or(modelfile.CheckLoss(engine.Loss(c.Loss), p.target.Task, outputs), modelfile.CheckNetwork(n.Layers, c.Ensemble)); err != nil {
+	if err := cmp.Or(blame("Loss", modelfile.CheckLoss(engine.Loss(c.Loss), p.target.Task, outputs)), c.checkNetwork(n.Layers)); err != nil {
 		return err
 	}
+	p.notices = append(p.notices, p.pitfalls()...)
 
 	objective := engine.Objective{
 		Loss: engine.Loss(c.Loss), Sum: c.SumLoss, HuberDelta: c.HuberDelta, Smoothing: c.LabelSmoothing,
@@ -181,7 +189,8 @@ func (p *problem) classWeights() ([]float64, error) {
 		return nil, nil
 	}
 	if p.target.Task != data.Classify {
-		return nil, fmt.Errorf("class weights need one class a row, but the task is %s; weight the rows instead", p.target.Task)
+		const problem = "needs one class a row, but the task is %s; weight the rows instead"
+		return nil, cmp.Or(refuse(c.BalanceClasses, "BalanceClasses", problem, p.target.Task), refuse(true, "ClassWeights", problem, p.target.Task))
 	}
 	weights := slices.Repeat([]float64{1}, len(classes))
 	if c.BalanceClasses {

@@ -100,6 +100,9 @@ func (w Weights) target(outputs int) (*encode.Target, error) {
 // Layers returns a copy of the network's layers; of an ensemble, the first member's.
 // They take encoded inputs.
 func (m *Model) Layers() []Layer {
+	if m.empty() {
+		return nil
+	}
 	groups := engine.Split(m.parts.Network(), slices.Clone(m.parts.Members[0]))
 	var layers []Layer
 	for l, shape := range m.parts.Layers {
@@ -110,6 +113,9 @@ func (m *Model) Layers() []Layer {
 
 // Members returns the networks of an ensemble as models of their own, or else the model alone.
 func (m *Model) Members() ([]*Model, error) {
+	if m.empty() {
+		return nil, errNoModel
+	}
 	members := make([]*Model, len(m.parts.Members))
 	for i := range members {
 		parts := *m.parts
@@ -125,6 +131,9 @@ func (m *Model) Members() ([]*Model, error) {
 // Activations follows a row of a table through [Model.Layers]. It returns the encoded
 // inputs, each hidden layer's outputs, and last those of the output units.
 func (m *Model) Activations(table *data.Table, row int) ([][]float64, error) {
+	if m.empty() {
+		return nil, errNoModel
+	}
 	if table == nil || row < 0 || row >= table.Rows() {
 		return nil, fmt.Errorf("the table has no row %d; rows count from 0", row)
 	}

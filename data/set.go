@@ -130,6 +130,8 @@ func (t *Table) needRows() error {
 	switch {
 	case t.Rows() > 0:
 		return nil
+	case t.zero():
+		return errors.New("there is no table")
 	case t.Named():
 		return t.errorf("there is a header, but there are no rows")
 	}

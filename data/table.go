@@ -91,8 +91,14 @@ func (t *Table) Image() (Image, bool) {
 // Name returns what messages call the table: its file, as a rule.
 func (t *Table) Name() string { return t.name }
 
+// zero reports whether the table is nil, or was not made by this package.
+func (t *Table) zero() bool { return t == nil || t.source == nil }
+
 // Rows returns the number of rows.
 func (t *Table) Rows() int {
+	if t.zero() {
+		return 0
+	}
 	if t.rows != nil {
 		return len(t.rows)
 	}
@@ -101,6 +107,9 @@ func (t *Table) Rows() int {
 
 // Width returns the number of columns.
 func (t *Table) Width() int {
+	if t.zero() {
+		return 0
+	}
 	if t.columns != nil {
 		return len(t.columns)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/study"
 )
@@ -47,6 +48,7 @@ mlp cv demand.csv --target units --time date`,
 		if err != nil {
 			return err
 		}
+		a.notice((&encode.Target{Classes: set.Classes()}).Notices()...)
 		set, splits, err := f.split(set)
 		if err != nil {
 			return err

@@ -11,7 +11,6 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
-	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/source"
 )
@@ -134,9 +133,7 @@ func (d *dataFlags) set(argument string) (*data.Set, error) {
 		}
 	}
 	set, notices, err := source.Set(argument, d.options())
-	if d.app.notice(notices...); err == nil {
-		d.app.notice((&encode.Target{Classes: set.Classes()}).Notices()...)
-	}
+	d.app.notice(notices...)
 	return set, err
 }
 

@@ -42,7 +42,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"dropout", "Dropout", share(&c.Dropout), "zero this `SHARE` of the hidden outputs in training"},
 		{"class-weight", "ClassWeights", classWeights(c), "`WEIGHTS`: balanced, so that each class counts the same, or as in yes=5,no=1"},
 	}, {
-		{"optimizer", "Optimizer", word(&c.Optimizer), "`NAME`: sgd, nesterov, adam, adamw or lbfgs; it comes with its own usual rate, momentum and decay, not the preset's"},
+		{"optimizer", "Optimizer", word(&c.Optimizer), "`NAME`: sgd, nesterov, adam, adamw or lbfgs; one that is not the preset's comes with its own usual rate, momentum and decay"},
 		{"lr", "Rate", positive(&c.Rate), "the learning `RATE`"},
 		{"precision", "Precision", word(&c.Precision), "`TYPE` of the products in a step: f32, or bf16 or tf32 where that is faster"},
 		{"schedule", "Schedule", word(&c.Schedule), "`SHAPE`: how the rate changes: constant, linear, cosine, step, one-cycle or waves"},

@@ -48,6 +48,9 @@ func TestEveryFlagOverridesEveryPreset(t *testing.T) {
 			if (preset == "course" || preset == "logistic") && slices.Contains(notForLBFGS, flag) {
 				args = append(args, "--optimizer", "sgd")
 			}
+			if preset == "perceptron" && flag == "loss squared" { // which diverges at that preset's rate of 1
+				args = append(args, "--lr", "0.01")
+			}
 			used := " " + strings.Join(flagsFor(trainedConfig(t, args...), mlp.Config{}), " ") + " "
 			if !strings.Contains(used, " --"+flag+" ") {
 				t.Errorf("--preset %s --%s trained with%s", preset, flag, used)

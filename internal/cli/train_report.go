@@ -86,7 +86,7 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 	why := map[mlp.Stop]string{
 		mlp.StopEpochs:      "it ran all its --epochs",
 		mlp.StopPatience:    "the validation loss had not improved for " + counted(model.Config().Patience, "epoch"),
-		mlp.StopConverged:   "it converged, and the loss can be lowered no further",
+		mlp.StopConverged:   "it converged: no step that it tried lowers the loss",
 		mlp.StopNoMistakes:  "no training row is wrong",
 		mlp.StopInterrupted: "it was interrupted",
 	}[h.Stop]

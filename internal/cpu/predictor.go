@@ -91,6 +91,9 @@ func (p *Predictor) Predict(out, rows []float32, encoder Encoder, link engine.Li
 	}
 }
 
+// Finite reports whether no value is NaN or infinite.
+func (p *Predictor) Finite(values []float32) bool { return p.k.Finite(values) }
+
 // Do implements team.Job.
 func (r *request) Do(_, block int) {
 	from, to := 0, r.count

@@ -32,14 +32,15 @@ type Options struct {
 	Known map[int]Moments
 }
 
-const maxPoly = 64
+// MaxPoly is the highest Options.Poly.
+const MaxPoly = 64
 
 func (o Options) validate() error {
 	switch {
 	case !slices.Contains(Scales, o.Scale):
 		return fmt.Errorf("--scale is one of %s, not %q", strings.Join(Scales, ", "), o.Scale)
-	case o.Poly < 0 || o.Poly > maxPoly:
-		return fmt.Errorf("--poly is a degree from 1 to %d, not %d", maxPoly, o.Poly)
+	case o.Poly < 0 || o.Poly > MaxPoly:
+		return fmt.Errorf("--poly is a degree from 1 to %d, not %d", MaxPoly, o.Poly)
 	case o.Ramps < 0:
 		return fmt.Errorf("there cannot be %d ramps", o.Ramps)
 	}

@@ -1,0 +1,47 @@
+package mlp
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/modelfile"
+)
+
+// blame makes an error, if there is one, the fault of a setting.
+func blame(field string, err error) error {
+	return refuse(err != nil, field, "cannot be used: %v", err)
+}
+
+// checkNetwork names the setting that takes a network past a limit.
+func (c *Config) checkNetwork(layers []engine.Layer) error {
+	if err := modelfile.CheckNetwork(layers, 1); err != nil {
+		return blame("Hidden", err)
+	}
+	return blame("Ensemble", modelfile.CheckNetwork(layers, c.Ensemble))
+}
+
+// pitfalls returns a notice for each setting that will run, but may not learn.
+func (p *problem) pitfalls() (notices []string) {
+	c := &p.config
+	if c.Init == InitZeros && c.Start == nil && len(c.Hidden) > 0 {
+		notices = append(notices, "hidden units that start from zeros all stay alike, and may never move; --initializer scaled sets them apart")
+	}
+	// The curvature grows as the square of an input, and float32 then hides the rest of the descent.
+	const largestSafe = 100
+	if size := p.largestInput(); c.Optimizer == LBFGS && c.Scale == ScaleNone && size > largestSafe {
+		notices = append(notices, fmt.Sprintf("the inputs are not scaled and reach %.4g, so L-BFGS may stop far from the least loss; try --scale standard", size))
+	}
+	return notices
+}
+
+// largestInput returns the size of the largest unscaled number or polynomial term.
+func (p *problem) largestInput() (size float64) {
+	for _, c := range p.inputs.Columns {
+		if c.Format.Kind == data.KindNumber {
+			size = max(size, c.Center-c.Min, c.Max-c.Center)
+		}
+	}
+	return max(size, math.Pow(size, float64(p.inputs.Poly)))
+}
