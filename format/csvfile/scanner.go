@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/mlp/mlp/internal/limit"
@@ -120,6 +119,8 @@ func (s *scanner) next() ([][]byte, error) {
 		s.inBody = true
 		if s.gap > 0 || bytes.IndexByte(line, '"') >= 0 {
 			err = s.splitQuoted(line)
+		} else if len(line) > maxCells && bytes.Count(line, []byte{s.separator}) >= maxCells {
+			err = s.tooWide()
 		} else {
 			s.splitPlain(line)
 		}
@@ -145,9 +146,6 @@ func (s *scanner) splitPlain(line []byte) {
 	// Eight bytes at a time: found has the top bit of each byte that is a separator.
 	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	cells, separators, from, i := s.cells[:0], uint64(s.separator)*ones, 0, 0
-	if len(line) > maxCells { // growing by steps would cost five times as much
-		cells = slices.Grow(cells, min(bytes.Count(line, []byte{s.separator}), maxCells+8)+1)
-	}
 	for ; i+8 <= len(line) && len(cells) <= maxCells; i += 8 {
 		word := binary.LittleEndian.Uint64(line[i:]) ^ separators
 		for found := ^((word&lows + lows) | word | lows); found != 0; found &= found - 1 {
@@ -163,9 +161,13 @@ func (s *scanner) splitPlain(line []byte) {
 	s.cells = append(cells, line[from:])
 }
 
+func (s *scanner) tooWide() error {
+	return s.errorf(s.start, "the row has more cells than the limit of 1,000,000 inputs")
+}
+
 func (s *scanner) checkSizes() error {
 	if len(s.cells) > maxCells {
-		return s.errorf(s.start, "the row has more cells than the limit of 1,000,000 inputs")
+		return s.tooWide()
 	}
 	for i, cell := range s.cells {
 		if len(cell) > maxCell {

@@ -67,7 +67,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output,
 		if m.Evaluation != nil {
 			a.printMeasurement(m)
 		} else if history.ValidEpoch > 0 {
-			a.printf("On the %s the %s is %s, against a baseline of %s.\n", counted(history.ValidRows, "validation row"),
+			a.printf("On the %s the %s is about %s, against a baseline of %s.\n", counted(history.ValidRows, "validation row"),
 				scoreName(run.model.Task()), decimals(history.ValidScore, 3), decimals(history.ValidBaseline, 3))
 		}
 		a.printf("Wrote %s.\n", plaintext.Terminal(out.name))
