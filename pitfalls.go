@@ -28,6 +28,9 @@ func (p *problem) pitfalls() (notices []string) {
 	if c.Init == InitZeros && c.Start == nil && len(c.Hidden) > 0 {
 		notices = append(notices, "hidden units that start from zeros all stay alike, and may never move; --initializer scaled sets them apart")
 	}
+	if c.Start != nil && p.valid != nil && c.Valid == nil {
+		notices = append(notices, "if the starting weights were trained on this data, the held-out score will be too high; --valid gives fresh rows")
+	}
 	// The curvature grows as the square of an input, and float32 then hides the rest of the descent.
 	const largestSafe = 100
 	if size := p.largestInput(); c.Optimizer == LBFGS && c.Scale == ScaleNone && size > largestSafe {

@@ -14,6 +14,7 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 	reaching := func(size float32, labels ...string) *data.Set {
 		return sure(data.NewClassSet([]float32{1, -size, 2}, 1, labels))
 	}
+	trained := fitted(t, irisSet(), mlp.Config{Epochs: 1})
 	small, large := reaching(50, "a", "b", "a"), reaching(5000, "a", "b", "a")
 	for _, c := range []struct {
 		set    *data.Set
@@ -26,6 +27,8 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 		{large, mlp.Config{Optimizer: mlp.LBFGS}, ""},
 		{small, mlp.Config{Init: mlp.InitZeros}, "start from zeros"},
 		{small, mlp.Config{Init: mlp.InitZeros, Hidden: []int{}}, ""},
+		{irisSet(), mlp.Config{Start: trained, Holdout: 0.2}, "the held-out score will be too high"},
+		{irisSet(), mlp.Config{Start: trained}, ""},
 		{reaching(3, "red", "Red", "blue"), mlp.Config{}, "taken as different classes"},
 	} {
 		got := strings.Join(trainerOf(t, c.set, c.config).Notices(), "\n")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,13 +31,13 @@ type dataFlags struct {
 	cmd  *cobra.Command
 	read source.Options
 	seed uint64
+
+	purpose purpose
 }
 
 func (a *app) addDataFlags(cmd *cobra.Command, p purpose) *dataFlags {
-	d := &dataFlags{app: a, cmd: cmd}
-	if p != forPredicting {
-		d.targetFlags(p).addTo(cmd.Flags())
-	}
+	d := &dataFlags{app: a, cmd: cmd, purpose: p}
+	d.targetFlags(p).addTo(cmd.Flags())
 	if p == forTraining {
 		d.columnFlags().addTo(cmd.Flags())
 	} else {
@@ -49,14 +50,13 @@ func (a *app) addDataFlags(cmd *cobra.Command, p purpose) *dataFlags {
 func (d *dataFlags) targetFlags(p purpose) group {
 	g, o := newGroup("The true answers"), &d.read
 	usage := "the `COL` that holds them (default: the one the model was trained on)"
+	task := "the model's"
 	if p == forTraining {
-		g.title, usage = "What to predict", "the `COL` to predict; a,b for several numbers or labels (default: the last)"
+		g.title, usage, task = "What to predict", "the `COL` to predict; a,b for several numbers or labels (default: the last)", "inferred"
 	}
 	g.Var(columnList(&o.Targets), "target", usage)
-	if p == forTraining {
-		g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",
-			"`TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: inferred)")
-	}
+	g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",
+		"`TASK`: classify (one class a row), regress (numbers) or multilabel (yes or no for each target) (default: "+task+")")
 	g.Var(path(&o.Labels), "labels", "take the targets from a second `FILE`, such as IDX or npy")
 	g.StringVar(&o.Y, "y", "", "the `NAME` of the targets in a .mat or .npz file (default: y)")
 	return g
@@ -122,6 +122,14 @@ func (d *dataFlags) options() source.Options {
 func (d *dataFlags) optionsFor(model *mlp.Model) source.Options {
 	o := d.options()
 	o.Data, o.Task, o.Inputs = model.ReadOptions(o.Data), model.Task(), len(model.Columns())
+	if d.purpose == forPredicting {
+		for _, target := range o.Targets { // one that is matched by name need not be there
+			if _, err := strconv.Atoi(target); err == nil || o.Data.Expect.Names == nil {
+				o.Data.Drop = append(slices.Clip(o.Data.Drop), target)
+			}
+		}
+		o.Targets, o.Labels, o.Y = nil, "", ""
+	}
 	return o
 }
 
@@ -139,6 +147,9 @@ func (d *dataFlags) set(argument string) (*data.Set, error) {
 
 // setFor reads rows with their true answers, to measure a model on.
 func (d *dataFlags) setFor(model *mlp.Model, argument string) (*data.Set, error) {
+	if d.read.Task != "" && d.read.Task != model.Task() {
+		return nil, usagef("--task is %s, but the model's task is %s; leave it out", d.read.Task, model.Task())
+	}
 	o := d.optionsFor(model)
 	if len(o.Targets) == 0 {
 		o.Targets = model.Targets()
