@@ -14,6 +14,18 @@ func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}
 	}
+	return auto(sized{set, set.Rows()})
+}
+
+// A sized is a set that may be a sample of more rows.
+type sized struct {
+	*data.Set
+	rows int
+}
+
+func (s sized) Rows() int { return s.rows }
+
+func auto(set sized) Config {
 	const fewestReserved, mostReserved = 120.0, 10_000.0
 	rows := set.Rows()
 	reserved := min(max(0.1*float64(rows), fewestReserved), mostReserved)
@@ -21,7 +33,7 @@ func Auto(set *data.Set) Config {
 		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
 		Reserve: typable(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
 	}
-	if encode.LooksLikePixels(set) {
+	if encode.LooksLikePixels(set.Set) {
 		c.forPictures(set)
 	} else {
 		c.forTable(set)
@@ -44,7 +56,7 @@ const (
 	largeSet    = 100_000
 )
 
-func (c *Config) forTable(set *data.Set) {
+func (c *Config) forTable(set sized) {
 	c.Ensemble, c.Activation, c.Init, c.InputScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
 	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, Waves
 	c.Dropout, c.WeightDecay = 0.1, 0.3
@@ -55,17 +67,17 @@ func (c *Config) forTable(set *data.Set) {
 		}
 	}
 	const mostCells = 1 << 28 // a GiB of encoded rows
-	inputs := encodedWidth(set, c.Scale)
+	inputs := encodedWidth(set.Set, c.Scale)
 	if float64(inputs)*float64(set.Rows()) > mostCells {
 		c.Scale = ScaleRobust
-		inputs = encodedWidth(set, c.Scale)
+		inputs = encodedWidth(set.Set, c.Scale)
 	}
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{units, units}
 	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(3000*c.Batch, set.Rows()))))
 }
 
-func (c *Config) forPictures(set *data.Set) {
+func (c *Config) forPictures(set sized) {
 	c.Scale, c.Reserve = ScaleShared, typable(min(c.Reserve, 3000/float64(set.Rows())))
 	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, OneCycle, 0.15, 0.05
 	units := unitsFor(set.Rows())
@@ -85,7 +97,7 @@ func unitsFor(rows int) int {
 
 // limitWork sets Epochs to as many of those wanted as the work allows. Where that
 // would be few it first narrows the network.
-func (c *Config) limitWork(set *data.Set, inputs int, work float64, wanted int) {
+func (c *Config) limitWork(set sized, inputs int, work float64, wanted int) {
 	const fewEpochs, fewestUnits = 10, 64
 	outputs := max(len(set.Classes()), set.Targets().Width())
 	work *= math.Sqrt(max(1, float64(set.Rows())/largeSet))

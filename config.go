@@ -71,8 +71,8 @@ type Config struct {
 	Patience int       `json:"patience,omitempty"` // epochs without a new best before stopping; implies a Holdout of 0.1
 	// Reserve is a Holdout that is given back. Its rows validate the first four fifths
 	// of the epochs. The last fifth goes on from the best of those on all rows, under
-	// the Schedule once more (OneCycle for Waves), with Rate times the square of how
-	// far in the best came. It yields to Valid, Holdout and Patience, and is off
+	// the Schedule once more (OneCycle for Waves), at Rate·s^1.5 if the best came a
+	// share s of the way. It yields to Valid, Holdout and Patience, and is off
 	// with fewer than five epochs, with LBFGS and with PerceptronLoss.
 	Reserve float64 `json:"reserve,omitempty"`
 	// Calibrate divides the last layer by the temperature that gives the validation

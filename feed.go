@@ -25,6 +25,9 @@ func (t *Trainer) Feed(ctx context.Context, set *data.Set) (e Epoch, err error) 
 	if err := cmp.Or(t.failure, ctx.Err(), p.config.checkFeeding()); err != nil {
 		return e, err
 	}
+	if p.spread != nil {
+		return e, errors.New("a trainer of rows on disk or in a cluster cannot be fed; give its model as Config.Start to a new one")
+	}
 	rows, err := p.newRows(set)
 	if err != nil {
 		return e, err

@@ -18,7 +18,8 @@ type fingerprint struct {
 	Targets   []string  `json:"targets"`
 	Classes   []string  `json:"classes"`
 	Columns   []string  `json:"columns"`
-	Inputs    int       `json:"inputs"` // after encoding
+	Inputs    int       `json:"inputs"`           // after encoding
+	Layout    string    `json:"layout,omitempty"` // of rows that are spread
 
 	Train digests       `json:"train"`
 	Valid digests       `json:"valid"`
@@ -40,7 +41,7 @@ func (t *Trainer) fingerprint() (_ *fingerprint, err error) {
 
 func (p *problem) fingerprint() (*fingerprint, error) {
 	f := &fingerprint{
-		Rows: p.train.Rows(), Task: p.target.Task, Targets: p.target.Columns, Classes: p.target.Classes,
+		Rows: p.trainRows(), Task: p.target.Task, Targets: p.target.Columns, Classes: p.target.Classes,
 		Columns: p.inputs.Names(), Inputs: p.inputs.Width(),
 	}
 	if c := &p.config; c.Valid != nil {
@@ -57,6 +58,9 @@ func (p *problem) fingerprint() (*fingerprint, error) {
 	}
 	if err := cmp.Or(f.Train.add(p.inputs, p.train), f.Valid.add(p.inputs, p.valid)); err != nil {
 		return nil, err
+	}
+	if p.spread != nil {
+		f.Train, f.Layout = p.spread.totals.Digests, p.spread.layout()
 	}
 	return f, nil
 }
@@ -96,6 +100,7 @@ func (f *fingerprint) sameOutline(saved *fingerprint) error {
 	return cmp.Or(
 		mismatch(!slices.Equal(f.Targets, saved.Targets), "the target is %.80q, but the checkpoint's is %.80q", f.Targets, saved.Targets),
 		mismatch(f.Task != saved.Task, "the task is %q, but the checkpoint's is %.80q", f.Task, saved.Task),
+		mismatch(f.Layout != saved.Layout, "the rows are read %q, but the checkpoint's were read %.80q", cmp.Or(f.Layout, "at once"), cmp.Or(saved.Layout, "at once")),
 		mismatch(f.Rows != saved.Rows, "the data has %d rows, but the checkpoint's has %d", f.Rows, saved.Rows),
 		mismatch(f.ValidRows != saved.ValidRows, "the validation set has %d rows, but the checkpoint's has %d", f.ValidRows, saved.ValidRows),
 		sameNames("class", f.Classes, saved.Classes),

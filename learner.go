@@ -24,6 +24,8 @@ type learner struct {
 	sums   []float32 // scratch: the last sums for the validation rows
 	search *lbfgs    // nil for the other optimizers
 
+	windowOrder []int32 // instead of order, for rows that are spread
+
 	// What the last piece of work gave.
 	loss float64
 	err  error
@@ -66,18 +68,25 @@ func count(n int) []int32 {
 // shuffle orders the rows for an epoch. The order depends on the seed and the
 // epoch alone, so there is no random state to keep.
 func (l *learner) shuffle(s stage, epoch int) {
-	if l.config.InOrder || s.batch == s.rows {
-		for i := range s.rows {
-			l.order[i] = int32(i)
+	if l.spread == nil { // or else each window is shuffled as it comes
+		l.permute(l.order[:s.rows], l.config.InOrder || s.batch == s.rows, uint64(epoch))
+	}
+}
+
+// permute fills order with 0, 1, …: rising, or else shuffled by the seed and a key.
+func (l *learner) permute(order []int32, rising bool, key uint64) {
+	if rising {
+		for i := range order {
+			order[i] = int32(i)
 		}
 		return
 	}
 	var random rand.PCG
-	random.Seed(l.seed, uint64(epoch)+1)
-	for i := range s.rows {
+	random.Seed(l.seed, key+1)
+	for i := range order {
 		j := (random.Uint64() >> 32) * uint64(i+1) >> 32
-		l.order[i] = l.order[j]
-		l.order[j] = int32(i)
+		order[i] = order[j]
+		order[j] = int32(i)
 	}
 }
 
@@ -95,14 +104,13 @@ func (l *learner) run(s stage, first, end, kept int) (loss float64, err error) {
 	}
 	l.steps = l.steps[:0]
 	for step := first - s.firstStep; step < end-s.firstStep; step++ {
-		rows := l.order[step%perEpoch*s.batch : s.rows]
 		rate, fade := l.pace(s, step, kept)
 		l.steps = append(l.steps, engine.Step{
-			Number: s.firstStep + step, Rows: rows[:min(s.batch, len(rows))],
+			Number: s.firstStep + step, Rows: l.batch(s, step%perEpoch),
 			Rate: rate, Shrink: rate * c.WeightDecay * fade, Dropout: c.Dropout * fade,
 		})
 	}
-	return l.engine.Run(l.steps)
+	return l.take(s, (first-s.firstStep)%perEpoch)
 }
 
 func (l *learner) export() error { return l.engine.Export(engine.State{Params: l.params}) }
@@ -112,7 +120,7 @@ func (p *problem) penalty(params []float32) float64 {
 	if p.config.L2 == 0 {
 		return 0
 	}
-	return p.objective(ref.Penalty(p.spec.Network, params, p.config.L2), p.train.Rows())
+	return p.objective(ref.Penalty(p.spec.Network, params, p.config.L2), p.trainRows())
 }
 
 func (l *learner) currentPenalty() (float64, error) {

@@ -25,24 +25,27 @@ type problem struct {
 	stages       []stage
 	spec         engine.Spec
 	notices      []string
+	spread       *spread      // nil if train is all the rows
 	ended        func() error // the context's, during an epoch
 }
 
 // With fewer rows than this, a hold-out says too little to be worth its rows.
 const fewestRowsForHoldout = 50
 
-func newProblem(set *data.Set, c Config) (*problem, error) {
+func newProblem(set *data.Set, c Config) (*problem, error) { return newSpreadProblem(set, c, nil) }
+
+func newSpreadProblem(set *data.Set, c Config, s *spread) (*problem, error) {
 	if set == nil || set.Rows() == 0 {
 		return nil, errors.New("there are no rows to train on")
 	}
 	if c.Start != nil && c.Start.empty() {
 		return nil, blame("Start", errNoModel)
 	}
-	p := &problem{config: c.withDefaults(set), train: set, valid: c.Valid}
+	p := &problem{config: c.withDefaults(set), train: set, valid: c.Valid, spread: s}
 	if err := p.config.check(); err != nil {
 		return nil, err
 	}
-	for _, stage := range []func() error{p.split, p.fitEncoding, p.plan, p.choosePrecision, p.encode} {
+	for _, stage := range []func() error{p.split, p.fitEncoding, p.spill, p.plan, p.choosePrecision, p.encode, p.planWindows} {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -55,7 +58,7 @@ func (p *problem) split() error {
 	if !c.usesReserve() {
 		c.Reserve = 0
 	}
-	share := cmp.Or(c.Holdout, c.Reserve)
+	share := p.shareOfSample(cmp.Or(c.Holdout, c.Reserve))
 	if share == 0 {
 		return nil
 	}
@@ -81,8 +84,8 @@ func (p *problem) fitEncoding() (err error) {
 		p.inputs, p.target = c.Start.reusable(p.train)
 	}
 	if p.inputs == nil {
-		if p.inputs, err = encode.Fit(p.train, encode.Options{Scale: string(c.Scale), Poly: c.Poly}); err != nil {
-			return err
+		if p.inputs, err = encode.Fit(p.train, encode.Options{Scale: string(c.Scale), Poly: c.Poly, Known: p.knownMoments()}); err != nil {
+			return p.spread.qualify(err)
 		}
 		p.notices = append(p.notices, p.inputs.Notices()...)
 	}
@@ -98,7 +101,7 @@ func (p *problem) fitEncoding() (err error) {
 // plan settles the network and the run's length.
 func (p *problem) plan() error {
 	p.planStages()
-	c, rows, batch := &p.config, p.train.Rows(), p.lastStage().batch
+	c, rows, batch := &p.config, p.trainRows(), p.lastStage().batch
 
 	outputs := p.target.Width()
 	unitEach := c.Start != nil && c.Start.Outputs() == 2
@@ -198,8 +201,11 @@ func (p *problem) classWeights() ([]float64, error) {
 		for _, label := range p.parts[engine.Train].Labels {
 			counts[label]++
 		}
+		if p.spread != nil {
+			counts = p.spread.totals.Counts
+		}
 		for class, count := range counts {
-			weights[class] = float64(p.train.Rows()) / float64(len(classes)*max(count, 1))
+			weights[class] = float64(p.trainRows()) / float64(len(classes)*max(count, 1))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.ClassWeights)) {
@@ -231,10 +237,7 @@ func (p *problem) weigh(rows *engine.Rows, set *data.Set, classWeights []float64
 	if total == 0 {
 		return errors.New("every training or validation row has weight 0; give some a positive weight")
 	}
-	factor := float64(len(weights)) / total
-	if p.config.SumLoss {
-		factor = 1
-	}
+	factor := p.weightFactor(len(weights), total)
 	rows.Weights = make([]float32, len(weights))
 	for i, w := range weights {
 		rows.Weights[i] = float32(w * factor)
@@ -242,11 +245,19 @@ func (p *problem) weigh(rows *engine.Rows, set *data.Set, classWeights []float64
 	return nil
 }
 
+// weightFactor scales the weights of so many rows, which have the given total.
+func (p *problem) weightFactor(rows int, total float64) float64 {
+	if p.config.SumLoss {
+		return 1
+	}
+	return float64(rows) / total
+}
+
 // objective turns Σ weight·loss over so many rows into the mean loss or, for a
 // summed loss, into the sum that as many rows as are trained on would have.
 func (p *problem) objective(total float64, rows int) float64 {
 	if p.config.SumLoss {
-		return total * (float64(p.train.Rows()) / float64(rows))
+		return total * (float64(p.trainRows()) / float64(rows))
 	}
 	return total / float64(rows)
 }

@@ -36,10 +36,10 @@ func (p *problem) planStages() {
 		}
 		return stage{rows: rows, batch: min(c.Batch, rows)}
 	}
-	last := over(p.train.Rows())
+	last := over(p.trainRows())
 	c.Epochs = cmp.Or(c.Epochs, max(30, ceilDiv(3000, last.stepsPerEpoch())))
 	if c.Reserve > 0 {
-		first := over(p.train.Rows() - p.valid.Rows())
+		first := over(p.trainRows() - p.valid.Rows())
 		first.epochs = c.Epochs - c.Epochs/reserveEpochs
 		last.firstEpoch, last.firstStep = first.epochs, first.steps()
 		p.stages = append(p.stages, first)

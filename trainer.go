@@ -51,13 +51,18 @@ type Trainer struct {
 
 // NewTrainer splits and encodes a set, and draws the first weights. Close the
 // trainer when done with it.
-func NewTrainer(set *data.Set, c Config) (*Trainer, error) {
-	p, err := newProblem(set, c)
+func NewTrainer(set *data.Set, c Config) (*Trainer, error) { return newTrainer(set, c, nil) }
+
+func newTrainer(set *data.Set, c Config, s *spread) (*Trainer, error) {
+	p, err := newSpreadProblem(set, c, s)
 	if err != nil {
 		return nil, err
 	}
 	threads := min(cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
-	t := &Trainer{problem: p, parallel: min(threads, p.config.Ensemble), history: History{TrainRows: p.train.Rows()}}
+	t := &Trainer{problem: p, parallel: min(threads, p.config.Ensemble), history: History{TrainRows: p.trainRows()}}
+	if p.clustered() { // every process must sum the members' gradients in one order
+		t.parallel = 1
+	}
 	for p.config.Ensemble%t.parallel != 0 { // so that no core idles in the last round
 		t.parallel--
 	}
@@ -80,6 +85,7 @@ func (t *Trainer) Close() {
 	for _, l := range t.learners {
 		_ = l.engine.Close() // nothing is left to lose
 	}
+	t.problem.spread.close()
 	t.learners, t.failure = nil, errors.New("the trainer is closed")
 }
 
@@ -102,6 +108,7 @@ func (t *Trainer) Notices() []string { return slices.Clone(t.problem.notices) }
 // or after ctx ends, another call carries on exactly where this one stopped.
 func (t *Trainer) Epochs(ctx context.Context) iter.Seq2[Epoch, error] {
 	return func(yield func(Epoch, error) bool) {
+		ctx := t.problem.share(ctx)
 		for t.history.Stop == "" {
 			epoch, err := t.epoch(ctx)
 			if t.interrupted = err != nil && errors.Is(err, ctx.Err()); err != nil && !t.interrupted {
@@ -189,6 +196,9 @@ func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err err
 	length := p.runLength(s)
 	for t.step < begin+perEpoch {
 		first, end := t.step, min(t.step+length, begin+perEpoch)
+		if end, err = t.beforeRun(ctx, s, end); err != nil {
+			return 0, "", err
+		}
 		total, err := t.advance(func(l *learner) (float64, error) { return l.run(s, first, end, t.history.Kept) })
 		if err != nil {
 			return 0, "", err
@@ -246,7 +256,7 @@ func (t *Trainer) report(loss float64, rows int) error {
 // latest if there is no validation or a run with Config.Reserve has finished.
 func (t *Trainer) Model() (*Model, error) {
 	valid, err := t.validEvaluation()
-	if err != nil {
+	if err = cmp.Or(err, t.leaveWindow()); err != nil {
 		return nil, err
 	}
 	p, record := t.problem, training{t.problem.config, t.history}

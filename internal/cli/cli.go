@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -58,6 +59,7 @@ type app struct {
 	args    []string
 	json    bool
 	threads int
+	world   world // with --distributed
 
 	started bool // the command line was understood
 	// graceful is set by a command that has something to save when interrupted, and
@@ -73,7 +75,7 @@ func Main() int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	a, status := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, make(chan int, 1)
-	go func() { status <- a.run(ctx, os.Args[1:]) }()
+	go func() { status <- a.leave(a.run(ctx, os.Args[1:])) }()
 	for {
 		select {
 		case s := <-status:
@@ -106,7 +108,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if bad, ok := errors.AsType[*mlp.ConfigError](err); ok {
 		err = usagef("%s %s", flagFor(bad.Field), bad.Problem)
 	}
-	a.tell("mlp", err.Error())
+	a.tell(a.speaker(), err.Error())
 	if _, ok := errors.AsType[usageError](err); ok || !a.started {
 		_, _ = fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
@@ -157,13 +159,13 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// arguments accepts exactly the named arguments.
+// arguments accepts exactly the named arguments, or more if the last name ends in "...".
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < len(names):
-			return usagef("%s is missing; the form is: mlp %s", names[len(args)], cmd.Use)
-		case len(args) > len(names):
+			return usagef("%s is missing; the form is: mlp %s", strings.TrimSuffix(names[len(args)], "..."), cmd.Use)
+		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):
 			return usagef("%q is one argument too many; the form is: mlp %s", args[len(names)], cmd.Use)
 		}
 		return nil

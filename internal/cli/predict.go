@@ -21,13 +21,14 @@ type predictFlags struct {
 
 func (a *app) predictCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "predict MODEL DATA [-o FILE]", Args: arguments("MODEL", "DATA"),
+		Use: "predict MODEL DATA... [-o FILE]", Args: arguments("MODEL", "DATA..."),
 		Short: "Write a model's answer for each row, as CSV",
 		Long: `Write a model's answer for each row of DATA, in order, as CSV.
 
 Columns are matched by name, in any order; the target and any others are ignored. CSV and
 Parquet files of any size are read a part at a time. Notes count the categories that training
-never saw, and values far outside its range.
+never saw, and values far outside its range. With several files, a pattern or --distributed,
+-o names a directory, which gets a file of answers for each.
 
 The output has the columns of --keep, then 'prediction', then 'p_CLASS' for each class with
 --proba. Several numbers come as 'prediction_TARGET'; several labels are joined by ';'. Text
@@ -48,13 +49,21 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 	flags.BoolVar(&f.raw, "raw", false, "write text as it is, with nothing escaped")
 	relabel, decision := addRelabelFlag(cmd), addThresholdFlags(cmd)
 	f.dataFlags = a.addDataFlags(cmd, forPredicting)
+	join := a.addDistributedFlag(cmd, "share out the files among the processes of mpirun or srun")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		f.read.Data.Keep = keep
-		out, err := a.newOutput(name, args...)
+		if err := join(); err != nil {
+			return err
+		}
+		inputs, err := source.Expand(args[1:])
 		if err != nil {
 			return err
 		}
-		model, err := a.loadModelFor(args[0], args[1])
+		jobs, err := a.predictJobs(name, args[0], inputs, len(inputs) > 1 || inputs[0] != args[1] || a.world != nil)
+		if err != nil {
+			return err
+		}
+		model, err := a.loadModelFor(args[0], inputs[0])
 		if err != nil {
 			return err
 		}
@@ -67,14 +76,21 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		if model, err = relabel.model(model); err != nil {
 			return err
 		}
-		stream, err := f.open(args[1], model)
-		if err != nil {
-			return err
+		for i := 0; i < len(jobs) && err == nil; i++ {
+			err = f.predictFile(model, jobs[i])
 		}
-		defer stream.Close()
-		return out.write(func(w io.Writer) error { return f.predict(w, model, stream) })
+		return err
 	}
 	return cmd
+}
+
+func (f *predictFlags) predictFile(model *mlp.Model, job predictJob) error {
+	stream, err := f.open(job.input, model)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return job.out.write(func(w io.Writer) error { return f.predict(w, model, stream) })
 }
 
 func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, error) {

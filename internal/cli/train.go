@@ -10,13 +10,14 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/source"
 )
 
 const defaultModel = "model.mlp"
 
 func (a *app) trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "train DATA [-o MODEL]", Args: arguments("DATA"),
+		Use: "train DATA... [-o MODEL]", Args: arguments("DATA..."),
 		Short: "Train a model on a table or on arrays",
 		Long: `Train a model to predict one column of DATA from the others, and write it to a file.
 
@@ -27,6 +28,9 @@ overrides it. 'mlp inspect DATA' shows the same without training.
 Training ends with a score beside a baseline, and says which rows that was measured on.
 Ctrl-C stops it and saves the best model so far. The same data, flags and seed give the
 same model.
+
+Several files, or a pattern such as 'part-*.parquet', are read as one table. A table that is
+too large for --memory is trained on from disk.
 
 ` + presetsHelp,
 		Example: `mlp train example:digits
@@ -41,23 +45,36 @@ mlp train ex3data1.mat --preset course --l2 1`,
 	flags.addValidFlags()
 	decision := addThresholdFlags(cmd)
 	saves := a.addCheckpointFlags(cmd)
+	join := a.addDistributedFlag(cmd, "train together with the other processes of mpirun or srun, each on its share of the rows")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		out, err := a.newBinaryOutput(name, flags.inputs(args[0])...)
+		if err := join(); err != nil {
+			return err
+		}
+		defer a.silence()()
+		names, err := source.Expand(args)
 		if err != nil {
 			return err
 		}
-		if err := saves.check(out, flags.inputs(args[0])...); err != nil {
-			return err
+		var out *output
+		if a.leads() {
+			if out, err = a.newBinaryOutput(name, flags.inputs(names...)...); err != nil {
+				return err
+			}
+			if err := saves.check(out, flags.inputs(names...)...); err != nil {
+				return err
+			}
 		}
-		set, config, err := flags.load(args[0])
+		ctx, interrupt := context.WithCancel(cmd.Context())
+		defer interrupt()
+		job, err := flags.loadJob(ctx, names)
 		if err != nil {
 			return err
 		}
-		if err := decision.check(set.Task(), set.Classes(), config.Loss); err != nil {
+		if err := decision.check(job.set.Task(), job.set.Classes(), job.config.Loss); err != nil {
 			return err
 		}
-		run, err := a.fit(cmd.Context(), set, config, saves)
-		if err != nil {
+		run, err := a.fit(ctx, interrupt, job, saves)
+		if err != nil || !a.leads() {
 			return err
 		}
 		if run.model, err = decision.apply(a, run.model); err != nil {
@@ -69,8 +86,8 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if err := out.write(run.model.Save); err != nil {
 			return err
 		}
-		err = a.reportTraining(cmd.Context(), run, out, scoring{firstIsPositive: decision.firstIsPositive})
-		return saves.end(cmp.Or(err, cmd.Context().Err()), run.model)
+		err = a.reportTraining(ctx, run, out, scoring{firstIsPositive: decision.firstIsPositive})
+		return saves.end(cmp.Or(err, ctx.Err()), run.model)
 	}
 	return cmd
 }
@@ -81,17 +98,19 @@ type trainingRun struct {
 	scored       *mlp.Model // model, or with --reserve what it was before it trained on valid
 	train, valid *data.Set  // valid may be nil
 	took         time.Duration
+	inEpochs     time.Duration // of that
 }
 
 // fit trains with a progress bar. If ctx ends, it returns the best model so far and no error.
-func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config, saves *checkpoints) (*trainingRun, error) {
+func (a *app) fit(ctx context.Context, interrupt func(), job *job, saves *checkpoints) (*trainingRun, error) {
 	var progress *progressBar
+	config := job.config
 	config.Progress = func(p mlp.Progress) {
 		progress.training(p)
 		saves.tick(false)
 	}
 	began := time.Now()
-	trainer, err := mlp.NewTrainer(set, config)
+	trainer, err := job.newTrainer(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +118,18 @@ func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config, saves *
 	if err := saves.begin(trainer); err != nil {
 		return nil, err
 	}
+	if err := a.shareResumed(trainer, saves.out != nil && saves.exists()); err != nil {
+		return nil, err
+	}
 	a.graceful.Store(true)
 	a.notice(trainer.Notices()...)
 	progress = a.newProgressBar()
 	defer progress.clear()
+	ready := time.Now()
 	for _, err := range trainer.Epochs(ctx) {
+		if errors.Is(err, context.Canceled) && ctx.Err() == nil { // in another process
+			interrupt()
+		}
 		if err != nil && !errors.Is(err, ctx.Err()) {
 			return nil, err
 		}
@@ -111,8 +137,10 @@ func (a *app) fit(ctx context.Context, set *data.Set, config mlp.Config, saves *
 			saves.tick(true)
 		}
 	}
-	saves.write()
-	run := &trainingRun{}
+	run := &trainingRun{inEpochs: time.Since(ready)}
+	if saves.write(); !a.leads() {
+		return run, nil
+	}
 	if run.model, err = trainer.Model(); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,9 @@ func (r *trainingRun) measure() (m measurement, err error) {
 	default:
 		m.kind, m.rows = "valid", "the "+counted(set.Rows(), "validation row")+" of --valid"
 	}
-	if set.Rows() > mostRows {
+	if r.valid == nil && set.Rows() < h.TrainRows { // a sample of rows on disk
+		m.rows = thousands(set.Rows()) + " of " + m.rows
+	} else if set.Rows() > mostRows {
 		if split, err := set.HoldOut(mostRows/float64(set.Rows()), 0); err == nil && len(split.Test) > 0 {
 			set, m.rows = set.Subset(split.Test), thousands(len(split.Test))+" of "+m.rows
 		}
@@ -52,7 +54,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output,
 	result := object{
 		"model": out.name, "task": run.model.Task(), "stop": history.Stop, "epochs": len(history.Loss), "kept_epoch": history.Kept,
 		"train_rows": history.TrainRows, "valid_rows": history.ValidRows, "seconds": run.took.Seconds(),
-		"config": run.model.Config(), "history": history,
+		"seconds_in_epochs": run.inEpochs.Seconds(), "config": run.model.Config(), "history": history,
 	}
 	var m measurement
 	if ctx.Err() == nil { // after Ctrl-C there is no time to score

@@ -64,8 +64,8 @@ func (t *trainFlags) addValidFlags() {
 }
 
 // inputs returns every file that is read.
-func (t *trainFlags) inputs(argument string) []string {
-	return []string{argument, t.read.Labels, t.start, t.valid, t.validLabels}
+func (t *trainFlags) inputs(arguments ...string) []string {
+	return append([]string{t.read.Labels, t.start, t.valid, t.validLabels}, arguments...)
 }
 
 func (t *trainFlags) given(flag string) bool { return t.cmd.Flags().Changed(flag) }
@@ -107,6 +107,11 @@ func (t *trainFlags) config(set *data.Set) (mlp.Config, error) {
 	if err != nil {
 		return c, err
 	}
+	return t.adjust(c, set)
+}
+
+// adjust puts the flags on top of a preset.
+func (t *trainFlags) adjust(c mlp.Config, set *data.Set) (_ mlp.Config, err error) {
 	if t.start != "" && t.startModel == nil {
 		if t.startModel, err = t.startingModel(set.Task(), c.Activation); err != nil {
 			return c, err
