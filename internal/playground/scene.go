@@ -212,7 +212,7 @@ func (s *scene) sets() (train, test *data.Set, err error) {
 	}
 	for _, column := range train.Inputs().Columns() {
 		if !column.Used {
-			return nil, nil, fmt.Errorf("so far %q looks like %s; add more points, spread in both directions", column.Name, column.Why)
+			return nil, nil, fmt.Errorf("so far %q cannot be used (%s); add more points, spread in both directions", column.Name, column.Why)
 		}
 	}
 	if len(s.Test) > 0 {

@@ -121,7 +121,7 @@ func (w *writer) labelMistake(row int) (mistake, bool) {
 	var truth []string
 	badness := 0.0
 	for j, target := range w.evaluation.Targets[row*len(labels):][:len(labels)] {
-		if badness += math.Abs(target - p.Values[j]); target == 1 {
+		if badness = max(badness, math.Abs(target-p.Values[j])); target == 1 {
 			truth = append(truth, labels[j])
 		}
 	}

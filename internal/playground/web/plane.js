@@ -75,8 +75,6 @@ export class Plane {
     const pen = freshPen(this.#canvas);
     pen.drawImage(this.#regions, 0, 0, side, side);
     pen.drawImage(this.#points, 0, 0, side, side);
-    pen.strokeStyle = theme("line");
-    pen.strokeRect(0.5, 0.5, side - 1, side - 1);
     this.#cursor.draw(pen);
   }
 }

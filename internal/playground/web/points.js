@@ -100,6 +100,7 @@ function statusOf(frame, running) {
   if (frame.rising && frame.stop !== "diverged") return new Error("Diverging: the loss is far above where it began. Lower the rate.");
   if (frame.stop) return endings[frame.stop] ?? "Finished.";
   if (running) return "Training…";
+  if (frame.edited) return "Run trains on from these weights; Reset discards them.";
   return frame.epoch === 0 ? "Press Run to train, or Step for one epoch." : "Paused.";
 }
 

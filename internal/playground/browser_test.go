@@ -1,0 +1,119 @@
+package playground
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/mlp/mlp/internal/testbrowser"
+)
+
+// The stories share a browser, since starting one is most of their cost.
+func TestInABrowser(t *testing.T) {
+	c := newClient(t)
+	site := httptest.NewServer(c.server)
+	t.Cleanup(site.Close)
+	page := testbrowser.Open(t)
+	for _, story := range []func(*testing.T, *testbrowser.Page, string){
+		buildsANDByKeyboard, addsPointsThatTheAddressKeeps, showsAFilesTextAsText, saysThatARunDiverges, readsADrawnDigit,
+	} {
+		story(t, page, site.URL)
+	}
+
+	// Leaving a page closes its run, even in the middle of training.
+	page.Visit(site.URL + "?data=xor&hidden=2&epochs=20000")
+	page.Await("#status", "Press Run")
+	page.Click("#run")
+	page.Await("#status", "Training")
+	page.Visit("about:blank")
+	for tries := 0; ; tries++ {
+		c.server.mu.Lock()
+		open := len(c.server.runs)
+		c.server.mu.Unlock()
+		if open == 0 {
+			break
+		}
+		if time.Sleep(20 * time.Millisecond); tries == 1500 {
+			t.Fatalf("%d runs are still open", open)
+		}
+	}
+}
+
+func buildsANDByKeyboard(t *testing.T, page *testbrowser.Page, site string) {
+	page.Visit(site + "?data=and&preset=logistic")
+	page.Await("#train-right", "3 of 4")
+	page.Type("#editor input", "-30\t20\t20\t")
+	page.Await("#train-loss", "3.4e−5") // ¾·ln(1 + e⁻¹⁰)
+	page.Await("#train-right", "4 of 4")
+	page.Await("#network", "bias −30")
+	page.Type("#reset", kb.Enter)
+	page.Await("#train-right", "3 of 4")
+	page.Type("#step", kb.Enter)
+	page.Await("#epoch", "1")
+	if got := page.Eval(`document.querySelector("[name=lr]").disabled`); got != "true" {
+		t.Error("L-BFGS is offered a rate")
+	}
+}
+
+func addsPointsThatTheAddressKeeps(t *testing.T, page *testbrowser.Page, site string) {
+	page.Visit(site + "?data=blank&hidden=3")
+	page.Await("#status", "at least two classes")
+	page.Click("#plane")
+	page.Do(chromedp.WaitVisible(chromedp.CSS("#undo")))
+	page.Click("#new-class")
+	page.Type("#plane", kb.ArrowRight+kb.ArrowUp+kb.ArrowUp+kb.Enter)
+	page.Await("#train-right", "of 2 right")
+	page.Type("[name=hidden]", "5,4\t")
+	page.Await("#network", "5 units")
+	address := page.Eval("location.href")
+	if !strings.Contains(address, "hidden=5,4") || !strings.HasSuffix(address, "point=0.3,0.6,2") {
+		t.Errorf("the address is %s", address)
+	}
+	page.Visit(address)
+	page.Await("#network", "4 units")
+	page.Await("#train-right", "of 2 right")
+}
+
+func showsAFilesTextAsText(t *testing.T, page *testbrowser.Page, site string) {
+	const label = "<img src=x onerror=alert(1)>"
+	file := filepath.Join(t.TempDir(), "mine.csv")
+	must(0, os.WriteFile(file, []byte("<script>,b,<i>\n1.5,200,"+label+"\n2.5,100,</span>\n0.5,300,c\n"), 0o600))
+	page.Visit(site + "?data=and&hidden=2")
+	page.Await("#status", "Press Run")
+	page.Do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file}))
+	page.Await("#classes", label)
+	page.Await("#network", "<script>")
+	page.Await("#notices", "<i>")
+	if got := page.Eval(`document.querySelectorAll("main :is(img, script, i)").length`); got != "0" {
+		t.Errorf("the file made %s elements", got)
+	}
+
+	page.Eval(`(() => {
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File(["a,b\n1.5,p\n2.5,q\n"], "narrow.csv"));
+		dispatchEvent(new DragEvent("drop", { dataTransfer }));
+	})()`)
+	page.Await("#status", "narrow.csv: the number of usable inputs is 1")
+}
+
+func saysThatARunDiverges(_ *testing.T, page *testbrowser.Page, site string) {
+	page.Visit(site + "?data=five&preset=linear-squared&lr=1000")
+	page.Await("#status", "Press Run")
+	page.Click("#run")
+	page.Await("#status.alarm", "Diverged")
+}
+
+func readsADrawnDigit(_ *testing.T, page *testbrowser.Page, site string) {
+	page.Visit(site + "?data=and&hidden=2&tab=digits")
+	page.Await("#digits-status", "Trained here")
+	page.Await("#train-right", "of 4")
+	seven := strings.Repeat(kb.ArrowRight, 4) + strings.Repeat(kb.ArrowDown+kb.ArrowDown+kb.ArrowLeft, 3)
+	page.Type("#pad", kb.Enter+seven+kb.Enter)
+	page.Await("#verdict", "It reads 7")
+}
