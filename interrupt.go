@@ -1,12 +1,13 @@
 package mlp
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/mlp/mlp/data"
 )
 
-// interruption is the engine's Spec.Interruption. Only an epoch can be interrupted.
+// interruption is the engine's Spec.Interruption. Only an epoch and meanInTime can be interrupted.
 func (p *problem) interruption() error {
 	if p.ended == nil {
 		return nil
@@ -32,6 +33,22 @@ func (t *Trainer) advance(work func(*learner) (float64, error)) (float64, error)
 
 func (t *Trainer) anyAhead() bool {
 	return slices.ContainsFunc(t.learners, func(l *learner) bool { return l.ahead })
+}
+
+// meanInTime is mean for work on the measured rows. If the last epoch's context ends
+// in the middle of it, it starts again on a sample.
+func (t *Trainer) meanInTime(work func(*learner) (float64, error)) (float64, error) {
+	if t.interrupted || t.problem.spread != nil || t.lastEnded == nil || t.lastEnded() != nil {
+		return t.mean(work)
+	}
+	t.problem.ended = t.lastEnded
+	mean, err := t.mean(work)
+	if t.problem.ended = nil; err == nil || !errors.Is(err, t.lastEnded()) {
+		return mean, err
+	}
+	t.interrupted = true
+	defer func() { t.interrupted = false }()
+	return t.mean(work)
 }
 
 // measured returns which of so many rows a model's record is measured on: all, or

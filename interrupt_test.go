@@ -84,6 +84,20 @@ func TestALineSearchStopsPartWayAndCarriesOnExactly(t *testing.T) {
 	}
 }
 
+func TestMeasuringAFinishedRunTurnsToASampleIfItsContextEnds(t *testing.T) {
+	trainer, ctx := trainerOf(t, longSet(), mlp.Config{Hidden: []int{}, Epochs: 1, Rate: 1e-9, Threads: 1}), &fuse{t.Context(), 1000}
+	for _, err := range trainer.Epochs(ctx) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx.left = 1
+	sample, whole := sure(trainer.Model()).History().Objective, sure(trainer.Model()).History().Objective
+	if wantNear(t, "the estimate", sample, whole, 0.01); sample == whole {
+		t.Error("it was measured on the same rows when the context ended and afterwards")
+	}
+}
+
 func TestAfterAnInterruptionTheObjectiveIsEstimatedFromASample(t *testing.T) {
 	trainer := trainerOf(t, longSet(), mlp.Config{Hidden: []int{}, Threads: 1})
 	whole := sure(trainer.Model()).History().Objective

@@ -46,6 +46,7 @@ type Trainer struct {
 	failure error
 
 	interrupted bool         // whether a context ended the last epoch
+	lastEnded   func() error // the last epoch's context's
 	known       *fingerprint // of the data, once a checkpoint has needed it
 }
 
@@ -147,7 +148,7 @@ func (t *Trainer) epoch(ctx context.Context) (e Epoch, err error) {
 	if err := cmp.Or(t.failure, ctx.Err()); err != nil {
 		return e, err
 	}
-	t.problem.ended = ctx.Err
+	t.problem.ended, t.lastEnded = ctx.Err, ctx.Err
 	defer func() { t.problem.ended = nil }()
 	var stop Stop
 	if c.Optimizer == LBFGS {
@@ -268,7 +269,7 @@ func (t *Trainer) Model() (*Model, error) {
 	if h.Stop = cmp.Or(h.Stop, StopInterrupted); !best {
 		h.Kept = len(h.Loss)
 	}
-	h.Objective, err = t.mean(func(l *learner) (float64, error) {
+	h.Objective, err = t.meanInTime(func(l *learner) (float64, error) {
 		params, err := l.weights(best, cmp.Or(h.Temperature, 1))
 		if err != nil {
 			return 0, err

@@ -117,11 +117,12 @@ func (s *scanner) next() ([][]byte, error) {
 			}
 		}
 		s.inBody = true
-		if s.gap > 0 || bytes.IndexByte(line, '"') >= 0 {
+		switch {
+		case s.gap > 0 || bytes.IndexByte(line, '"') >= 0:
 			err = s.splitQuoted(line)
-		} else if len(line) > maxCells && bytes.Count(line, []byte{s.separator}) >= maxCells {
+		case len(line) > maxCells && bytes.Count(line, []byte{s.separator}) >= maxCells:
 			err = s.tooWide()
-		} else {
+		default:
 			s.splitPlain(line)
 		}
 		if err == nil && (len(line) > maxCells || len(s.unquoted) > maxCell) {
