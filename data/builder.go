@@ -72,6 +72,9 @@ type Builder struct {
 	notices []string
 	empties int // rows of empty cells since the last row with a value
 	skipped int // such rows between others
+
+	lastLine int     // of the last row, or of the header
+	previous *source // the last chunk, if the file is for a model
 }
 
 // NewBuilder returns a Builder whose messages call the file name.
@@ -133,7 +136,7 @@ func (b *Builder) addRecord(r record) error {
 		b.empties++
 		return nil
 	case !b.started:
-		r.cells = slices.Clone(r.cells)
+		r.cells, r.gap, b.empties = slices.Clone(r.cells), b.empties, 0
 		if b.head = append(b.head, r); len(b.head) < headRows && len(b.head)*len(r.cells) < headCells {
 			return nil
 		}
@@ -165,7 +168,10 @@ func (b *Builder) endRow(line int) {
 	if n := len(b.lines); n == 0 || b.lines[n-1].line+b.rows-b.lines[n-1].row != line {
 		b.lines = append(b.lines, lineRun{row: b.rows, line: line})
 	}
-	b.skipped, b.empties = b.skipped+b.empties, 0
+	if b.width == 1 && !b.given && b.options.Expect != nil {
+		b.empties = max(b.empties, line-b.lastLine-1) // a blank line may be an empty cell
+	}
+	b.skipped, b.empties, b.lastLine = b.skipped+b.empties, 0, line
 	if b.rows++; b.rows&(1<<blockShift(b.width)-1) == 0 {
 		b.stage.flush(b.stored)
 	}
@@ -180,7 +186,7 @@ func (b *Builder) begin(line int, header []string, width int) error {
 		return namedError(b.name, "%s are more than the limit of 1,000,000 inputs", counted(width, "column"))
 	}
 	b.started, b.width, b.needed, b.unnamed = true, width, width, make([]bool, width)
-	if header != nil {
+	if b.lastLine = line; header != nil {
 		if err := b.setHeader(line, header); err != nil {
 			return err
 		}
@@ -272,6 +278,9 @@ func (b *Builder) Table() (*Table, error) {
 		s.trimTotals()
 	}
 	s.commaLead = sync.OnceValue(s.countCommaLead)
+	if b.options.Expect != nil {
+		s.earlier, b.previous = b.previous.formatsSoFar(), s
+	}
 	b.taken += b.rows
 	b.rows, b.skipped, b.lines, b.notices = 0, 0, nil, nil
 	return &Table{source: s}, b.newColumns()

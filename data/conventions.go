@@ -50,6 +50,8 @@ func (s *source) decimalMark(column int, trained Format) (mark Decimal, grouped 
 		mark = Point
 	case m.eitherComma+m.eitherPoint == 0:
 		return trained.Decimal, false, nil
+	case trained.Decimal == Comma && s.commaLead() < 0, trained.Decimal == Point && s.commaLead() > 0:
+		return Point, false, s.eitherMark(column) // the file is not saved as the training file was
 	case trained.Grouped:
 		mark = cmp.Or(trained.Decimal, Point)
 	case m.eitherPoint == 0 && (trained.Decimal == Comma || s.commaLead() > 0):
@@ -72,6 +74,55 @@ func (s *source) eitherMark(column int) error {
 		}
 	}
 	return nil
+}
+
+// formatsSoFar returns how each column was last read, in this chunk or an earlier one.
+func (s *source) formatsSoFar() []Format {
+	if s == nil {
+		return nil
+	}
+	formats := make([]Format, len(s.stored))
+	copy(formats, s.earlier)
+	for i := range formats {
+		if r := s.stored[i].last.Load(); r != nil {
+			formats[i] = r.format
+		}
+	}
+	return formats
+}
+
+// asEarlier puts what the file's earlier chunks settled in place of what training did.
+func (s *source) asEarlier(column int, trained Format) Format {
+	if s.earlier == nil || s.earlier[column].Kind != trained.Kind {
+		return trained
+	}
+	format := s.earlier[column]
+	format.Missing = trained.Missing
+	format.Grouped = format.Grouped || trained.Grouped && trained.Decimal == format.Decimal
+	return format
+}
+
+// dateSeparator returns what follows the first field in dates that need an order, or "".
+func (c *cells) dateSeparator() string {
+	for i := range c.texts.size() {
+		text := c.entry(i)
+		if at := strings.IndexAny(text, "/.-"); at == 1 || at == 2 {
+			if _, ok := parseDate(text, ""); !ok && isDate(text) {
+				return text[at : at+1]
+			}
+		}
+	}
+	return ""
+}
+
+// orderWith returns the order for dates with that separator. Dates that are
+// spelled another way come from elsewhere, so they must settle their own order,
+// except that points go with the day first everywhere.
+func (f Format) orderWith(between string) DateOrder {
+	if between == "" || f.Between == "" || between == f.Between || between == "." && f.Dates == DayFirst {
+		return f.Dates
+	}
+	return ""
 }
 
 // dateOrder settles a column's order of day and month: by the option, by the

@@ -18,6 +18,7 @@ type record struct {
 	line   int
 	cells  []Cell
 	padded bool // empty cells may be left off its end
+	gap    int  // rows of empty cells just above it
 }
 
 func (r record) cell(i int) Cell {
@@ -77,6 +78,9 @@ func (b *Builder) start() error {
 	}
 	b.head, b.empties = nil, 0
 	for _, r := range body {
+		if b.rows > 0 {
+			b.empties = r.gap
+		}
 		if err := b.addRecord(r); err != nil {
 			return err
 		}

@@ -25,11 +25,44 @@ func (s *source) trimEmptyColumns() {
 	}
 }
 
-// trimTotals removes a last row that is called a total and sums a column.
+// trimTotals removes a row of totals. In a file for a model it only marks it,
+// since every row gets a prediction; withoutTotals keeps it out of a set.
 func (s *source) trimTotals() {
+	if !s.endsInTotals() {
+		return
+	}
+	if s.totals = s.options.Expect != nil; s.totals {
+		return
+	}
+	s.notices = append(s.notices, s.totalsNotice())
+	s.height--
+	for i := range s.stored {
+		s.stored[i].forget(s.height)
+	}
+}
+
+func (s *source) totalsNotice() string {
+	return fmt.Sprintf("skipped line %d, a row of totals", s.line(s.height-1))
+}
+
+func (t *Table) withoutTotals() *Table {
+	if t.zero() || !t.totals || t.rows != nil {
+		return t
+	}
+	s := *t.source
+	s.notices = append(t.Notices(), t.totalsNotice())
+	rows := make([]int, t.height-1)
+	for i := range rows {
+		rows[i] = i
+	}
+	return &Table{&s, rows, t.columns}
+}
+
+// endsInTotals reports whether the last row is called a total and sums a column.
+func (s *source) endsInTotals() bool {
 	last := s.height - 1
 	if last < 2 {
-		return
+		return false
 	}
 	called := func(row int) bool {
 		for i := range s.width {
@@ -41,18 +74,14 @@ func (s *source) trimTotals() {
 		return false
 	}
 	if !called(last) || called(last-1) {
-		return
+		return false
 	}
 	for i := range s.width {
 		if s.stored[i].sumsTo(last) {
-			s.notices = append(s.notices, fmt.Sprintf("skipped line %d, a row of totals", s.line(last)))
-			s.height--
-			for i := range s.stored {
-				s.stored[i].forget(last)
-			}
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // sumsTo reports whether a cell is the sum of those above, to its last digit.

@@ -141,4 +141,9 @@ func parseFlag(text string) (float64, bool) {
 	return value, ok && (value == 0 || value == 1)
 }
 
+func isFlag(text string) bool {
+	_, ok := parseFlag(text)
+	return ok
+}
+
 func isWhole(value float64) bool { return value == math.Trunc(value) }

@@ -86,6 +86,7 @@ type Format struct {
 	Decimal Decimal   `json:"decimal,omitempty"`
 	Grouped bool      `json:"grouped,omitempty"` // thousands were marked
 	Dates   DateOrder `json:"dates,omitempty"`
+	Between string    `json:"between,omitempty"` // what parted day and month, such as "/"
 	Missing []string  `json:"missing,omitempty"`
 }
 

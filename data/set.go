@@ -65,7 +65,7 @@ func (t *Table) Set(task Task, columns ...string) (*Set, error) {
 		at = []int{last}
 		notices = []string{fmt.Sprintf("the target is the last column, %s; --target names another", t.label(t.sourceColumn(last)))}
 	}
-	targets, inputs := t.pick(at)
+	targets, inputs := t.withoutTotals().pick(at)
 	return newSet(inputs, targets, task, notices)
 }
 
@@ -74,7 +74,7 @@ func NewSet(inputs, targets *Table, task Task) (*Set, error) {
 	if inputs == nil || targets == nil {
 		return nil, errors.New("a set needs both inputs and targets")
 	}
-	if inputs.Rows() != targets.Rows() {
+	if inputs, targets = inputs.withoutTotals(), targets.withoutTotals(); inputs.Rows() != targets.Rows() {
 		return nil, inputs.errorf("the inputs are %d×%d, but the targets are %d×%d; both need one row for each example",
 			inputs.Rows(), inputs.Width(), targets.Rows(), targets.Width())
 	}

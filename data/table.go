@@ -34,6 +34,8 @@ type source struct {
 	options       Options
 	normalize     func(string) string
 	notices       []string
+	totals        bool     // the last row sums the others
+	earlier       []Format // by column, how the file's earlier chunks were read
 
 	stored []column // either this,
 	array  *Array   // or this

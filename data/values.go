@@ -94,9 +94,12 @@ func (s *source) newReading(column int, format Format) (*reading, error) {
 		return r, nil
 	}
 	var err error
+	format = s.asEarlier(column, format)
 	switch format.Kind {
 	case KindDate:
-		format.Dates, err = s.dateOrder(column, format.Dates)
+		between := s.stored[column].dateSeparator()
+		format.Dates, err = s.dateOrder(column, format.orderWith(between))
+		format.Between = cmp.Or(between, format.Between)
 	case KindFlag:
 	default:
 		format.Decimal, format.Grouped, err = s.decimalMark(column, format)
@@ -193,6 +196,10 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 		wayOut = "its decimal mark is not that of the others; fix the cell, or pass --decimal point or --decimal comma"
 	case format.Kind == KindDate && isDate(text):
 		wayOut = "its day and month are in another order; fix the cell, or pass --dates dmy, mdy or ymd"
+	case among == "" && format.Kind == KindDate && isNumber(text):
+		wayOut = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, such as 2024-01-31; otherwise " + wayOut
+	case among == "" && format.Kind == KindNumber && (isDate(text) || isFlag(text)):
+		wayOut = "write the column as numbers, as it was in training"
 	case among != "" && row == 0 && s.names == nil:
 		wayOut += ", or --header=yes if this line is the header"
 	case among != "" && !isInfinity(text):

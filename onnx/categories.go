@@ -60,7 +60,10 @@ func dictionary(c *encode.Column, unseen int64) (texts []string, indexes []int64
 
 func spellings(name string) (all []string) {
 	lower := strings.ToLower(name)
-	forms := []string{name, lower, strings.ToUpper(name), norm.NFD.String(name), strings.ReplaceAll(name, " ", "\u00a0"), name + ".0"}
+	forms := []string{name, lower, strings.ToUpper(name), norm.NFD.String(name), strings.ReplaceAll(name, " ", "\u00a0"), name + ".0", strings.TrimLeft(name, "0")}
+	if lower == "true" || lower == "false" {
+		forms = append(forms, "0", "1")
+	}
 	if first, size := utf8.DecodeRuneInString(lower); size > 0 {
 		forms = append(forms, string(unicode.ToTitle(first))+lower[size:])
 	}

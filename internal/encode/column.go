@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -103,24 +104,50 @@ func (c *Column) encode(dst []float32, x float64) int {
 	return n
 }
 
-// index maps each category to its input. A category's lower case is there too,
-// unless that could mean two, so that TRUE from a spreadsheet is still True.
+// index maps each category to its input. A category's loose spelling is there
+// too, unless that could mean two, so that TRUE from a spreadsheet is still True.
 func (c *Column) index() map[string]int32 {
 	if c.Format.Kind != data.KindCategory {
 		return nil
 	}
 	index := make(map[string]int32, 2*len(c.Categories))
 	for i, name := range c.Categories {
-		lower := strings.ToLower(name)
-		if _, twice := index[lower]; twice {
+		key := loosely(name)
+		if _, twice := index[key]; twice {
 			i = -1
 		}
-		index[lower] = int32(i)
+		index[key] = int32(i)
+	}
+	no, hasNo := index["false"]
+	yes, hasYes := index["true"]
+	if _, hasMissing := index[""]; hasNo && hasYes && len(c.Categories) == 2+count(hasMissing) {
+		index["0"], index["1"] = no, yes
 	}
 	for i, name := range c.Categories {
 		index[name] = int32(i)
 	}
 	return index
+}
+
+// loosely returns a category without what programs and keyboards change
+// unasked: its case, the width of its letters, the zeros that lead a code.
+func loosely(name string) string {
+	name = strings.ToLower(strings.Map(narrow, name))
+	if len(name) > 1 && name[0] == '0' && strings.Trim(name, "0123456789") == "" {
+		return cmp.Or(strings.TrimLeft(name, "0"), "0")
+	}
+	return name
+}
+
+// narrow turns a full-width form into its ASCII character.
+func narrow(r rune) rune {
+	switch {
+	case r >= '！' && r <= '～':
+		return r - '！' + '!'
+	case r == '\u3000':
+		return ' '
+	}
+	return r
 }
 
 // lookUp returns a category's input, or -1.
@@ -132,7 +159,7 @@ func (c *Column) lookUp(index map[string]int32, name string) int32 {
 	if c.Pooled { // another case may be a rare category of its own
 		return int32(len(c.Categories))
 	}
-	if input, ok = index[strings.ToLower(name)]; ok {
+	if input, ok = index[loosely(name)]; ok {
 		return input
 	}
 	return -1

@@ -228,11 +228,11 @@ func (c *Column) fitPeriods(seconds []float64) {
 	}
 }
 
-// nearlyEqual finds two words that differ only in case or in a final full stop.
+// nearlyEqual finds two words that differ only in case, in width or in a final full stop.
 func nearlyEqual(names []string) (a, b string, ok bool) {
 	seen := make(map[string]string, len(names))
 	for _, name := range names {
-		key := strings.ToLower(strings.TrimSuffix(name, "."))
+		key := strings.ToLower(strings.TrimSuffix(strings.Map(narrow, name), "."))
 		if other, ok := seen[key]; ok && len(key) > 1 {
 			return other, name, true
 		}

@@ -16,7 +16,11 @@ func (in *Inputs) match(t *data.Table) ([]int, error) {
 	if in.Named && t.Named() {
 		found := t.Match(in.Names())
 		if err := in.lacking(found); err != nil {
-			return nil, tableError(t, "%w; if the first line is data, pass --header=no", err)
+			wayOut := "if the first line is data, pass --header=no"
+			if slices.Max(found) >= 0 {
+				wayOut = "add or rename them; a cell may be empty where its value is not known"
+			}
+			return nil, tableError(t, "%w; %s", err, wayOut)
 		}
 		return found, nil
 	}

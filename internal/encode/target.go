@@ -117,7 +117,7 @@ func (t *Target) Set(table *data.Table, columns ...string) (*data.Set, error) {
 
 // Labels returns each row's index in Classes. It is -1 for the labels that
 // training never saw, which are listed. A label that is not spelled as a class
-// is, matches the one class that is the same number, or the same but for case.
+// is, matches the one class that is the same number, or the same but for case or width.
 func (t *Target) Labels(set *data.Set) (labels []int32, unseen []string, err error) {
 	if t.Task != data.Classify || set.Task() != data.Classify {
 		return nil, nil, t.wrongTask(set)
@@ -165,6 +165,7 @@ func (t *Target) classIndex(classes []string) []int32 {
 }
 
 func looseLabel(label string) string {
+	label = strings.Map(narrow, label)
 	if x, err := strconv.ParseFloat(label, 64); err == nil && math.Abs(x) < 1<<53 && strings.Trim(label, "+-.0123456789") == "" {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}

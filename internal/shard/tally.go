@@ -40,7 +40,7 @@ func (t *tally) merge(other *tally) {
 	t.Mixed, t.Skips = t.Mixed || other.Mixed || !agree(t.Format, other.Format), t.Skips || other.Skips
 	t.Format = data.Format{
 		Kind: cmp.Or(t.Format.Kind, other.Format.Kind), Decimal: cmp.Or(t.Format.Decimal, other.Format.Decimal),
-		Dates: cmp.Or(t.Format.Dates, other.Format.Dates),
+		Dates: cmp.Or(t.Format.Dates, other.Format.Dates), Between: cmp.Or(t.Format.Between, other.Format.Between),
 	}
 }
 
