@@ -204,6 +204,10 @@ func (s *sparse) features(expect *data.Layout) (features []int32, notices []stri
 		}
 		notices = []string{notice}
 	}
+	if features[0] == 0 && first == 1 && len(s.indices) > 0 {
+		notices = append(notices, "no row has feature 0, which the model uses; "+
+			"if this file counts from 1 and the training file from 0, every feature is shifted and the predictions are wrong")
+	}
 	return features, notices
 }
 

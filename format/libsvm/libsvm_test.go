@@ -58,6 +58,16 @@ func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
 	}
 }
 
+func TestAFileThatMayCountFromOneIsNamedToAModelThatCountsFromZero(t *testing.T) {
+	trained := data.Options{Expect: &data.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
+	for text, want := range map[string]bool{"1 1:5 3:6": true, "1 1:5 2:6": true, "1 1:5\n1 0:6": false, "1": false} {
+		_, notices, err := Read(strings.NewReader(text), "f", trained)
+		if err != nil || strings.Contains(strings.Join(notices, ""), "counts from 1") != want {
+			t.Errorf("%q: got %q, %v", text, notices, err)
+		}
+	}
+}
+
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	limit.SetMemory(1 << 20)
 	defer limit.SetMemory(0)
