@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mlp/mlp/internal/plaintext"
 )
@@ -65,7 +64,7 @@ func (c *Confusion) String() string {
 	widths := make([]int, len(table[0]))
 	for _, line := range table {
 		for j, cell := range line {
-			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
+			widths[j] = max(widths[j], plaintext.Width(cell))
 		}
 	}
 	var out strings.Builder
@@ -74,7 +73,7 @@ func (c *Confusion) String() string {
 			if j > 0 {
 				out.WriteString("  ")
 			}
-			fmt.Fprintf(&out, "%*s", widths[j], cell)
+			out.WriteString(strings.Repeat(" ", widths[j]-plaintext.Width(cell)) + cell)
 		}
 		out.WriteByte('\n')
 	}

@@ -77,3 +77,16 @@ func TestRoundingGivesAConstantTargetNoSpread(t *testing.T) {
 		t.Errorf("R² = %v, want 0", got)
 	}
 }
+
+func TestTheConfusionMatrixAlignsWideAndCombiningCharacters(t *testing.T) {
+	c, err := metrics.NewConfusion([]int{0, 1}, []int{0, 1}, []string{"猫", "e\u0301"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "true \\ predicted  猫  e\u0301\n" +
+		"              猫   1  0\n" +
+		"               e\u0301   0  1\n"
+	if c.String() != want {
+		t.Errorf("got\n%s\nwant\n%s", c, want)
+	}
+}
