@@ -1,6 +1,7 @@
 package data
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -11,7 +12,7 @@ func (c *cells) countMarks() (m marks, grouped bool) {
 	m = c.marks
 	for i, count := range c.texts.counts {
 		entry := c.texts.entry(i)
-		if count == 0 || !strings.ContainsAny(string(entry), ".,") {
+		if count == 0 || !bytes.ContainsAny(entry, ".,") {
 			continue
 		}
 		text := c.entry(i)

@@ -153,7 +153,7 @@ func narrow(r rune) rune {
 // lookUp returns a category's input, or -1.
 func (c *Column) lookUp(index map[string]int32, name string) int32 {
 	input, ok := index[name]
-	if ok && input >= 0 && (!c.Pooled || c.Categories[input] == name) {
+	if ok && input >= 0 && (!c.Pooled || strings.TrimLeft(c.Categories[input], "0") == strings.TrimLeft(name, "0")) {
 		return input
 	}
 	if c.Pooled { // another case may be a rare category of its own

@@ -2,6 +2,7 @@ package encode_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -89,6 +90,12 @@ func TestCategoriesSurviveWhatSpreadsheetsAndKeyboardsChange(t *testing.T) {
 
 	inputs, _ = train("city,y\nOslo,a\nＯｓｌｏ,b\nOslo,b", encode.ScaleNone)
 	mentions(t, inputs.Notices(), `both "Oslo" and "Ｏｓｌｏ"`)
+}
+
+func TestACommonPostcodeIsFoundWithoutItsZeros(t *testing.T) {
+	inputs, rows := train(file("zip,y", 800, func(i int) string { return fmt.Sprintf("%05d,%d", 501+max(0, i-500), i%2) }), encode.ScaleNone)
+	equal(t, inputs.Columns[0].Pooled, true)
+	predicts(t, inputs, "zip\n501", rows[:inputs.Width()])
 }
 
 func TestAColumnOfAnotherKindIsToldHowToBeWritten(t *testing.T) {
