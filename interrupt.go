@@ -54,7 +54,7 @@ func (t *Trainer) meanInTime(work func(*learner) (float64, error)) (float64, err
 // measured returns which of so many rows a model's record is measured on: all, or
 // after an interruption, when someone is waiting, a sample that takes a moment.
 func (t *Trainer) measured(rows int) []int32 {
-	const work, mostRows = 1 << 31, 1 << 17 // forward multiply-adds
+	const work, mostRows = 1<<31 - 1, 1 << 17 // forward multiply-adds
 	size := max(64, min(mostRows, work/t.problem.spec.Size()/len(t.learners)))
 	if !t.interrupted || rows <= size {
 		return count(rows)

@@ -22,7 +22,7 @@ func (c *Config) checkNetwork(layers []engine.Layer) error {
 	return blame("Ensemble", modelfile.CheckNetwork(layers, c.Ensemble))
 }
 
-// pitfalls returns a notice for each setting that will run, but may not learn.
+// pitfalls returns a notice for each setting that will run, but may not learn or does nothing.
 func (p *problem) pitfalls() (notices []string) {
 	c := &p.config
 	if c.Init == InitZeros && c.Start == nil && len(c.Hidden) > 0 {
@@ -30,6 +30,12 @@ func (p *problem) pitfalls() (notices []string) {
 	}
 	if c.Start != nil && p.valid != nil && c.Valid == nil {
 		notices = append(notices, "if the starting weights were trained on this data, the held-out score will be too high; --valid gives fresh rows")
+	}
+	if c.Dropout > 0 && len(c.Hidden) == 0 {
+		notices = append(notices, "dropout has no effect without a hidden layer")
+	}
+	if c.LabelSmoothing > 0 && c.Loss != SoftmaxLoss && c.Loss != SigmoidLoss {
+		notices = append(notices, fmt.Sprintf("label smoothing has no effect on the %s loss", c.Loss))
 	}
 	// The curvature grows as the square of an input, and float32 then hides the rest of the descent.
 	const largestSafe = 100

@@ -29,6 +29,8 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 		{small, mlp.Config{Init: mlp.InitZeros, Hidden: []int{}}, ""},
 		{irisSet(), mlp.Config{Start: trained, Holdout: 0.2}, "the held-out score will be too high"},
 		{irisSet(), mlp.Config{Start: trained}, ""},
+		{small, mlp.Config{Dropout: 0.5, Hidden: []int{}}, "dropout has no effect"},
+		{small, mlp.Config{LabelSmoothing: 0.1, Loss: mlp.SquaredLoss}, "smoothing has no effect"},
 		{reaching(3, "red", "Red", "blue"), mlp.Config{}, "taken as different classes"},
 	} {
 		got := strings.Join(trainerOf(t, c.set, c.config).Notices(), "\n")

@@ -55,7 +55,7 @@ func checkLabels(truth, predicted []int, count int) error {
 
 func checkFinite[F Float](what string, values []F) error {
 	for i, v := range values {
-		if v-v != 0 {
+		if v*0 != 0 {
 			return fmt.Errorf("%s at index %d is %v, not a finite number", what, i, v)
 		}
 	}

@@ -79,7 +79,7 @@ func NewMultiLabelReport(truth, predicted []bool, names []string) (*Report, erro
 			row.add(cell)
 		}
 		rows[i] = row.scores()
-		exact += count(row.right == row.actual && row.right == row.predicted)
+		exact += count(row.right == max(row.actual, row.predicted))
 	}
 	r := &Report{Accuracy: ratio(exact, len(rows)), Samples: new(meanScores(rows, false))}
 	var total tally

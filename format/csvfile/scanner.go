@@ -159,7 +159,8 @@ func (s *scanner) splitPlain(line []byte) {
 			cells, from = append(cells, line[from:i]), i+1
 		}
 	}
-	s.cells = append(cells, line[from:])
+	cells = append(cells, line[from:])
+	s.cells = cells
 }
 
 func (s *scanner) tooWide() error {

@@ -126,7 +126,7 @@ func gatherRows(dst kernel.Matrix, src []float32, width int, rows []int32) {
 			copy(into, values)
 			continue
 		}
-		for j := 0; j < width; j++ { // cheaper than the call
+		for j := range width { // cheaper than the call
 			into[j] = values[j]
 		}
 	}

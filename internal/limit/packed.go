@@ -46,7 +46,7 @@ func rehearse(r io.Reader) error {
 			return err
 		}
 	}
-	return nil // Any damage is for the real reading to report.
+	return nil //nolint:nilerr // any damage is for the real reading to report
 }
 
 type counter struct {
