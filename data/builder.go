@@ -280,6 +280,7 @@ func (b *Builder) Table() (*Table, error) {
 	s.commaLead = sync.OnceValue(s.countCommaLead)
 	if b.options.Expect != nil {
 		s.earlier, b.previous = b.previous.formatsSoFar(), s
+		s.notePercentages()
 	}
 	b.taken += b.rows
 	b.rows, b.skipped, b.lines, b.notices = 0, 0, nil, nil

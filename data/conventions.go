@@ -77,6 +77,24 @@ func (s *source) eitherMark(column int) error {
 	return nil
 }
 
+// notePercentages names the model's columns that hold 12%, which the training
+// file may have written as 12 as well as 0.12.
+func (s *source) notePercentages() {
+	names := s.options.Expect.Names
+	for i := range s.width {
+		c := &s.stored[i]
+		for j := range c.texts.size() {
+			if !bytes.HasSuffix(c.texts.entry(j), []byte("%")) || !isNumber(c.entry(j)) {
+				continue
+			}
+			if names == nil || s.names == nil || MatchNames(names, s.names[i:i+1])[0] >= 0 {
+				s.notices = append(s.notices, s.label(i)+" holds percentages: as a number, 12% is 0.12; if training had 12 for it, remove the signs")
+			}
+			break
+		}
+	}
+}
+
 // formatsSoFar returns how each column was last read, in this chunk or an earlier one.
 func (s *source) formatsSoFar() []Format {
 	if s == nil {

@@ -98,6 +98,13 @@ func TestACommonPostcodeIsFoundWithoutItsZeros(t *testing.T) {
 	predicts(t, inputs, "zip\n501", rows[:inputs.Width()])
 }
 
+func TestPercentagesInTheModelsColumnsAreNamed(t *testing.T) {
+	inputs, _ := train("rate,y\n12,a\n80,b", encode.ScaleNone)
+	options := inputs.ReadOptions(data.Options{})
+	mentions(t, read("Rate\n12%", options).Notices(), `"Rate"`, "12% is 0.12")
+	equal(t, read("rate,other\n12,5%", options).Notices(), nil)
+}
+
 func TestAColumnOfAnotherKindIsToldHowToBeWritten(t *testing.T) {
 	inputs, _ := train("n,day,y\n1,2024-01-31,a\n0,2024-02-01,b", encode.ScaleStandard)
 	for text, wayOut := range map[string]string{
