@@ -86,7 +86,7 @@ func (w *writer) columns() section {
 		if c != nil {
 			row[1], row[2], row[3] = readAs(c), trainingValues(c), grouped(strconv.Itoa(info.Missing))
 		} else if !info.Used && info.Why != "" {
-			row[2] = info.Why
+			row[1] += " (" + info.Why + ")"
 		}
 		if inputs.IsArray() {
 			row[3] = "not counted"
@@ -120,7 +120,7 @@ func readAs(c *encode.Column) string {
 		text += ", " + string(c.Format.Dates)
 	}
 	if c.MarkMissing {
-		text += "; gaps are filled in and marked"
+		text += "; gaps filled in"
 	}
 	if c.Pooled {
 		text += "; rare ones are pooled"

@@ -55,7 +55,7 @@ func (w *writer) mistakes() section {
 		s.Table.Rows = append(s.Table.Rows, cells)
 	}
 	if all := len(w.Model.Columns()); len(shown) < all {
-		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown; Line leads to the rest.", counted(all, "column"), len(shown))}
+		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown. The line number finds the whole row in the data.", counted(all, "column"), len(shown))}
 	}
 	return s
 }

@@ -82,7 +82,7 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 	const rows = "1,1.5,red,2024-01-05,a\n2,,blue,2024-02-07,b\n3,4.5,red,2024-03-09,a\n4,2.5,blue,2024-03-01,b\n"
 	set := must(tableOf("id,size,colour,day,y\n" + rows).Classes("y"))
 	model := must(mlp.Fit(t.Context(), set, mlp.Config{Hidden: []int{2}, Epochs: 3}))
-	holds(t, textOf(t, Subject{Model: model, Set: set}), "|id|left out|an id", "|size|number; gaps are filled in and marked|1.5 to 4.5|1|",
+	holds(t, textOf(t, Subject{Model: model, Set: set}), "|id|left out (an id", "|size|number; gaps filled in|1.5 to 4.5|1|",
 		"|colour|category|blue, red|0|", "2024-01-05 to 2024-03-09", "|y|the target|a, b|", "flatters it", "|Loss during training|")
 	holds(t, textOf(t, Subject{Model: model, Set: must(model.Set(tableOf(rows)))}), "|column 1|left out", "|column 3|category|blue, red|")
 }

@@ -40,7 +40,7 @@ export class Network {
     this.#chosen = chosen;
     this.#colours = [colourOf(theme("negative")), colourOf(theme("positive"))];
     this.#box.style.minWidth = `${layers.length * 76}px`;
-    this.#box.style.minHeight = `${Math.max(5, ...layers.map((layer) => layer.units.length)) * 38 + 64}px`;
+    this.#box.style.minHeight = `${Math.max(190, ...layers.map(({ units }, l) => units.length * (26 + this.#gap(l)))) + 64}px`;
     const shape = layers.map((layer) => [layer.size, layer.units.map((unit) => unit.name)]);
     const layout = JSON.stringify([shape, this.#box.clientWidth, this.#box.clientHeight]);
     if (layout !== this.#layout) this.#build();
@@ -51,13 +51,12 @@ export class Network {
   #build() {
     const layers = this.#layers;
     const [width, height] = [this.#box.clientWidth, this.#box.clientHeight - 64];
-    const tallest = Math.max(...layers.map((layer) => layer.units.length));
-    const tile = Math.min(72, height / tallest - 8, width / layers.length / 2.2);
+    const tile = Math.min(72, width / layers.length / 2.2, ...layers.map(({ units }, l) => height / units.length - this.#gap(l)));
     const inset = Math.max(36, tile / 2 + 12, layers.length === 2 ? width / 6 : 0);
     const centres = layers.map((layer, l) =>
       layer.units.map((_, j) => ({
         x: inset + ((width - 2 * inset) * l) / (layers.length - 1),
-        y: 40 + height / 2 + (j - (layer.units.length - 1) / 2) * Math.min(height / layer.units.length, 2.2 * tile),
+        y: 40 + height / 2 + (j - (layer.units.length - 1) / 2) * Math.min(height / layer.units.length, 2.2 * tile + 8),
       })),
     );
     const svg = document.createElementNS(svgSpace, "svg");
@@ -72,7 +71,7 @@ export class Network {
         for (const [i, from] of (centres[l - 1] ?? []).entries()) {
           this.#addEdge(svg, l, j, i, { x: from.x + tile / 2, y: from.y }, { x: centre.x - tile / 2, y: centre.y });
         }
-        if ((l === 0 || l === layers.length - 1) && height / layer.units.length > tile + 24) {
+        if (this.#isNamed(l)) {
           const { name } = layer.units[j];
           this.#addTag("name", l > 0 && /^\d+$/.test(name) ? `class ${name}` : name, { x: centre.x, y: centre.y + tile / 2 + 15 });
         }
@@ -150,7 +149,18 @@ export class Network {
 
   /** @param {number} l */
   #isWritten(l) {
-    return this.#layers[l].units.length * this.#layers[l - 1].units.length <= mostWritten;
+    const roomy = this.#box.clientWidth / this.#layers.length > 150;
+    return roomy && this.#layers[l].units.length * this.#layers[l - 1].units.length <= mostWritten;
+  }
+
+  /** @param {number} l */
+  #isNamed(l) {
+    return l === 0 || l === this.#layers.length - 1;
+  }
+
+  /** @param {number} l */
+  #gap(l) {
+    return this.#isNamed(l) ? 26 : 8;
   }
 
   /**

@@ -46,7 +46,7 @@ export class Plane {
     const margins = bytesOf(regions.margins);
     // Colour fades towards a boundary, which shows doubt and hides the cells.
     const colour = (/** @type {number} */ i) => classColours[classes[i] % classColours.length];
-    fillPixels(this.#regions, regions.side, colour, (i) => 0.36 * Math.sqrt(margins[i] / 255));
+    fillPixels(this.#regions, regions.side, colour, (i) => 0.32 * Math.sqrt(margins[i] / 255));
     this.#draw();
   }
 
@@ -56,7 +56,7 @@ export class Plane {
     const scene = this.#scene;
     if (scene) {
       const radius = (side / 400) * Math.min(9, Math.max(2, 70 / Math.sqrt(scene.train.length + scene.test.length)) + 1);
-      const outline = theme("paper");
+      const outline = "#00000080";
       for (const points of [scene.test, scene.train]) {
         for (const p of points) {
           const [x, y] = [side * shareOf(scene.x, p.x), side * (1 - shareOf(scene.y, p.y))];

@@ -40,7 +40,7 @@ async function restart() {
 /** @param {Start | undefined} start */
 function showStart(start) {
   const added = address.points().length > 0;
-  controls.show(start?.settings);
+  controls.show(start?.problem ? { ...start.settings, ...address.all() } : start?.settings); // a wrong setting stays as typed
   plane.showScene(start?.scene);
   brush.show(start?.scene.classes ?? [], added && brush.chosen !== "");
   curve.clear();
@@ -81,7 +81,7 @@ function showFrame(frame) {
  */
 function showScore(part, score) {
   write(`${part}-loss`, score ? (score.loss === null ? "not finite" : short(score.loss)) : "–");
-  write(`${part}-right`, score ? `${score.right} of ${score.rows} right` : part === "test" ? "no test points" : "");
+  write(`${part}-right`, score ? `${score.right} of ${score.rows} right` : session.frame ? "no test points" : "");
 }
 
 function showState() {
