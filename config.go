@@ -82,6 +82,7 @@ type Config struct {
 	Precision Precision `json:"precision,omitempty"` // F32
 	Seed      uint64    `json:"seed"`
 	Threads   int       `json:"-"` // at most; GOMAXPROCS
+	Device    Device    `json:"-"` // nil is the CPU
 	// Progress is called between steps, some tens of times a second.
 	Progress func(Progress) `json:"-"`
 }

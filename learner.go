@@ -1,13 +1,12 @@
 package mlp
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/kernel"
 	"github.com/mlp/mlp/internal/ref"
 )
 
@@ -34,11 +33,7 @@ type learner struct {
 	aheadLoss float64
 }
 
-func newLearner(p *problem, member, threads int) (*learner, error) {
-	k, err := kernel.Chosen()
-	if err != nil {
-		return nil, err
-	}
+func newLearner(p *problem, member, threads int) (_ *learner, err error) {
 	l := &learner{problem: p, seed: p.config.Seed + uint64(member)*0x9e3779b97f4a7c15, order: count(p.train.Rows())}
 	if l.params, err = p.firstParams(member, rand.New(rand.NewPCG(l.seed, 0))); err != nil {
 		return nil, err
@@ -46,14 +41,19 @@ func newLearner(p *problem, member, threads int) (*learner, error) {
 	spec := p.spec
 	spec.Interruption = p.interruption
 	spec.Seed, spec.Threads = l.seed, threads
-	l.engine = cpu.New(spec, k)
+	if l.engine, err = newEngine(p.config.Device, spec); err != nil {
+		return nil, err
+	}
 	if p.config.Optimizer == LBFGS {
 		l.search = &lbfgs{learner: l}
 	}
-	return l, errors.Join(
+	if err := cmp.Or(
 		l.engine.Load(engine.Train, p.parts[engine.Train]), l.engine.Load(engine.Valid, p.parts[engine.Valid]),
 		l.engine.Restore(engine.State{Params: l.params}),
-	)
+	); err != nil {
+		return nil, cmp.Or(err, l.engine.Close())
+	}
+	return l, nil
 }
 
 // count returns 0, 1, … n−1.

@@ -14,7 +14,7 @@ func (p *problem) choosePrecision() error {
 	if err != nil || c.Precision == "" || c.Precision == F32 {
 		return err
 	}
-	if _, faster := k.Pairs(); c.Precision != BF16 || !faster {
+	if _, faster := k.Pairs(); c.Device == nil && (c.Precision != BF16 || !faster) {
 		p.notices = append(p.notices, fmt.Sprintf("%s would be no faster on this processor, so training uses f32", c.Precision))
 		c.Precision = F32
 	}

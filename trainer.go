@@ -220,7 +220,11 @@ func (t *Trainer) descend(ctx context.Context) (loss float64, stop Stop, err err
 // runLength returns the number of steps in a run.
 func (p *problem) runLength(s stage) int {
 	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps
-	return max(1, min(mostSteps, runWork/p.spec.Size()/max(s.batch, 8)))
+	steps := runWork / float64(p.spec.Size()) / float64(max(s.batch, 8))
+	if p.config.Device != nil {
+		steps *= 64 // it is that much faster, and idles between runs
+	}
+	return max(1, int(min(mostSteps, steps)))
 }
 
 func (t *Trainer) iterate() (loss float64, stop Stop, err error) {
