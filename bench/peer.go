@@ -55,7 +55,7 @@ type process struct {
 
 type processes []*process
 
-// start runs each peer on one thread and on all. Stop them, even after an error.
+// start runs each peer on all threads and, for the CPU, on one. Stop them, even after an error.
 func (b *bench) start(ctx context.Context, peers []peer) (started processes, _ error) {
 	folder, err := os.MkdirTemp(b.folder, "")
 	if err == nil {
@@ -64,8 +64,12 @@ func (b *bench) start(ctx context.Context, peers []peer) (started processes, _ e
 	if err != nil {
 		return nil, err
 	}
+	counts := slices.Compact([]int{1, runtime.GOMAXPROCS(0)})
+	if b.device != nil {
+		counts = counts[len(counts)-1:]
+	}
 	for _, p := range peers {
-		for _, threads := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
+		for _, threads := range counts {
 			running, err := p.start(ctx, filepath.Join(folder, "peers", "serve.py"), threads)
 			if err != nil {
 				return started, fmt.Errorf("%s: %w", p.title, err)

@@ -26,7 +26,7 @@ func printMachine(kernels *kernel.Set) {
 func printVersions(running processes) {
 	fmt.Println()
 	for _, p := range running {
-		if p.threads == 1 {
+		if p.threads == runtime.GOMAXPROCS(0) {
 			fmt.Printf("- %s %s\n", p.title, p.about)
 		}
 	}

@@ -50,6 +50,7 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 		return r, err
 	}
 	s.config.Epochs = 1_000_000 // more than are ever run
+	s.config.Device, s.config.Precision = b.device, b.precision
 	trainer, err := mlp.NewTrainer(s.set, s.config)
 	if err != nil {
 		return r, err
@@ -72,6 +73,9 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 	})
 	if r.ours.loss, err = advance(ctx, trainer, warmUpEpochs); err != nil {
 		return r, err
+	}
+	if b.device != nil { // the peak is the processor's
+		return r, b.schedule.race(ctx, append([]*contender{r.ours}, r.theirs...)...)
 	}
 	burn, operations := b.peak()
 	err = b.schedule.race(ctx, append([]*contender{burn, r.ours}, r.theirs...)...)

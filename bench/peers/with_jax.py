@@ -37,7 +37,7 @@ def adam(state: Tree, gradient: Tree) -> Tree:
     return params, mean, square, step
 
 
-def trainer(job: Job, *, gather_first: bool) -> Work:
+def trainer(job: Job, *, gather_first: bool, unroll: int = 1) -> Work:
     activation = getattr(jax.nn, job.activation)
 
     def loss(params: Tree, x: Array, y: Array) -> Array:
@@ -55,7 +55,8 @@ def trainer(job: Job, *, gather_first: bool) -> Work:
             value, gradient = jax.value_and_grad(loss)(state[0], *batch)
             return adam(state, gradient), value
 
-        state, losses = jax.lax.scan(step, state, gather(order) if gather_first else order)
+        batches = gather(order) if gather_first else order
+        state, losses = jax.lax.scan(step, state, batches, unroll=unroll)
         return state, losses.mean()
 
     compiled = jax.jit(epoch, donate_argnums=0)
