@@ -75,7 +75,7 @@ func (c *call) writeCSV(a answer) error {
 			texts[i] = plaintext.Terminal(plaintext.Cell(text))
 		}
 		for _, x := range numbers {
-			texts = append(texts, string(appendNumber(nil, x)))
+			texts = append(texts, string(plaintext.AppendNumber(nil, x)))
 		}
 		if len(texts) == 1 && texts[0] == "" { // as a blank line, readers would skip it
 			w.Flush()

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // checkJSON says where a text stops being JSON.
@@ -122,18 +124,9 @@ func appendString(out []byte, text string) []byte {
 	return append(out, quoted...)
 }
 
-// appendNumber gives the digits that `mlp predict` does: those that a float32
-// network can tell, and all of a large whole part.
-func appendNumber(out []byte, x float64) []byte {
-	if size := math.Abs(x); size >= 1e6 && size < 1e18 {
-		return strconv.AppendFloat(out, x, 'f', 2, 64)
-	}
-	return strconv.AppendFloat(out, x, 'g', 8, 64)
-}
-
 func appendJSONNumber(out []byte, x float64) []byte {
 	if math.IsInf(x, 0) || math.IsNaN(x) {
 		return append(out, "null"...)
 	}
-	return appendNumber(out, x)
+	return plaintext.AppendNumber(out, x)
 }

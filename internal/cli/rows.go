@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp/internal/plaintext"
@@ -14,14 +13,6 @@ import (
 type rowWriter interface {
 	write(texts []string, numbers []float64) error
 	finish() error
-}
-
-// appendNumber gives the digits that a float32 network can tell, and all of a large whole part.
-func appendNumber(line []byte, x float64) []byte {
-	if size := math.Abs(x); size >= 1e6 && size < 1e18 {
-		return strconv.AppendFloat(line, x, 'f', 2, 64)
-	}
-	return strconv.AppendFloat(line, x, 'g', 8, 64)
 }
 
 type csvRows struct {
@@ -48,7 +39,7 @@ func (c *csvRows) add(texts []string, numbers []float64) {
 		c.line = append(append(c.line, text...), ',')
 	}
 	for _, x := range numbers {
-		c.line = append(appendNumber(c.line, x), ',')
+		c.line = append(plaintext.AppendNumber(c.line, x), ',')
 	}
 	c.line[len(c.line)-1] = '\n'
 }
@@ -120,7 +111,7 @@ func (j *jsonRows) write(texts []string, numbers []float64) error {
 		case i < len(texts):
 			j.line = append(j.line, jsonText(texts[i])...)
 		case isFinite(numbers[i-len(texts)]):
-			j.line = appendNumber(j.line, numbers[i-len(texts)])
+			j.line = plaintext.AppendNumber(j.line, numbers[i-len(texts)])
 		default:
 			j.line = append(j.line, "null"...)
 		}
