@@ -2,12 +2,12 @@ package cli
 
 import (
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp/internal/kernel"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/version"
 )
 
 func (a *app) versionCommand() *cobra.Command {
@@ -23,17 +23,14 @@ in the environment forces one.`,
 			if err != nil {
 				return err
 			}
-			version, platform, threads := "(devel)", runtime.GOOS+"/"+runtime.GOARCH, runtime.GOMAXPROCS(0)
-			if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-				version = build.Main.Version
-			}
+			release, platform, threads := version.String(), runtime.GOOS+"/"+runtime.GOARCH, runtime.GOMAXPROCS(0)
 			if a.json {
 				return a.printJSON(object{
-					"version": version, "go": runtime.Version(), "platform": platform,
+					"version": release, "go": runtime.Version(), "platform": platform,
 					"kernel": chosen.Name(), "threads": threads, "model_format": modelfile.Version,
 				})
 			}
-			a.printf("mlp %s (%s, %s)\nkernel: %s\nthreads: %d\nmodel format: %d\n", version, runtime.Version(), platform, chosen.Name(), threads, modelfile.Version)
+			a.printf("mlp %s (%s, %s)\nkernel: %s\nthreads: %d\nmodel format: %d\n", release, runtime.Version(), platform, chosen.Name(), threads, modelfile.Version)
 			return nil
 		},
 	}
