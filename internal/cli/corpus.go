@@ -34,8 +34,8 @@ func (j *job) newTrainer(ctx context.Context, config mlp.Config) (*mlp.Trainer, 
 func (t *trainFlags) loadJob(ctx context.Context, names []string) (*job, error) {
 	canScan := func() bool { return t.read.Labels == "" && source.CheckChunks(names[0]) == nil }
 	if t.given("memory") && canScan() {
-		const program, least = 24 << 20, 16 << 20 // its code takes the one; below the other the collector would never rest
-		debug.SetMemoryLimit(max(least, (limit.Memory()-program)/5*4))
+		const least = 16 << 20 // below which the collector would never rest
+		debug.SetMemoryLimit(max(least, workingMemory()/8*7))
 	}
 	if len(names) > 1 || t.app.world != nil {
 		return t.scan(ctx, names, nil)
@@ -55,12 +55,15 @@ func (t *trainFlags) loadJob(ctx context.Context, names []string) (*job, error) 
 	return t.scan(ctx, names, told)
 }
 
+// workingMemory is the limit, less what the program's own code takes.
+func workingMemory() int64 { return max(limit.Memory()-32<<20, limit.Memory()/4) }
+
 // fitsInMemory estimates what training takes: the table, its encoding, and a few numbers a row.
 func fitsInMemory(set *data.Set, c mlp.Config) bool {
 	const cellBytes, rowBytes, sampleCells = 9, 64, 1 << 18
 	columns := max(1, set.Inputs().Width())
 	fits := func(inputs int) bool {
-		return float64(set.Rows())*float64(cellBytes*columns+4*inputs+rowBytes) <= float64(limit.Memory())*2/3
+		return float64(set.Rows())*float64(cellBytes*columns+4*inputs+rowBytes) <= float64(workingMemory())*2/3
 	}
 	if c.Poly <= 1 && fits(2048+256*columns) { // the most ramps, and the most categories
 		return true
@@ -88,7 +91,8 @@ func (t *trainFlags) scan(ctx context.Context, names, told []string) (j *job, er
 		told = slices.Concat(told, notices)
 	}
 	files := mlp.Files{
-		Names: names, Options: o.Data, Targets: o.Targets, Task: o.Task, Weight: o.Weight, Cluster: t.app.world,
+		Names: names, Options: o.Data, Targets: o.Targets, Task: o.Task, Weight: o.Weight,
+		Memory: workingMemory(), Cluster: t.app.world,
 		Read: func(name string, options data.Options) iter.Seq2[*data.Table, error] {
 			o.Data = options
 			return source.Chunks(name, o, tell)

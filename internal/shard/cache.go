@@ -65,10 +65,11 @@ func (c *Cache) Close() {
 //
 // The cache's first Of rows are cut into Stretches, which the positions visit in
 // turn. Each stretch is read round from a random row. So a window has a block from
-// every part of the files, and is a fair sample even if those are sorted.
+// every part of the files, and is a fair sample even if those are sorted. The turns go
+// by the golden ratio, so that this holds for fewer rows than stretches too.
 type Window struct {
 	From, To, Of int
-	Stretches    int
+	Stretches    int    // a power of two
 	Turn         uint64 // decides the first rows; 0 begins each stretch at its start
 }
 
@@ -80,10 +81,14 @@ func (c *Cache) Read(w Window, old engine.Rows) (engine.Rows, error) {
 		Targets: resized(old.Targets, n, c.widths[2]), Weights: resized(old.Weights, n, c.widths[3]),
 	}
 	into, start := fields(rows), 0
-	for stretch := range min(w.Stretches, w.Of) {
+	for place := range w.Stretches {
+		stretch := place * (int(0.618*float64(w.Stretches)) | 1) % w.Stretches // its turn
 		visits := func(positions int) int { return (positions + w.Stretches - 1 - stretch) / w.Stretches }
 		length, first := visits(w.Of), visits(w.From)
 		count := visits(w.To) - first
+		if length == 0 {
+			continue
+		}
 		if w.Turn != 0 {
 			first += int(hash(hash(w.Turn)+uint64(stretch)) % uint64(length))
 		}
