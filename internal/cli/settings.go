@@ -44,6 +44,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 	}, {
 		{"optimizer", "Optimizer", word(&c.Optimizer), "`NAME`: sgd, nesterov, adam, adamw or lbfgs; one that is not the preset's comes with its own usual rate, momentum and decay"},
 		{"lr", "Rate", positive(&c.Rate), "the learning `RATE`"},
+		{"device", "Device", device(&c.Device), deviceUsage},
 		{"precision", "Precision", word(&c.Precision), "`TYPE` of the products in a step: f32, or bf16 or tf32 where that is faster"},
 		{"schedule", "Schedule", word(&c.Schedule), "`SHAPE`: how the rate changes: constant, linear, cosine, step, one-cycle or waves"},
 		{"batch", "Batch", batchSize(&c.Batch), "the `ROWS` in a step, or full"},
@@ -108,6 +109,8 @@ func (s setting) text(c *mlp.Config) string {
 		return "none"
 	case s.field == "Hidden":
 		return joinInts(c.Hidden, ",")
+	case s.field == "Device" && c.Device == nil:
+		return "cpu"
 	case s.field == "Batch" && c.Batch == mlp.FullBatch:
 		return "full"
 	case s.field == "ClassWeights":
