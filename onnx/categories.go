@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +14,13 @@ import (
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
+var (
+	// pythonMissing is what a missing value has become when it reaches a string tensor from Python.
+	pythonMissing = []string{"nan", "None", "<NA>"}
+	// lostByPandas are the commonest of the texts that read_csv takes as missing by default.
+	lostByPandas = []string{"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"}
+)
+
 // oneHot looks a column's text up, and compares the index with each of its inputs'.
 func (g *graph) oneHot(c *encode.Column) (string, error) {
 	unseen := int64(-1)
@@ -22,6 +30,9 @@ func (g *graph) oneHot(c *encode.Column) (string, error) {
 	texts, indexes, err := dictionary(c, unseen)
 	if err != nil {
 		return "", err
+	}
+	if at := slices.IndexFunc(c.Categories, func(name string) bool { return slices.Contains(lostByPandas, name) }); at >= 0 {
+		g.notes = append(g.notes, fmt.Sprintf("column %.80q has the category %q, which pandas reads as missing; give read_csv keep_default_na=False", c.Name, c.Categories[at]))
 	}
 	index := g.op("LabelEncoder", c.Name)
 	g.Nodes[len(g.Nodes)-1].Domain, g.Opsets[wire.MLDomain] = wire.MLDomain, mlOpset
@@ -53,6 +64,11 @@ func dictionary(c *encode.Column, unseen int64) (texts []string, indexes []int64
 			if !listed[text] && (index != unseen || text == "") { // the list may not be empty
 				listed[text], texts, indexes = true, append(texts, text), append(indexes, index)
 			}
+		}
+	}
+	for _, text := range pythonMissing {
+		if !listed[text] {
+			texts, indexes = append(texts, text), append(indexes, indexes[0]) // that of ""
 		}
 	}
 	return texts, indexes, nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/modelfile"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/onnx"
@@ -101,6 +102,19 @@ func compareRow(t *testing.T, m *mlp.Model, got runtimeOutputs, row int, want ml
 		if got.Labels[row][j] != slices.Contains(want.Labels, m.Classes()[j]) {
 			t.Errorf("row %d has the labels %v, want %q", row, got.Labels[row], want.Labels)
 		}
+	}
+}
+
+func TestPythonsMissingValuesAreMissingUnlessTheyAreCategories(t *testing.T) {
+	read := func(text string) *data.Table { return sure(csvfile.Read(strings.NewReader(text))) }
+	set := sure(read("tier,x,y\n"+strings.Repeat("None,1,a\npro,2,b\n,3,c\n", 20)).Set(data.Classify, "y"))
+	m := sure(mlp.Fit(t.Context(), set, small(mlp.Config{})(set)))
+	if notices := strings.Join(sure(onnx.Export(io.Discard, m)), "\n"); !strings.Contains(notices, `"tier" has the category "None", which pandas`) {
+		t.Errorf("the notices are %s", notices)
+	}
+	got := runInRuntime(t, python(t), map[string][]byte{"m": export(t, m)}, func(string) string { return "tier,x\nnan,1\n<NA>,2\nNone,3\nother,3\n" })
+	for row, want := range (trial{table: read("tier,x\n,1\n,2\nNone,3\nother,3\n")}).predictions(t, m) {
+		compareRow(t, m, got["m"], row, want)
 	}
 }
 
