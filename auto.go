@@ -60,10 +60,11 @@ func (c *Config) forTable(set sized) {
 	c.Ensemble, c.Activation, c.Init, c.InputScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
 	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, Waves
 	c.Dropout, c.WeightDecay = 0.1, 0.3
+	steps := 3000
 	if set.Task() == data.Classify {
 		c.LabelSmoothing, c.WeightDecay = 0.02, 0.5
-		if len(set.Classes()) == 2 { // a row says at most one bit
-			c.WeightDecay = 1.5
+		if len(set.Classes()) == 2 { // a row says at most one bit, and is soon memorised
+			c.WeightDecay, steps = 1.5, 1000
 		}
 	}
 	const mostCells = 1 << 28 // a GiB of encoded rows
@@ -74,7 +75,7 @@ func (c *Config) forTable(set sized) {
 	}
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{units, units}
-	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(3000*c.Batch, set.Rows()))))
+	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(steps*c.Batch, set.Rows()))))
 }
 
 func (c *Config) forPictures(set sized) {

@@ -33,12 +33,19 @@ func TestAReserveIsAHoldOutUntilItJoins(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h, want := sure(trainer.Model()).History(), sure(held.Evaluate(rows))
-	if got := sure(before.Evaluate(rows)); got.Loss != want.Loss || h.ValidScore != want.Score || !slices.Equal(h.ValidLoss, held.History().ValidLoss) {
-		t.Errorf("the reserve's loss is %v and the hold-out's %v; the history is %+v", got.Loss, want.Loss, h)
+	h, got, losses := sure(trainer.Model()).History(), sure(before.Evaluate(rows)), held.History().ValidLoss
+	picked := 0
+	for epoch, loss := range losses {
+		if (50+4)*loss < 50*losses[picked] { // it wins by four rows' loss
+			picked = epoch
+		}
 	}
-	if h.Kept != 25 || h.ValidEpoch != held.History().Kept || last.Rows != 20*150+5*200 || last.Done != 1 {
-		t.Errorf("the history is %+v, and the last progress %+v", h, last)
+	wantNear(t, "the validated model's loss", got.Loss, losses[picked], 1e-6)
+	if !slices.Equal(h.ValidLoss, losses) || h.ValidEpoch != picked+1 || h.ValidScore != got.Score {
+		t.Errorf("the hold-out's losses are %v, but the history is %+v", losses, h)
+	}
+	if h.Kept != 25 || last.Rows != 20*150+5*200 || last.Done != 1 {
+		t.Errorf("epoch %d is kept, and the last progress is %+v", h.Kept, last)
 	}
 	if train, valid := trainer.Sets(); train.Rows() != 200 || valid != nil {
 		t.Errorf("%d rows are said to be trained on, and %v never", train.Rows(), valid)

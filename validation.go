@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
@@ -39,14 +40,26 @@ func (t *Trainer) validate(epoch int) (float64, error) {
 	total, temperature, err := t.measure()
 	loss := t.problem.objective(total, len(t.validRows))
 	if err != nil || !finite(loss) {
-		return 0, cmp.Or(err, error(&DivergedError{epoch, t.problem.config.Rate}))
+		return 0, cmp.Or(err, t.problem.config.diverged(epoch))
 	}
 	h.ValidLoss = append(h.ValidLoss, loss)
-	if h.Kept == 0 || loss < h.ValidLoss[h.Kept-1] {
+	if h.Kept == 0 || loss < t.lossToBeat() {
 		h.Kept, h.Temperature = epoch, temperature
 		_, err = t.mean(func(l *learner) (float64, error) { return 0, l.keepBest() })
 	}
 	return loss, err
+}
+
+// lossToBeat returns the kept epoch's validation loss. For a reserve it is less by a
+// few rows' worth: over a few rows, one of many overfitted epochs can win by luck.
+func (t *Trainer) lossToBeat() float64 {
+	const rowsToWinBy = 4
+	h := &t.history
+	loss := h.ValidLoss[h.Kept-1]
+	if t.problem.config.Reserve > 0 {
+		loss -= math.Abs(loss) * rowsToWinBy / float64(h.ValidRows+rowsToWinBy)
+	}
+	return loss
 }
 
 // measure returns Σ weight·loss over the validation rows for the members together,
