@@ -17,6 +17,9 @@ type batch struct {
 	row     []any         // the next row, in the order of the model's columns
 	rows    int
 
+	order       []int  // the column of each value in a JSON array, or −1; nil for the model's order
+	strayHeader string // see envelope
+
 	first   map[string]any
 	builder *data.Builder
 	cells   []data.Cell
@@ -45,7 +48,18 @@ func (m *served) checkRows(rows int) error {
 	if most := maxOutputs / m.Outputs(); rows > most {
 		return tooLarge.because("the answer would pass the limit of 10,000,000 values; send this model at most %d rows at a time", most)
 	}
+	if most := max(1, maxAnswer/m.rowBytes); rows > most {
+		return tooLarge.because("the answer would pass the limit of 256 MiB; send this model at most %d rows at a time", most)
+	}
 	return nil
+}
+
+// mostColumns bounds a row's width, since two bytes of a request, "1,", would become
+// some hundreds of memory as a column.
+func (m *served) mostColumns() int { return max(len(m.columns), m.inputs.FileColumns) + spareColumns }
+
+func (m *served) tooWide() error {
+	return tooLarge.because("a row has more columns than the limit of %d; send only those that the model reads", m.mostColumns())
 }
 
 // add takes b.row as the next row.

@@ -21,6 +21,7 @@ func FuzzRequest(f *testing.F) {
 		f.Add(model, uint8(records), "", `{"records": [`+strings.Join(cellsJSON, ",")+`]}`, "")
 		f.Add(model, uint8(records), "strict&missing=7&decimal=comma", cellsJSON[1], "")
 		f.Add(model, uint8(records), "", `[[1, null], ["2", true]]`, "")
+		f.Add(model, uint8(records), "", `{"columns": ["column 2", "id", "column 1"], "data": [[1, 2, 3]], "x": ["size"]}`, "")
 		f.Add(model, uint8(table), "header=yes&separator=comma&drop=1", cellsCSV, "")
 		f.Add(model, uint8(tensors), "", inputs(input("x", "FP32", "[2,2]", `"data": [[1, 2], [null, 4]]`)), "")
 		f.Add(model, uint8(tensors), "", `{"parameters": {"binary_data_output": true}, `+inputs(

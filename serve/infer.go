@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strconv"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/version"
 )
 
 // This file is the Open Inference Protocol (KServe v2) with the binary tensor extension.
@@ -20,19 +20,7 @@ const headerLength = "Inference-Header-Content-Length"
 const matrixName = "input"
 
 func serverMetadata(c *call) error {
-	return c.sendJSON(object{"name": "mlp", "version": version(), "extensions": []string{"binary_tensor_data"}})
-}
-
-// version returns this module's, whether it is the program or a dependency.
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append([]*debug.Module{&build.Main}, build.Deps...) {
-			if module.Path == "github.com/mlp/mlp" && module.Version != "" {
-				return module.Version
-			}
-		}
-	}
-	return "(devel)"
+	return c.sendJSON(object{"name": "mlp", "version": version.String(), "extensions": []string{"binary_tensor_data"}})
 }
 
 func (s *Server) modelReady(c *call) error {
@@ -152,7 +140,6 @@ func (c *call) readInferRequest() (*inferRequest, error) {
 // checkLists counts a request's inputs and outputs before they are decoded, since
 // three bytes of JSON, "{},", would become some hundred of memory.
 func checkLists(text []byte, columns int) error {
-	const spare = 10_000
 	c := cursor{text}
 	if c.peek() != '{' {
 		return nil
@@ -165,8 +152,8 @@ func checkLists(text []byte, columns int) error {
 		}
 		items := 0
 		for c.enter(); c.more(); c.value() {
-			if items++; items > columns+spare {
-				return tooLarge.because("%.40q has over %d tensors more than the model has columns", unquote(key), spare)
+			if items++; items > columns+spareColumns {
+				return tooLarge.because("%.40q has over %d tensors more than the model has columns", unquote(key), spareColumns)
 			}
 		}
 	}

@@ -26,6 +26,8 @@ func checkJSON(text []byte) error {
 	wayOut := ""
 	if bytes.HasPrefix(text[max(at-1, 0):], []byte("NaN")) {
 		wayOut = "; write null for a missing value"
+	} else if json.Valid(text[:max(at-1, 0)]) && isNested(text[at-1]) {
+		wayOut = "; put several records in an array"
 	} else if c := (&cursor{text}).peek(); c != '{' && c != '[' {
 		wayOut = "; CSV goes to /predict with Content-Type: text/csv"
 	}

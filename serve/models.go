@@ -31,6 +31,7 @@ type served struct {
 	// Pieces of JSON.
 	opening                      []byte
 	quotedClasses, quotedTargets [][]byte
+	rowBytes                     int // about what one row's answer takes
 
 	predicted, surprised prometheus.Counter
 }
@@ -100,6 +101,10 @@ func newServed(name string, model *mlp.Model) (*served, error) {
 	}
 	for _, target := range m.targets {
 		m.quotedTargets = append(m.quotedTargets, appendString(nil, target))
+	}
+	const numberBytes = 16
+	for _, quoted := range slices.Concat(m.quotedClasses, m.quotedTargets) {
+		m.rowBytes += len(quoted) + numberBytes
 	}
 	m.opening = fmt.Appendf(nil, `{"model":%s,"digest":"%s","predictions":[`, appendString(nil, name), m.digest)
 	return m, nil

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/version"
 )
 
 //go:embed openapi.json
@@ -16,7 +17,7 @@ func (s *Server) openAPI(c *call) error {
 	if err := json.Unmarshal(openAPIText, &description); err != nil {
 		return internalFault.because("%v", err)
 	}
-	description["info"].(object)["version"] = version()
+	description["info"].(object)["version"] = version.String()
 	if s.options.Token != "" {
 		description["security"] = []object{{"token": []string{}}}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"mime"
@@ -115,7 +116,14 @@ func (q *query) readFlag(name string, values []string) (err error) {
 
 func (q *query) predict(c *call) (answer, error) {
 	if q.csv {
-		return q.predictCSV(c.model, c.in)
+		a, err := q.predictCSV(c.model, c.in)
+		if len(a.predictions) == 0 && !bytes.ContainsAny(c.in, "\r\n") {
+			const oneLine = "the body is one line, and curl -d drops a file's line breaks: use `--data-binary`"
+			if a.notices = append(a.notices, oneLine); err != nil {
+				err = fmt.Errorf("%w; %s", err, oneLine)
+			}
+		}
+		return a, err
 	}
 	c.batch.start(c.model, q.options)
 	if err := c.batch.readRecords(c.in); err != nil {
@@ -127,7 +135,8 @@ func (q *query) predict(c *call) (answer, error) {
 func (q *query) predictCSV(m *served, body []byte) (answer, error) {
 	options := m.ReadOptions(*cmp.Or(q.options, new(data.Options)))
 	reader, err := csvfile.NewReader(bytes.NewReader(body),
-		csvfile.Name("body"), csvfile.With(options), csvfile.Separator(q.separator), csvfile.Encoding(q.encoding))
+		csvfile.Name("body"), csvfile.MaxColumns(m.mostColumns()),
+		csvfile.With(options), csvfile.Separator(q.separator), csvfile.Encoding(q.encoding))
 	if err != nil {
 		return answer{}, err
 	}

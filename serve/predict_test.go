@@ -154,6 +154,33 @@ func TestUnnamedColumnsGoByPosition(t *testing.T) {
 	s.post("/predict", `[]`).expect(t, 200, `"predictions":[]}`)
 }
 
+func TestAListOfColumnsOrdersTheValues(t *testing.T) {
+	s := host(t, newServer(Options{}, "sum"))
+	for _, key := range []string{"data", "records", "instances"} {
+		s.post("/predict", `{"`+key+`": [[1, "x", 2], [3, "y", 4]], "index": [0, 1], "columns": ["column 2", "id", "Column_1"]}`).
+			expect(t, 200, `[{"prediction":12},{"prediction":34}]}`)
+	}
+	s.post("/predict", `[1, 2]`).expect(t, 200, `[{"prediction":21}]}`) // and no order is left from before
+}
+
+func TestCSVThatLostItsLineBreaksIsNoticed(t *testing.T) {
+	host(t, newServer(Options{}, "class")).post("/predict", "size,seen at,city,code,id1,2,Oslo,3,4", asCSV).expect(t, 200, `"predictions":[]`, "line breaks")
+}
+
+func TestARowFarWiderThanTheModelIsRefused(t *testing.T) {
+	s := host(t, newServer(Options{}, "sum"))
+	s.post("/predict", `{`+strings.Repeat(`"": 0,`, 10_000)+`"Column 1": 1, "Column 2": 2}`).expect(t, 200, ":21}")
+	s.post("/predict", `{`+strings.Repeat(`"": 0,`, 10_001)+`"Column 1": 1, "Column 2": 2}`).expect(t, 413, "10002")
+	s.post("/predict", `{"data": [], "columns": [`+strings.Repeat(`"",`, 10_002)+`""]}`).expect(t, 413, "10002")
+	s.post("/predict", strings.Repeat("1,", 10_002)+"1\n", asCSV).expect(t, 400, "limit of 10002")
+}
+
+func TestLongClassNamesCountTowardsTheAnswer(t *testing.T) {
+	server, long := New(Options{}), strings.Repeat("x", 1<<16)
+	must(t, server.Set("m", sure(mlp.NewModel(mlp.Weights{Classes: []string{"a", long}, Layers: []mlp.Layer{{Weights: [][]float32{{1}}}}}))))
+	host(t, server).post("/predict", strings.Repeat("1\n", 5000), asCSV).expect(t, 413, "256 MiB")
+}
+
 func TestSurprisesAreNoticedOrRefused(t *testing.T) {
 	s := host(t, newServer(Options{}, "class"))
 	if r := s.post("/predict?strict", cellsJSON[1]).expect(t, 200); r.object()["notices"] != nil {
@@ -196,7 +223,15 @@ func TestAMalformedRequestIsToldTheCause(t *testing.T) {
 		{class, ``, "", 400, "the body is empty"},
 		{class, ` `, "", 400, "not JSON"},
 		{class, `{"size": 1`, "", 400, "not JSON at byte 10"},
-		{class, `{} {}`, "", 400, "after top-level value"},
+		{class, "{}\n{}", "", 400, "several records in an array"},
+		{class, `{"rows": [` + cellsJSON[0] + `]}`, "", 400, `or {"records": […]}`},
+		{class, `{"size": {"0": 1}}`, "", 400, "read as one record"},
+		{class, `{"columns": ["size"], "data": [[1]]}`, "", 400, `"columns": the model needs`},
+		{class, `{"names": ["id", "code", "size"], "records": [[1, 2, 3, 4]]}`, "", 400, `call that list "columns"`},
+		{class, strings.ReplaceAll(cellsCSV, "\n", ""), asCSV, 400, "line breaks"},
+		{sum, `{"columns": [1, 0], "data": [[1, 2]]}`, "", 400, "must be a string"},
+		{sum, `{"columns": ["column 1", "column 2"], "data": [[1]]}`, "", 400, "has 2 names"},
+		{sum, `{"columns": [], "columns": [], "data": []}`, "", 400, "two lists of columns"},
 		{class, `{"size": NaN}`, "", 400, "write null"},
 		{class, "{\"city\": \"Z\xfcrich\"}", "", 400, "UTF-8"},
 		{class, strings.Repeat("[", 20000), "", 400, "depth"},

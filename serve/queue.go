@@ -15,10 +15,12 @@ import (
 
 // The limits on a request, and on the bodies of all requests under way.
 const (
-	maxBytes   = 32 << 20
-	maxRows    = 100_000
-	maxOutputs = 10_000_000 // rows × output units
-	maxHeld    = 16 * maxBytes
+	maxBytes     = 32 << 20
+	maxRows      = 100_000
+	maxOutputs   = 10_000_000 // rows × output units
+	maxAnswer    = 8 * maxBytes
+	maxHeld      = 16 * maxBytes
+	spareColumns = 10_000 // beyond those that the model was trained with
 )
 
 // A queue bounds the predictions under way, the memory of their bodies, and how many run.

@@ -1,62 +1,11 @@
 package serve
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/mlp/mlp/data"
 )
-
-// readRecords adds the rows of a JSON body: one record, an array of them, or such an
-// array under "records" or "instances".
-func (b *batch) readRecords(body []byte) error {
-	body = bytes.TrimPrefix(body, []byte("\ufeff"))
-	if err := checkJSON(body); err != nil {
-		return err
-	}
-	c := cursor{body}
-	switch c.peek() {
-	case '{':
-		list, err := b.model.wrappedList(c)
-		if err != nil {
-			return err
-		}
-		if list == nil {
-			return b.readRecord(&c)
-		}
-		c.rest = list
-	case '[':
-	default:
-		return badJSON.because(`the body must be a record such as {"column": 1}, or an array of records`)
-	}
-	for c.enter(); c.more(); {
-		if err := b.readRecord(&c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// wrappedList returns the array of an object such as {"records": […]}, or nil if the
-// object is itself a record: that is, it has one of the model's columns.
-func (m *served) wrappedList(c cursor) (list []byte, err error) {
-	for c.enter(); c.more(); {
-		key, value := unquote(c.value()), c.value()
-		if _, isColumn := m.index[string(key)]; isColumn && value[0] != '[' {
-			return nil, nil
-		}
-		if value[0] == '[' && (string(key) == "records" || string(key) == "instances") {
-			if list != nil {
-				err = badJSON.because("the body has two lists of records; send one")
-			}
-			list = value
-		}
-	}
-	return list, err
-}
 
 func (b *batch) readRecord(c *cursor) (err error) {
 	switch c.peek() {
@@ -106,7 +55,9 @@ func (b *batch) readByLooseName(c cursor) error {
 	var keys []string
 	var values [][]byte
 	for c.enter(); c.more(); {
-		keys, values = append(keys, string(norm.NFC.Bytes(unquote(c.value())))), append(values, c.value())
+		if keys, values = append(keys, keyText(c.value())), append(values, c.value()); len(keys) > b.model.mostColumns() {
+			return b.model.tooWide()
+		}
 	}
 	found, err := b.model.match(keys)
 	if err != nil {
@@ -150,15 +101,25 @@ func givenTwice(column string) error {
 }
 
 func (b *batch) readByPosition(c *cursor) error {
+	if b.order == nil && b.strayHeader != "" {
+		return fmt.Errorf(`%.80q seems to name the values; call that list "columns"`, b.strayHeader)
+	}
 	given := 0
 	for c.enter(); c.more(); given++ {
-		if value := c.value(); given < len(b.row) {
-			if err := b.set(given, value); err != nil {
+		column, value := given, c.value()
+		if given < len(b.order) {
+			column = b.order[given]
+		}
+		if column >= 0 && column < len(b.row) {
+			if err := b.set(column, value); err != nil {
 				return err
 			}
 		}
 	}
-	if given != len(b.row) {
+	switch {
+	case b.order != nil && given != len(b.order):
+		return fmt.Errorf(`there are %d values, but "columns" has %d names`, given, len(b.order))
+	case b.order == nil && given != len(b.row):
 		return fmt.Errorf("there are %d values, but the model takes %d: %s", given, len(b.row), quoteAll(b.model.columns))
 	}
 	return nil

@@ -26,6 +26,7 @@ type settings struct {
 	name, separator, encoding string
 	header                    data.Header
 	table                     data.Options
+	columns                   int
 }
 
 // Name sets what messages call the file.
@@ -41,6 +42,10 @@ func Separator(separator string) Option { return func(s *settings) { s.separator
 // Encoding names the text encoding as a web page would: windows-1252,
 // shift_jis, utf-16. The default is UTF-8, and a byte-order mark overrides both.
 func Encoding(name string) Option { return func(s *settings) { s.encoding = name } }
+
+// MaxColumns refuses a row of more cells than n, before room is made for its columns.
+// It is for text from strangers; 0 leaves the limit at a million.
+func MaxColumns(n int) Option { return func(s *settings) { s.columns = n } }
 
 // With sets how cells and columns are understood.
 func With(options data.Options) Option { return func(s *settings) { s.table = options } }
@@ -58,6 +63,7 @@ func Read(r io.Reader, options ...Option) (*data.Table, error) {
 type Reader struct {
 	records *scanner
 	builder *data.Builder
+	columns int // the most, or 0
 	started bool
 	err     error
 }
@@ -86,7 +92,7 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{records: newScanner(text, d), builder: data.NewBuilder(s.name, s.table)}
+	reader := &Reader{records: newScanner(text, d), builder: data.NewBuilder(s.name, s.table), columns: s.columns}
 	reader.records.name, reader.records.encoding = s.name, s.encoding
 	reader.builder.Normalize = norm.NFC.String
 	return reader, nil
@@ -105,7 +111,9 @@ func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
 	start := r.records.consumed
 	for r.err == nil && (r.builder.Rows() == 0 || r.builder.Rows() < rows && r.records.consumed-start < bytes) {
 		var cells [][]byte
-		if cells, r.err = r.records.next(); r.err == nil {
+		if cells, r.err = r.records.next(); r.err == nil && r.columns > 0 && len(cells) > r.columns {
+			r.err = r.records.errorf(r.records.start, "the row has %d cells, more than the limit of %d; leave out the columns that are not needed", len(cells), r.columns)
+		} else if r.err == nil {
 			r.err = r.builder.AddBytes(r.records.start, cells)
 		}
 	}
