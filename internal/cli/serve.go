@@ -9,13 +9,14 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/serve"
 )
 
@@ -77,14 +78,24 @@ mlp serve churn.mlp price=price-v2.mlp --addr :8443 --token-file token --tls-cer
 		if err != nil {
 			return fmt.Errorf("cannot listen on %s: %w; choose another address with --addr", f.address, err)
 		}
-		// With a small model the heap is so small that it would be collected every thousand
-		// requests. This block, which is never touched, spaces the collections out.
-		ballast := make([]byte, 8<<20)
-		defer runtime.KeepAlive(ballast)
+		defer collectLessOften()()
 		a.graceful.Store(true)
 		return server.Serve(cmd.Context(), listener)
 	}
 	return cmd
+}
+
+// collectLessOften lets the heap grow further between collections, within the memory
+// limit: with a small model it would be collected every thousand requests.
+func collectLessOften() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	percent, most := debug.SetGCPercent(400), debug.SetMemoryLimit(limit.Memory())
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(most)
+	}
 }
 
 // nameModels reads arguments that are FILE or NAME=FILE.

@@ -182,3 +182,28 @@ func TestServeNamesModelsAfterTheirFiles(t *testing.T) {
 		t.Errorf("got %q, %q, %v", names, files, err)
 	}
 }
+
+func TestServeCollectsLessOftenUnlessGOGCIsSet(t *testing.T) {
+	for setting, want := range map[string]string{"": "400", "50": "50"} {
+		t.Setenv("GOGC", setting)
+		t.Chdir(t.TempDir())
+		if err := os.WriteFile("and.json", []byte(`{"Theta1": [[-30, 20, 20]]}`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if log, err := exec.CommandContext(t.Context(), "mlp", "import", "and.json").CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, log)
+		}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, startServing(t, defaultModel).url+"/metrics", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := io.ReadAll(response.Body)
+		if _ = response.Body.Close(); !bytes.Contains(text, []byte("\ngo_gc_gogc_percent "+want+"\n")) {
+			t.Errorf("with GOGC=%s the percentage is not %s:\n%s", setting, want, text)
+		}
+	}
+}
