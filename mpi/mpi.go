@@ -105,7 +105,7 @@ func (w *World) Threads() int { return w.threads }
 
 // Sum replaces values with their sums over all processes, each of which gives as many.
 func (w *World) Sum(values []float32) error {
-	// Open MPI takes a buffer as large as the call's values, which pieces keep in cache.
+	// Open MPI allocates a buffer for each call, which pieces keep small.
 	const inPlace, piece = 1, 1 << 18
 	l := w.lib
 	for part := range slices.Chunk(values, piece) {
