@@ -45,7 +45,7 @@ func (t *Trainer) Checkpoint(w io.Writer) error {
 			return err
 		}
 		if !allFinite(state.Params) || !finite(t.total) || l.ahead && !finite(l.aheadLoss) {
-			return &DivergedError{len(t.history.Loss) + 1, run.Config.Rate}
+			return run.Config.diverged(len(t.history.Loss) + 1)
 		}
 		if copy(state.best, l.best); l.ahead {
 			run.Ahead[member] = l.aheadLoss

@@ -93,7 +93,7 @@ func (t *Trainer) descendOn(ctx context.Context, rows engine.Rows, n int) (loss 
 		first, end := t.step, min(t.step+p.runLength(s), s.firstStep+s.steps())
 		loss, err = t.mean(func(l *learner) (float64, error) { return l.runFed(s, first, end) })
 		if t.step, total = end, total+loss; !finite(total) {
-			return 0, &DivergedError{s.firstEpoch + 1, p.config.Rate}
+			return 0, p.config.diverged(s.firstEpoch + 1)
 		}
 	}
 	return p.objective(total, n) + penalty, err

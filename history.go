@@ -64,12 +64,21 @@ type Epoch struct {
 type DivergedError struct {
 	Epoch int
 	Rate  float64 // 0 for L-BFGS
+
+	unscaled bool
+}
+
+func (c Config) diverged(epoch int) error {
+	return &DivergedError{epoch, c.Rate, c.Scale == ScaleNone}
 }
 
 func (e *DivergedError) Error() string {
-	advice := "scale the inputs (--scale standard)"
+	advice := "try another optimizer, such as --optimizer adam"
 	if e.Rate > 0 {
-		advice = fmt.Sprintf("try a lower learning rate, such as --lr %.3g, or %s", e.Rate/10, advice)
+		advice = fmt.Sprintf("try a lower learning rate, such as --lr %.3g", e.Rate/10)
+	}
+	if e.unscaled {
+		advice += ", or scale the inputs (--scale standard)"
 	}
 	return fmt.Sprintf("training diverged in epoch %d: the loss is no longer finite; %s", e.Epoch, advice)
 }

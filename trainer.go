@@ -244,7 +244,7 @@ func (t *Trainer) iterate() (loss float64, stop Stop, err error) {
 func (t *Trainer) report(loss float64, rows int) error {
 	p, finished := t.problem, len(t.history.Loss)
 	if !finite(loss) {
-		return &DivergedError{finished + 1, p.config.Rate}
+		return p.config.diverged(finished + 1)
 	}
 	if p.config.Progress != nil {
 		s, last := p.stageOf(finished), p.lastStage()
@@ -281,7 +281,7 @@ func (t *Trainer) Model() (*Model, error) {
 		return l.objectiveAt(params, t.measured(len(l.order)))
 	})
 	if err != nil || !finite(h.Objective) {
-		return nil, cmp.Or(err, error(&DivergedError{max(1, len(h.Loss)), p.config.Rate}))
+		return nil, cmp.Or(err, p.config.diverged(max(1, len(h.Loss))))
 	}
 	parts, err := t.parts(best)
 	if err != nil {
