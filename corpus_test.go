@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/ref"
 )
 
 func TestSmallFilesTrainAsTheirConcatenation(t *testing.T) {
@@ -213,5 +215,23 @@ func TestRanksStopTogetherAndRefuseToDiffer(t *testing.T) {
 		f.Names = slices.Repeat(f.Names, 1+rank)
 		_, err = fitFiles(t, f, c)
 		wantErrorSaying(t, err, "rank 1 has the files")
+	})
+}
+
+// An unsharedDevice's engines, like a GPU's, cannot take a step together.
+type unsharedDevice struct{}
+
+func (unsharedDevice) String() string { return "reference" }
+
+func (unsharedDevice) NewEngine(spec engine.Spec) (engine.Engine, error) { return ref.New(spec), nil }
+
+func TestADeviceTrainsFromDiskButNotInACluster(t *testing.T) {
+	f, c := filesOf(pointsHeader, pointLines(1500)), mlp.Config{Hidden: []int{4}, Activation: mlp.Tanh, Epochs: 2}
+	want := sure(fitFiles(t, f, c))
+	c.Device = unsharedDevice{}
+	wantSameWeights(t, sure(fitFiles(t, f, c)), want)
+	inRanks(2, f, func(_ int, f mlp.Files) {
+		_, err := fitFiles(t, f, c)
+		wantErrorSaying(t, err, "Device cannot be shared")
 	})
 }

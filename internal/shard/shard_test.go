@@ -48,7 +48,8 @@ func TestAnEpochsWindowsHoldEachRowOnceAndMixThem(t *testing.T) {
 	for turn := range uint64(3) {
 		var seen []int32
 		var window engine.Rows
-		for from, err := 0, error(nil); from < used; from += 150 {
+		for from := 0; from < used; from += 150 {
+			var err error
 			if window, err = cache.Read(Window{from, min(from+150, used), used, 256, turn}, window); err != nil {
 				t.Fatal(err)
 			}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mlp/mlp/data"
@@ -74,15 +75,32 @@ func Chunks(name string, o Options, notice func(...string)) iter.Seq2[*data.Tabl
 			return
 		}
 		defer s.Close()
-		for {
+		for last := (*data.Table)(nil); ; {
 			table, err := s.Next()
 			if errors.Is(err, io.EOF) {
-				notice(s.Notices()...)
+				notice(append(s.Notices(), totalsNotice(last)...)...)
 				return
 			}
-			if !yield(table, err) || err != nil {
+			if last = table; !yield(table, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// totalsNotice warns of a last row that is called a total. A file that is read whole
+// loses such a row if it adds up, which a chunk cannot show.
+func totalsNotice(t *data.Table) []string {
+	called := func(row int) bool {
+		for column := 0; row >= 0 && column < t.Width(); column++ {
+			if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.Trim(t.Text(row, column), ": "))) {
+				return true
+			}
+		}
+		return false
+	}
+	if last := t.Rows() - 1; called(last) && !called(last-1) {
+		return []string{t.Place(last) + " may be a row of totals, but is read as data; if it is one, remove it"}
+	}
+	return nil
 }
