@@ -52,6 +52,9 @@ func readModel(r *bufio.Reader, name string) (*mlp.Model, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s: %w", name, cause(err))
 	}
+	if strings.HasPrefix(string(start), "\x1f\x8b") && !safetensors.Is(start) {
+		return nil, fmt.Errorf("%s: this is gzipped; if it is a model, unpack it with gunzip; if it is the data, give the model first", name)
+	}
 	if !safetensors.Is(start) {
 		return nil, fmt.Errorf("%s: %w; if it is the data, give the model first", name, modelfile.ErrNotModel)
 	}

@@ -16,7 +16,7 @@ import (
 
 type predictFlags struct {
 	*dataFlags
-	proba, outputs, keepAll, strict, raw bool
+	proba, outputs, keepAll, rowNumbers, strict, raw bool
 }
 
 func (a *app) predictCommand() *cobra.Command {
@@ -30,8 +30,9 @@ Parquet files of any size are read a part at a time. Notes count the categories 
 never saw, and values far outside its range. With several files, a pattern or --distributed,
 -o names a directory, which gets a file of answers for each.
 
-The output has the columns of --keep, then 'prediction', then 'p_CLASS' for each class with
---proba. Several numbers come as 'prediction_TARGET'; several labels are joined by ';'. Text
+The output has 'row' with --row-numbers, the columns of --keep, then 'prediction', then
+'p_CLASS' for each class with --proba. --keep also takes a variable of a .mat or .npz file,
+such as y. Several numbers come as 'prediction_TARGET'; several labels are joined by ';'. Text
 that a spreadsheet would run as a formula gets a leading apostrophe, and control codes are
 escaped, unless you pass --raw.`,
 		Example: `mlp predict churn.mlp customers.csv --keep id --proba -o predictions.csv
@@ -44,6 +45,7 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 	flags.BoolVar(&f.proba, "proba", false, "add each class's probability")
 	flags.Var(columnList(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
 	flags.BoolVar(&f.keepAll, "keep-all", false, "copy every column to the output")
+	flags.BoolVar(&f.rowNumbers, "row-numbers", false, "number each file's rows from 1, not counting the header or empty lines")
 	flags.BoolVar(&f.outputs, "outputs", false, "add the value of each output unit, as output_1, output_2, …")
 	flags.BoolVar(&f.strict, "strict", false, "refuse an unseen category, or an empty cell where training had none")
 	flags.BoolVar(&f.raw, "raw", false, "write text as it is, with nothing escaped")
@@ -107,8 +109,8 @@ func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, 
 func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Stream) error {
 	var rows rowWriter
 	var surprises mlp.Surprises
-	var kept []int
-	for {
+	var kept []keptColumn
+	for done := 0; ; {
 		table, err := stream.Next()
 		if errors.Is(err, io.EOF) && rows != nil {
 			f.app.notice(slices.Concat(stream.Notices(), surprises.Notices())...)
@@ -125,34 +127,19 @@ func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Str
 			return err
 		}
 		if surprises.Add(found); rows == nil {
-			if kept, err = f.keptColumns(table); err != nil {
+			if kept, err = f.keptColumns(stream, table); err != nil {
 				return err
 			}
 			rows = f.newRowWriter(w, f.header(model, table, kept))
 		}
-		if err := f.writeRows(rows, model.Task(), table, kept, predictions); err != nil {
+		if err := f.writeRows(rows, model.Task(), table, done, kept, predictions); err != nil {
 			return err
 		}
+		done += table.Rows()
 	}
 }
 
-func (f *predictFlags) keptColumns(table *data.Table) (kept []int, _ error) {
-	for column := 0; f.keepAll && column < table.Width(); column++ {
-		kept = append(kept, column)
-	}
-	for _, name := range f.read.Data.Keep {
-		column, err := table.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(kept, column) {
-			kept = append(kept, column)
-		}
-	}
-	return kept, nil
-}
-
-func (f *predictFlags) header(model *mlp.Model, table *data.Table, kept []int) []string {
+func (f *predictFlags) header(model *mlp.Model, table *data.Table, kept []keptColumn) []string {
 	numbers := make([]string, model.Outputs())
 	for i := range numbers {
 		numbers[i] = strconv.Itoa(i + 1)
@@ -169,18 +156,10 @@ func (f *predictFlags) header(model *mlp.Model, table *data.Table, kept []int) [
 	if f.outputs {
 		answers = append(answers, prefixed("output_", numbers)...)
 	}
-	var header []string
-	names := table.Names()
-	for _, column := range kept {
-		name := names[column]
-		for slices.Contains(answers, name) || name != names[column] && slices.Contains(names, name) {
-			name = "input_" + name
-		}
-		if header = append(header, name); name != names[column] {
-			f.app.noticef("the column %q is kept as %q, since the output has one of that name", names[column], name)
-		}
+	if f.rowNumbers {
+		return slices.Concat([]string{"row"}, f.keptNames(kept, table, append([]string{"row"}, answers...)), answers)
 	}
-	return append(header, answers...)
+	return append(f.keptNames(kept, table, answers), answers...)
 }
 
 func prefixed(prefix string, names []string) (all []string) {
@@ -190,13 +169,17 @@ func prefixed(prefix string, names []string) (all []string) {
 	return all
 }
 
-func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Table, kept []int, predictions []mlp.Prediction) error {
+// writeRows writes the answers for a part of a file, which done rows came before.
+func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Table, done int, kept []keptColumn, predictions []mlp.Prediction) error {
 	var texts []string
 	var numbers []float64
 	for row, p := range predictions {
 		texts, numbers = texts[:0], numbers[:0]
+		if f.rowNumbers {
+			texts = append(texts, strconv.Itoa(done+row+1))
+		}
 		for _, column := range kept {
-			texts = append(texts, table.Text(row, column))
+			texts = append(texts, column.text(table, done, row))
 		}
 		switch task {
 		case data.Classify:

@@ -57,6 +57,9 @@ func (f *file) identify(head []byte, path string) (string, error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")):
 		return f.identifyZip()
 	case isSafetensors(head) || extension == ".onnx" && !isText(head):
+		if f.gzipped {
+			return "", errors.New("this is a gzipped model, not data; to use it as a model, unpack it with gunzip")
+		}
 		return "", ErrModel
 	}
 	if err := foreign(head); err != nil {

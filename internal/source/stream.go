@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type Stream struct {
 	notices []string
 	file    *file
 	parquet *parquet.Reader
+	whole   *content // of a format that is read whole
 }
 
 // Open starts a stream, which must be closed.
@@ -74,7 +76,7 @@ func (s *Stream) cut(c *content, o Options) error {
 		return err
 	}
 	done, started := 0, false
-	s.notices = c.notices
+	s.notices, s.whole = c.notices, c
 	s.next = func(most int) (*data.Table, error) {
 		if started && done == c.table.Rows() {
 			return nil, io.EOF
@@ -107,6 +109,31 @@ func (s *Stream) Next() (*data.Table, error) {
 		}
 	}
 	return table, nil
+}
+
+// Beside returns all the rows of an array that lies beside the inputs, such as a
+// MAT-file's y or an example's labels. It is nil if there is none of that name.
+func (s *Stream) Beside(name string) (*data.Table, error) {
+	c := s.whole
+	switch {
+	case c != nil && c.labels != nil && c.labels.Match([]string{name})[0] >= 0:
+		return c.labels, nil
+	case c == nil || c.variables == nil || c.x.Name == "":
+		return nil, nil
+	}
+	v, err := c.variable(name, name, "--keep")
+	if err != nil {
+		return nil, err
+	}
+	if v.Text != nil && v.Kind == "char" {
+		v.Shape = []int{len(v.Text)}
+	}
+	kept := part{Variable: v}
+	count, width, lying := orient(v.Shape, c.table.Rows(), c.table.Width())
+	if count != c.table.Rows() {
+		return nil, fmt.Errorf("%s: %s, but %s; --keep needs one row for each example", c.name, part{Variable: c.x}.describe(), kept.describe())
+	}
+	return kept.table(count, width, lying)
 }
 
 // Notices returns what has been decided so far, the chunks' own notices included.
