@@ -1,0 +1,41 @@
+// Package testapi holds what exists against the lists of promises in the folder api.
+package testapi
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const record = "go test ./api ./internal/cli ./serve -run Promise -update"
+
+// Check fails if a line of the file is not among those present, or the other way
+// round. With update it records additions; it never forgets a promise.
+func Check(t testing.TB, file string, present []string, update bool) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	if broken := without(promised, present); broken != "" {
+		t.Errorf("these promises of %s are removed or changed; restore them, or to break them on purpose delete their lines:\n%s", file, broken)
+	}
+	switch added := without(present, promised); {
+	case added == "":
+	case update:
+		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, present))))
+		if err := os.WriteFile(file, []byte(strings.Join(all, "\n")+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	default:
+		t.Errorf("these are not in %s; to promise them, run: %s\n%s", file, record, added)
+	}
+}
+
+func without(lines, others []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) }), "\n")
+}
