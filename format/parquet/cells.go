@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mlp/mlp/data"
@@ -48,7 +49,28 @@ func converterFor(t pq.Type) converter {
 			return data.TextCell(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
 		}
 	}
+	if converted := t.ConvertedType(); converted != nil && *converted == deprecated.Interval {
+		return intervalCell
+	}
 	return plainCell
+}
+
+// intervalCell adds months, days and milliseconds up to days. A month has 30, as in SQL databases.
+func intervalCell(v pq.Value) data.Cell {
+	part := func(i int) float64 { return float64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return data.NumberCell(30*part(0) + part(1) + part(2)/(1000*daySeconds))
+}
+
+// durationConverter gives days, as a spreadsheet does. pyarrow stores a count of the
+// frame's units, and fastparquet a time of day, in microseconds, that may pass midnight.
+func durationConverter(t pq.Type, unit time.Duration) converter {
+	if t.LogicalType() != nil {
+		if _, clock := t.LogicalType().Value.(*format.TimeType); clock {
+			unit = time.Microsecond
+		}
+	}
+	inADay := float64(daySeconds * time.Second / unit)
+	return func(v pq.Value) data.Cell { return data.NumberCell(float64(integer(v)) / inADay) }
 }
 
 func instant(v pq.Value, unit format.TimeUnit) time.Time {

@@ -3,11 +3,10 @@ package parquet
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
+	"time"
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -24,12 +23,8 @@ type column struct {
 
 	start, step int64 // of a range index
 
-	pages  pq.Pages
-	page   pq.Page
-	reader pq.ValueReader
-	buffer [64]pq.Value
-	values []pq.Value // read and not yet converted
-	length int        // of the last value, if it was text
+	pages  *pageReader
+	length int // of the last value, if it was text
 
 	spilled *bufio.Reader // instead of pages
 	kind    pq.Kind
@@ -39,7 +34,22 @@ type column struct {
 // pandasNotes is what pandas records about the frame it saved.
 type pandasNotes struct {
 	// Each entry is a stored column's name, or a rangeIndex.
-	Index []json.RawMessage `json:"index_columns"`
+	Index   []json.RawMessage `json:"index_columns"`
+	Columns []struct {
+		Field string `json:"field_name"`
+		Type  string `json:"numpy_type"`
+	}
+}
+
+// durations gives the unit of each column of durations, which Parquet has no type for.
+func (n pandasNotes) durations() map[string]time.Duration {
+	units := map[string]time.Duration{}
+	for _, c := range n.Columns {
+		if unit, ok := strings.CutPrefix(c.Type, "timedelta64["); ok {
+			units[c.Field], _ = time.ParseDuration("1" + strings.TrimSuffix(unit, "]"))
+		}
+	}
+	return units
 }
 
 type rangeIndex struct {
@@ -54,7 +64,7 @@ func columnsOf(file *pq.File) (columns []*column, notices []string) {
 	if text, ok := file.Lookup("pandas"); ok {
 		_ = json.Unmarshal([]byte(text), &notes) // Without the notes, the columns are taken as stored.
 	}
-	halves := float16Leaves(file.Metadata().Schema)
+	halves, durations := float16Leaves(file.Metadata().Schema), notes.durations()
 	for _, leaf := range file.Root().Columns() {
 		if !leaf.Leaf() || leaf.Repeated() {
 			notices = append(notices, fmt.Sprintf("column %q is left out: it holds lists, maps or records; to use it, save its parts as columns of their own", leaf.Name()))
@@ -63,6 +73,9 @@ func columnsOf(file *pq.File) (columns []*column, notices []string) {
 		c := &column{name: leaf.Name(), leaf: leaf, convert: converterFor(leaf.Type())}
 		if halves[leaf.Index()] {
 			c.convert = float16Cell
+		}
+		if unit := durations[c.name]; unit > 0 {
+			c.convert = durationConverter(leaf.Type(), unit)
 		}
 		columns = append(columns, c)
 	}
@@ -103,20 +116,14 @@ func indexFirst(columns []*column, index []json.RawMessage) []*column {
 	return append(first, columns...)
 }
 
-// open moves to a row group.
-func (c *column) open(group pq.RowGroup) {
-	c.close()
-	c.pages = group.ColumnChunks()[c.leaf.Index()].Pages()
+// open moves to the column's chunk of a row group.
+func (c *column) open(v *pageVetter, chunk *format.ColumnMetaData) error {
+	stream, err := v.pagesOf(chunk)
+	c.pages = &pageReader{pageStream: stream, leaf: c.leaf}
+	return err
 }
 
-func (c *column) close() {
-	pq.Release(c.page)
-	if c.pages != nil {
-		_ = c.pages.Close() // It only returns buffers to their pools.
-	}
-	c.pages, c.page, c.reader, c.values, c.spilled = nil, nil, nil, nil, nil
-	clear(c.buffer[:]) // It points into the dictionary.
-}
+func (c *column) close() { c.pages, c.spilled = nil, nil }
 
 // next returns the next cell, which lies in the given row of the file.
 func (c *column) next(row int64) (data.Cell, error) {
@@ -138,28 +145,9 @@ func (c *column) nextValue() (pq.Value, error) {
 	if c.spilled != nil {
 		return c.nextSpilled()
 	}
-	for len(c.values) == 0 {
-		if err := c.refill(); err != nil {
-			return pq.Value{}, rawarray.Damaged("its values end early or cannot be decoded (%v)", err)
-		}
+	v, err := c.pages.nextValue()
+	if err != nil {
+		return v, rawarray.Damaged("its values end early or cannot be decoded (%v)", err)
 	}
-	v := c.values[0]
-	c.values = c.values[1:]
 	return v, nil
-}
-
-func (c *column) refill() (err error) {
-	if c.reader == nil {
-		pq.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err != nil {
-			return err
-		}
-		c.reader = c.page.Values()
-	}
-	n, err := c.reader.ReadValues(c.buffer[:])
-	c.values = c.buffer[:n]
-	if n == 0 && err == nil || errors.Is(err, io.EOF) {
-		c.reader, err = nil, nil
-	}
-	return err
 }

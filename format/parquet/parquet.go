@@ -1,8 +1,8 @@
 // Package parquet reads Parquet files as tables, whole or in chunks.
 //
 // A file gives the same table as its data saved as CSV. Nulls are empty cells,
-// timestamps are in UTC, and a pandas index comes first. Columns of lists, maps
-// or records are left out, with a notice.
+// timestamps are in UTC, pandas' durations and SQL intervals are numbers of days, and a
+// pandas index comes first. Columns of lists, maps or records are left out, with a notice.
 package parquet
 
 import (
@@ -179,7 +179,7 @@ func (r *Reader) nextGroup() error {
 		if chunk.NumValues != r.left {
 			return rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
 		}
-		bytes, err := r.vetter.vetChunk(chunk, c.leaf, c.leaf.Compression().CompressionCodec())
+		bytes, err := r.vetter.vetChunk(chunk, c.leaf)
 		held += bytes
 		return err
 	})
@@ -190,10 +190,10 @@ func (r *Reader) nextGroup() error {
 		return err
 	}
 	return r.eachStored(func(c *column) error {
-		if c.open(group); r.spill != nil {
-			return r.spill.take(c, r.left)
+		if err := c.open(&r.vetter, &chunks[c.leaf.Index()].MetaData); err != nil || r.spill == nil {
+			return err
 		}
-		return nil
+		return r.spill.take(c, r.left)
 	})
 }
 

@@ -3,19 +3,15 @@ package parquet
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"errors"
-	"fmt"
+	"hash/crc32"
 	"io"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
@@ -98,40 +94,30 @@ type pageVetter struct {
 }
 
 // vetChunk also returns about how many bytes reading the chunk holds at once.
-func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, column pq.Node, codec format.CompressionCodec) (held int64, err error) {
-	start, length := chunk.DataPageOffset, chunk.TotalCompressedSize
-	if chunk.DictionaryPageOffset != 0 {
-		start = chunk.DictionaryPageOffset
+func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, column pq.Node) (held int64, err error) {
+	pages, err := v.pagesOf(chunk)
+	if err != nil {
+		return 0, err
 	}
-	if start < 0 || length < 0 || length > v.size-start {
-		return 0, rawarray.Damaged("its pages lie outside the file")
-	}
-	pages := bufio.NewReader(io.NewSectionReader(v.file, start, length))
-	decoder := newDecoder(pages, length)
 	var dictionary, largest, values int64
 	for {
-		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
+		header, err := pages.nextHeader()
+		if errors.Is(err, io.EOF) {
 			break
-		}
-		var header format.PageHeader
-		if err := decoder.Decode(&header); err != nil {
-			return 0, rawarray.Damaged("a page header cannot be read (%v)", err)
-		}
-		if err := vetSizes(&header, length); err != nil {
+		} else if err != nil {
 			return 0, err
 		}
-		v.packed = resize(v.packed, int(header.CompressedPageSize))
-		if err := rawarray.Fill(pages, v.packed); err != nil {
-			return 0, err
-		}
-		repeated, err := v.vetPage(&header, column, codec)
+		repeated, err := v.vetPage(header, column, chunk.Codec)
 		if err != nil {
 			return 0, err
+		}
+		if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(v.packed) {
+			return 0, rawarray.Damaged("a page does not match its checksum")
 		}
 		if header.Type == format.DictionaryPage {
 			dictionary = int64(header.UncompressedPageSize)
 		} else {
-			largest = max(largest, unpackedSize(&header)+repeated)
+			largest = max(largest, unpackedSize(header)+repeated)
 			values += int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues)
 		}
 	}
@@ -170,13 +156,8 @@ func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec fo
 		err = vetValues(values.content, values.encoding, values.count)
 	}
 	if err == nil && (kind == pq.ByteArray || kind == pq.FixedLenByteArray && values.encoding != format.Plain) {
-		count := int(values.count - header.DataPageHeaderV2.V.NumNulls)
-		if values.flags != nil {
-			count, err = notNull(values.flags, header.DataPageHeader.V.DefinitionLevelEncoding, count)
-		}
-		if count < 0 || count > int(values.count) {
-			err = errValueCount
-		} else if err == nil {
+		var count int
+		if _, count, err = values.presence(); err == nil {
 			repeated, err = vetTexts(values.content, values.encoding, count)
 		}
 	}
@@ -184,87 +165,6 @@ func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec fo
 		return 0, rawarray.Damaged("a page cannot be read (%v)", err)
 	}
 	return repeated, limit.Expansion(int64(len(v.packed)), repeated)
-}
-
-type pageValues struct {
-	content  []byte
-	encoding format.Encoding
-	count    int32  // nulls included
-	flags    []byte // which are not null, in a version-1 page that may have some
-}
-
-// valuesOf unpacks a page and checks its null flags, which version 2 keeps uncompressed, in front.
-func (v *pageVetter) valuesOf(header *format.PageHeader, codec format.CompressionCodec, optional bool) (p pageValues, err error) {
-	v1, v2, dictionary := header.DataPageHeader.V, header.DataPageHeaderV2.V, header.DictionaryPageHeader.V
-	front := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
-	if front < 0 || front > min(len(v.packed), int(header.UncompressedPageSize)) {
-		return p, errLength
-	}
-	if v2.IsCompressed.Valid && !v2.IsCompressed.V {
-		codec = format.Uncompressed
-	}
-	content, err := v.unpack(codec, v.packed[front:], int(header.UncompressedPageSize)-front)
-	switch {
-	case err != nil:
-		return p, err
-	case header.Type == format.DataPageV2:
-		return pageValues{content, v2.Encoding, v2.NumValues, nil}, vetRuns(v.packed[:front], 1, v2.NumValues)
-	case header.Type == format.DictionaryPage && dictionary.Encoding != format.PlainDictionary: //nolint:staticcheck // Older files use it for Plain.
-		return pageValues{content, dictionary.Encoding, dictionary.NumValues, nil}, nil
-	case header.Type != format.DataPage:
-		return p, nil
-	}
-	if p = (pageValues{content, v1.Encoding, v1.NumValues, nil}); optional {
-		if p.flags, p.content = cutPrefixed(content); v1.DefinitionLevelEncoding == format.RLE {
-			err = vetRuns(p.flags, 1, v1.NumValues)
-		}
-	}
-	return p, err
-}
-
-var errPageSize = errors.New("it does not unpack to its declared size")
-
-func (v *pageVetter) unpack(codec format.CompressionCodec, packed []byte, size int) ([]byte, error) {
-	if codec == format.Uncompressed || len(packed) == 0 {
-		return packed, nil
-	}
-	v.unpacked = resize(v.unpacked, size)
-	var stream io.Reader
-	var err error
-	switch codec {
-	case format.Snappy:
-		if claimed, _ := s2.DecodedLen(packed); claimed != size {
-			return nil, errPageSize
-		}
-		return s2.Decode(v.unpacked, packed)
-	case format.Lz4Raw:
-		n, err := lz4.UncompressBlock(packed, v.unpacked)
-		return v.unpacked[:max(n, 0)], err
-	case format.Zstd:
-		if v.zstd == nil {
-			v.zstd, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
-		}
-		return v.zstd.DecodeAll(packed, v.unpacked[:0:size])
-	case format.Gzip:
-		stream, err = gzip.NewReader(bytes.NewReader(packed))
-	case format.Brotli:
-		stream = brotli.NewReader(bytes.NewReader(packed))
-	default:
-		err = fmt.Errorf("%v compression is not supported", codec)
-	}
-	if err == nil && (rawarray.Fill(stream, v.unpacked) != nil || rawarray.End(stream) != nil) {
-		err = errPageSize
-	}
-	return v.unpacked, err
-}
-
-// cutPrefixed splits off a block that starts with its own length.
-func cutPrefixed(content []byte) (block, rest []byte) {
-	if len(content) < 4 {
-		return nil, nil
-	}
-	end := min(4+int64(binary.LittleEndian.Uint32(content)), int64(len(content)))
-	return content[4:end], content[end:]
 }
 
 var errValueCount = errors.New("it holds more values than declared")

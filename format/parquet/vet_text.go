@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/parquet-go/parquet-go/encoding/bitpacked"
 	"github.com/parquet-go/parquet-go/encoding/delta"
-	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -51,16 +49,21 @@ func vetTexts(content []byte, encoding format.Encoding, count int) (repeated int
 }
 
 func vetPlainTexts(content []byte, count int) error {
-	for range count {
-		if len(content) < 4 || int64(binary.LittleEndian.Uint32(content)) > int64(len(content)-4) {
-			return errTexts
-		}
-		_, content = cutPrefixed(content)
-	}
-	if len(bytes.TrimLeft(content, "\x00")) > 0 { // a writer may pad a page with zeros
+	if rest := afterPlainTexts(content, count); rest == nil || len(bytes.TrimLeft(rest, "\x00")) > 0 { // a writer may pad a page with zeros
 		return errTexts
 	}
 	return nil
+}
+
+// afterPlainTexts returns what follows so many texts, or nil if they are not all there.
+func afterPlainTexts(content []byte, count int) []byte {
+	for range count {
+		if len(content) < 4 || int64(binary.LittleEndian.Uint32(content)) > int64(len(content)-4) {
+			return nil
+		}
+		_, content = cutPrefixed(content)
+	}
+	return content
 }
 
 // cutDeltas decodes the count numbers that content starts with, or returns nil and nil.
@@ -94,14 +97,4 @@ func cutDeltas(content []byte, count int) (values []int32, rest []byte) {
 		return nil, nil
 	}
 	return values, rest
-}
-
-// notNull counts the first so many of a version-1 page's flags that are set.
-func notNull(flags []byte, encoding format.Encoding, count int) (int, error) {
-	decode := (&rle.Encoding{BitWidth: 1}).DecodeLevels
-	if encoding != format.RLE {
-		decode = (&bitpacked.Encoding{BitWidth: 1}).DecodeLevels
-	}
-	levels, err := decode(nil, flags)
-	return bytes.Count(levels[:min(len(levels), max(count, 0))], []byte{1}), err
 }
