@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
@@ -28,16 +29,20 @@ type richText struct {
 
 func (t richText) String() string { return unescape(t.Whole + strings.Join(t.Runs, "")) }
 
-var escape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+var escape = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)
 
-// unescape restores the characters that Excel writes as _x000D_.
+// unescape restores the characters that Excel writes as _x000D_. Each is a unit of UTF-16.
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escape.ReplaceAllStringFunc(text, func(code string) string {
-		r, _ := strconv.ParseUint(code[2:6], 16, 16)
-		return string(rune(r))
+	return escape.ReplaceAllStringFunc(text, func(codes string) string {
+		var units []uint16
+		for ; codes != ""; codes = codes[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(codes[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
 	})
 }
 
@@ -170,8 +175,8 @@ func (w *Workbook) value(stored storedCell) (data.Cell, error) {
 		return data.TextCell(stored.Inline.String()), nil
 	case stored.Type == "str" || stored.Type == "e" || stored.Type == "d": // a formula's text, an error such as #N/A, an ISO date
 		return data.TextCell(unescape(stored.Value)), nil
-	case stored.Value == "" && stored.Formula != nil:
-		return data.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel or LibreOffice and save it again")
+	case stored.Formula != nil && (stored.Value == "" || stored.Value == "0" && w.uncomputed):
+		return data.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it again")
 	case stored.Value == "":
 		return data.Cell{}, nil
 	case stored.Type == "b" && (stored.Value == "1" || stored.Value == "true"):

@@ -33,6 +33,8 @@ type Workbook struct {
 	strings  []string
 	styles   []numberStyle
 	from1904 bool
+	// XlsxWriter stores 0 as each formula's value, and asks Excel to compute them on opening.
+	uncomputed bool
 }
 
 type sheet struct {
@@ -110,6 +112,10 @@ func (w *Workbook) readOutline(part string, links links) error {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			Engine    string `xml:"calcId,attr"`
+			OnOpening bool   `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
@@ -120,6 +126,8 @@ func (w *Workbook) readOutline(part string, links links) error {
 		return err
 	}
 	w.from1904 = book.Properties.From1904
+	const xlsxWriter = "124519" // Programs that do compute may ask too.
+	w.uncomputed = book.Calculation.OnOpening && book.Calculation.Engine == xlsxWriter
 	worksheets := map[string]string{}
 	for _, l := range links {
 		if path.Base(l.Type) == "worksheet" {

@@ -101,6 +101,19 @@ func TestSharedStringsAndCachedFormulaValues(t *testing.T) {
 	expectLines(t, workbook(excelRows, excelStrings), "", "total|place", "2|東京", "#N/A|x", "|a\tb", "9007199254740993|")
 }
 
+func TestEscapedSurrogatesAreOneCharacter(t *testing.T) {
+	rows := `<row><c t="s"><v>0</v></c></row><row><c t="s"><v>1</v></c></row><row><c t="s"><v>2</v></c></row>`
+	shared := `<si><t>mood</t></si><si><t>_xD83D__xDE00_</t></si><si><t>_x005F_x0041_</t></si>`
+	expectLines(t, workbook(rows, shared), "", "mood", "😀", "_x0041_")
+}
+
+func TestXlsxWritersZerosAreNotTakenForValues(t *testing.T) {
+	if _, err := read(contentOf(t, "xlsxwriter.xlsx"), ""); err == nil || !strings.Contains(err.Error(), "row 2, column 2: a formula has never been computed") {
+		t.Errorf("got %v", err)
+	}
+	expectLines(t, workbook(`<row><c t="s"><v>0</v></c></row><row><c><f>1-1</f><v>0</v></c></row>`, excelStrings), "", "total", "0")
+}
+
 func TestDamageAndBombsAreRefusedCheaply(t *testing.T) {
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)

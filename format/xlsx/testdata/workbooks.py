@@ -40,3 +40,7 @@ formulas = book.create_sheet("Uncomputed")
 formulas.append(["a", "b"])
 formulas.append([1, "=A2*2"])
 book.save("sheets.xlsx")
+
+pd.DataFrame({"a": [1], "b": ["=A2*2"]}).to_excel(
+    "xlsxwriter.xlsx", index=False, engine="xlsxwriter"
+)
