@@ -84,6 +84,9 @@ func (w *World) start() error {
 	if tasks, _ := strconv.Atoi(os.Getenv("SLURM_STEP_NUM_TASKS")); tasks > 1 && size == 1 {
 		return fmt.Errorf("srun started %d tasks, but MPI sees one; pass srun --mpi=pmix, or use mpirun", tasks)
 	}
+	if tasks, _ := strconv.Atoi(os.Getenv("PMI_SIZE")); tasks > 1 && size == 1 {
+		return fmt.Errorf("the launcher of another MPI, such as MPICH, started %d processes, and Open MPI sees each alone; use Open MPI's mpirun", tasks)
+	}
 	places, err := w.Gather([]byte(place()))
 	if err == nil {
 		mine := string(places[rank])

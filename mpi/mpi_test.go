@@ -25,3 +25,19 @@ func TestAProcessWithNoLauncherIsToldOfOne(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+// Each process would otherwise train alone, and all would write the same file.
+func TestAnotherMPIsLauncherIsRefused(t *testing.T) {
+	if _, err := load(libraryName); err != nil {
+		t.Skip(err)
+	}
+	if joined.Load() {
+		t.Skip("a process can join only once")
+	}
+	t.Setenv("PMI_RANK", "0")
+	t.Setenv("PMI_SIZE", "2")
+	t.Setenv("OMPI_MCA_ess_singleton_isolated", "1") // no daemon is left behind
+	if _, err := Join(); err == nil || !strings.Contains(err.Error(), "started 2 processes") {
+		t.Errorf("the error is %v", err)
+	}
+}
