@@ -57,8 +57,8 @@ const (
 )
 
 func (c *Config) forTable(set sized) {
-	c.Ensemble, c.Activation, c.Init, c.InputScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
-	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, Waves
+	c.Ensemble, c.Activation, c.Initializer, c.LearnScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
+	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, ScheduleWaves
 	c.Dropout, c.WeightDecay = 0.1, 0.3
 	steps := 3000
 	if set.Task() == data.Classify {
@@ -80,7 +80,7 @@ func (c *Config) forTable(set sized) {
 
 func (c *Config) forPictures(set sized) {
 	c.Scale, c.Reserve = ScaleShared, typable(min(c.Reserve, 3000/float64(set.Rows())))
-	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, OneCycle, 0.15, 0.05
+	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, ScheduleOneCycle, 0.15, 0.05
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{2 * units, units}
 	c.limitWork(set, set.Inputs().Width(), pictureWork, 40)

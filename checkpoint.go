@@ -92,7 +92,7 @@ func (s *memberState) tensors(p *problem, member int, validated bool) (list []na
 //
 // Other rows or settings are refused by name, a setting with a [ConfigError], and the
 // trainer is left as it was. Epochs may change if no step so far depended on it: with
-// the Constant schedule, no Fade and no Reserve.
+// ScheduleConstant, no Fade and no Reserve.
 func (t *Trainer) Resume(r io.Reader) error {
 	if t.step > 0 || len(t.history.Loss) > 0 || t.anyAhead() {
 		return errors.New("the trainer has begun; resume on a new one")

@@ -65,7 +65,7 @@ func TestARunResumedAfterAnyEpochEndsWithTheSameBytes(t *testing.T) {
 	for name, c := range map[string]mlp.Config{
 		"auto":       auto,
 		"adam":       {Hidden: []int{9}, Epochs: 10, Batch: 16, Dropout: 0.2, Fade: true, L2: 1, BalanceClasses: true, Precision: mlp.BF16},
-		"sgd":        {Hidden: []int{9}, Epochs: 10, Optimizer: mlp.SGD, Schedule: mlp.Steps, Valid: irisSet()},
+		"sgd":        {Hidden: []int{9}, Epochs: 10, Optimizer: mlp.SGD, Schedule: mlp.ScheduleStep, Valid: irisSet()},
 		"nesterov":   {Hidden: []int{9}, Epochs: 10, Optimizer: mlp.Nesterov, Rate: 1, Patience: 2},
 		"perceptron": {Hidden: []int{}, Epochs: 10, Optimizer: mlp.SGD, Loss: mlp.PerceptronLoss, Batch: 1},
 	} {
@@ -82,7 +82,7 @@ func TestARunResumedAfterAnyEpochEndsWithTheSameBytes(t *testing.T) {
 
 func TestARunResumedInsideAnyEpochEndsWithTheSameBytes(t *testing.T) {
 	set := noiseSet(1, 4700, 2, 3) // with a row a step, each epoch reports twice
-	c := mlp.Config{Hidden: []int{3}, Batch: 1, Epochs: 5, Ensemble: 2, Reserve: 0.1, Calibrate: true, Dropout: 0.1, L2: 1, Schedule: mlp.Waves, Threads: 1}
+	c := mlp.Config{Hidden: []int{3}, Batch: 1, Epochs: 5, Ensemble: 2, Reserve: 0.1, Calibrate: true, Dropout: 0.1, L2: 1, Schedule: mlp.ScheduleWaves, Threads: 1}
 	var trainer *mlp.Trainer
 	var checkpoints [][]byte
 	watched := c
@@ -111,7 +111,7 @@ func TestEpochsMayChangeWhereNoStepDependedOnThem(t *testing.T) {
 		}
 	}
 	for want, c := range map[string]mlp.Config{
-		"cosine schedule": {Schedule: mlp.Cosine}, "reserved rows": {Reserve: 0.1}, "fading": {Fade: true, Dropout: 0.1}, "has reached epoch 5": {},
+		"cosine schedule": {Schedule: mlp.ScheduleCosine}, "reserved rows": {Reserve: 0.1}, "fading": {Fade: true, Dropout: 0.1}, "has reached epoch 5": {},
 	} {
 		c.Epochs = 5
 		checkpoint := stoppedAfter(t, 5, irisSet(), c)
@@ -144,12 +144,12 @@ func TestLBFGSResumesFromItsWeightsAndSaysSo(t *testing.T) {
 }
 
 func TestEverySettingThatDiffersIsNamed(t *testing.T) {
-	base := mlp.Config{Hidden: []int{3}, Epochs: 5, Schedule: mlp.Linear}
+	base := mlp.Config{Hidden: []int{3}, Epochs: 5, Schedule: mlp.ScheduleLinear}
 	checkpoint := stoppedAfter(t, 1, irisSet(), base)
 	others := reflect.ValueOf(mlp.Config{
-		Hidden: []int{4}, Activation: mlp.Tanh, NoBias: true, Init: mlp.InitZeros, Ensemble: 2, Scale: mlp.ScaleNone, Poly: 2, InputScale: true,
+		Hidden: []int{4}, Activation: mlp.Tanh, NoBias: true, Initializer: mlp.InitZeros, Ensemble: 2, Scale: mlp.ScaleNone, Poly: 2, LearnScale: true,
 		Loss: mlp.SquaredLoss, SumLoss: true, HuberDelta: 2, LabelSmoothing: 0.1, L2: 1, Dropout: 0.1, BalanceClasses: true,
-		ClassWeights: map[string]float64{irisSet().Classes()[0]: 2}, Optimizer: mlp.SGD, Rate: 0.1, Schedule: mlp.Cosine, Momentum: 0.5, Beta2: 0.5,
+		ClassWeights: map[string]float64{irisSet().Classes()[0]: 2}, Optimizer: mlp.SGD, Rate: 0.1, Schedule: mlp.ScheduleCosine, Momentum: 0.5, Beta2: 0.5,
 		WeightDecay: 0.1, LayerRates: true, Fade: true, Batch: 7, InOrder: true, Epochs: 6, Holdout: 0.2, Reserve: 0.2, Calibrate: true, Seed: 1,
 	})
 	for field, value := range others.Fields() {

@@ -60,21 +60,21 @@ const (
 	ScaleRamps    Scaling = "ramps"    // robust, plus piecewise-linear ramps between quantiles
 )
 
-// Init is how the first weights are drawn. Biases start at zero.
-type Init string
+// Initializer is how the first weights are drawn. Biases start at zero.
+type Initializer string
 
 // The initialisations.
 const (
 	// InitScaled is normal, with He's variance before ReLU and its relatives,
 	// LeCun's before SELU, and Glorot's elsewhere.
-	InitScaled Init = "scaled"
+	InitScaled Initializer = "scaled"
 	// InitQuiet is normal with variance 1/inputs, and zero in the last layer.
-	InitQuiet   Init = "quiet"
-	InitZeros   Init = "zeros"
-	InitUniform Init = "uniform" // in [0, 1)
+	InitQuiet   Initializer = "quiet"
+	InitZeros   Initializer = "zeros"
+	InitUniform Initializer = "uniform" // in [0, 1)
 )
 
-var inits = []Init{InitScaled, InitQuiet, InitZeros, InitUniform}
+var inits = []Initializer{InitScaled, InitQuiet, InitZeros, InitUniform}
 
 // Precision is what the factors of the products in a training step are rounded to.
 // Weights, sums and prediction stay float32. Where a precision would be no faster,

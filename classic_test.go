@@ -209,7 +209,7 @@ func TestOneUnitLearnsEveryGateButXORAndXNOR(t *testing.T) {
 		l := exampleLesson(t, gate, 0)
 		for seed := range uint64(5) {
 			c := l.preset("logistic")
-			c.Init, c.Seed = mlp.InitScaled, seed
+			c.Initializer, c.Seed = mlp.InitScaled, seed
 			if _, e := l.fit(c); separable {
 				l.expect(gate+": the accuracy", e.Score, 1, 0)
 			} else {

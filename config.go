@@ -19,10 +19,10 @@ const FullBatch = -1
 // or else "off". [Auto] and [Preset] return Configs to use or to adjust.
 type Config struct {
 	// The network.
-	Hidden     []int      `json:"hidden"`               // units in each hidden layer; nil is 100, and []int{} is none
-	Activation Activation `json:"activation,omitempty"` // ReLU
-	NoBias     bool       `json:"no_bias,omitempty"`
-	Init       Init       `json:"init,omitempty"` // InitScaled
+	Hidden      []int       `json:"hidden"`               // units in each hidden layer; nil is 100, and []int{} is none
+	Activation  Activation  `json:"activation,omitempty"` // ReLU
+	NoBias      bool        `json:"no_bias,omitempty"`
+	Initializer Initializer `json:"init,omitempty"` // InitScaled
 	// Start gives the first weights, and the defaults of Hidden, Activation and
 	// Loss. A trained model also brings its encoding and its classes.
 	Start    *Model `json:"-"`
@@ -31,9 +31,9 @@ type Config struct {
 	// The inputs.
 	Scale Scaling `json:"scale,omitempty"` // ScaleStandard
 	Poly  int     `json:"poly,omitempty"`  // adds every product of number columns up to this degree
-	// InputScale learns a factor for each input, which ends up in the first layer.
+	// LearnScale learns a factor for each input, which ends up in the first layer.
 	// It yields to L2, which large factors on small weights would evade.
-	InputScale bool `json:"input_scale,omitempty"`
+	LearnScale bool `json:"input_scale,omitempty"`
 
 	// The objective.
 	Loss           Loss    `json:"loss,omitempty"`        // softmax; sigmoid for two classes or labels; squared for values
@@ -52,7 +52,7 @@ type Config struct {
 	// The descent.
 	Optimizer   Optimizer `json:"optimizer,omitempty"`    // Adam
 	Rate        float64   `json:"rate,omitempty"`         // 0.001 for Adam, 0.01 for SGD
-	Schedule    Schedule  `json:"schedule,omitempty"`     // Constant
+	Schedule    Schedule  `json:"schedule,omitempty"`     // ScheduleConstant
 	Momentum    float64   `json:"momentum,omitempty"`     // 0 for SGD; 0.9 for Nesterov, and as Adam's β₁
 	Beta2       float64   `json:"beta2,omitempty"`        // Adam's; 0.999
 	WeightDecay float64   `json:"weight_decay,omitempty"` // each step multiplies the weights by 1 − rate·WeightDecay
@@ -71,7 +71,7 @@ type Config struct {
 	Patience int       `json:"patience,omitempty"` // epochs without a new best before stopping; implies a Holdout of 0.1
 	// Reserve is a Holdout that is given back. Its rows validate the first four fifths
 	// of the epochs. The last fifth goes on from the best of those on all rows, under
-	// the Schedule once more (OneCycle for Waves), at Rate·s^1.5 if the best came a
+	// the Schedule once more (ScheduleOneCycle for ScheduleWaves), at Rate·s^1.5 if the best came a
 	// share s of the way. It yields to Valid, Holdout and Patience, and is off
 	// with fewer than five epochs, with LBFGS and with PerceptronLoss.
 	Reserve float64 `json:"reserve,omitempty"`
@@ -109,8 +109,8 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Hidden == nil {
 		c.Hidden = []int{100}
 	}
-	c.Activation, c.Init, c.Scale = cmp.Or(c.Activation, ReLU), cmp.Or(c.Init, InitScaled), cmp.Or(c.Scale, ScaleStandard)
-	c.Optimizer, c.Schedule, c.Ensemble = cmp.Or(c.Optimizer, Adam), cmp.Or(c.Schedule, Constant), cmp.Or(c.Ensemble, 1)
+	c.Activation, c.Initializer, c.Scale = cmp.Or(c.Activation, ReLU), cmp.Or(c.Initializer, InitScaled), cmp.Or(c.Scale, ScaleStandard)
+	c.Optimizer, c.Schedule, c.Ensemble = cmp.Or(c.Optimizer, Adam), cmp.Or(c.Schedule, ScheduleConstant), cmp.Or(c.Ensemble, 1)
 	c.Loss = cmp.Or(c.Loss, defaultLoss(set.Task(), len(set.Classes())))
 	if c.Loss == HuberLoss {
 		c.HuberDelta = cmp.Or(c.HuberDelta, 1)
@@ -132,7 +132,7 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Patience > 0 && c.Valid == nil {
 		c.Holdout = cmp.Or(c.Holdout, 0.1)
 	}
-	c.InputScale = c.InputScale && c.L2 == 0
+	c.LearnScale = c.LearnScale && c.L2 == 0
 	c.Calibrate = c.Calibrate && (c.Loss == SoftmaxLoss || c.Loss == SigmoidLoss)
 	return c
 }
@@ -160,7 +160,7 @@ func (c Config) check() error {
 	lbfgs := c.Optimizer == LBFGS
 	const notForLBFGS = "does not apply to L-BFGS, which takes exact steps of its own over all rows; leave it out, or choose another optimizer"
 	return cmp.Or(
-		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Init", c.Init, inits),
+		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Initializer", c.Initializer, inits),
 		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
 		oneOf("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
 		oneOf("Optimizer", c.Optimizer, optimizers), oneOf("Schedule", c.Schedule, schedules),
@@ -176,7 +176,7 @@ func (c Config) check() error {
 		refuse(c.Valid != nil && c.Holdout > 0, "Holdout", "cannot go with a validation set of your own; give one of the two"),
 		refuse(lbfgs && c.Batch != FullBatch, "Batch", notForLBFGS), refuse(lbfgs && c.Dropout > 0, "Dropout", notForLBFGS),
 		refuse(lbfgs && c.Rate > 0, "Rate", notForLBFGS), refuse(lbfgs && c.WeightDecay > 0, "WeightDecay", notForLBFGS),
-		refuse(lbfgs && c.Schedule != Constant, "Schedule", notForLBFGS), refuse(lbfgs && c.Momentum > 0, "Momentum", notForLBFGS),
+		refuse(lbfgs && c.Schedule != ScheduleConstant, "Schedule", notForLBFGS), refuse(lbfgs && c.Momentum > 0, "Momentum", notForLBFGS),
 	)
 }
 

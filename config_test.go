@@ -17,7 +17,7 @@ func TestAnUnusableSettingIsNamed(t *testing.T) {
 		"Hidden":         {{Hidden: []int{4, 0}}, {Hidden: []int{-1}}, {Hidden: []int{1 << 30}}},
 		"Activation":     {{Activation: "ReLU"}},
 		"NoBias":         {{NoBias: true, Start: withBiases}},
-		"Init":           {{Init: "he"}},
+		"Initializer":    {{Initializer: "he"}},
 		"Ensemble":       {{Ensemble: -1}, {Ensemble: 1000}},
 		"Scale":          {{Scale: "log"}},
 		"Poly":           {{Poly: -1}, {Poly: 999}},
@@ -30,7 +30,7 @@ func TestAnUnusableSettingIsNamed(t *testing.T) {
 		"ClassWeights":   {{ClassWeights: map[string]float64{"rose": 2}}, {ClassWeights: map[string]float64{set.Classes()[0]: -1}}},
 		"Optimizer":      {{Optimizer: "rmsprop"}},
 		"Rate":           {{Rate: -0.1}, {Rate: nan}, {Rate: 1e300}, {Optimizer: mlp.LBFGS, Rate: 0.1}},
-		"Schedule":       {{Schedule: "cyclic"}, {Optimizer: mlp.LBFGS, Schedule: mlp.Cosine}},
+		"Schedule":       {{Schedule: "cyclic"}, {Optimizer: mlp.LBFGS, Schedule: mlp.ScheduleCosine}},
 		"Momentum":       {{Momentum: 1}, {Optimizer: mlp.LBFGS, Momentum: 0.9}},
 		"Beta2":          {{Beta2: 1}},
 		"WeightDecay":    {{WeightDecay: -1}, {Optimizer: mlp.LBFGS, WeightDecay: 0.1}},
@@ -80,8 +80,8 @@ func TestSettingsThatDoNotSuitTheDataAreRefused(t *testing.T) {
 
 func TestTheZeroConfigMeansTheDocumentedDefaults(t *testing.T) {
 	want := mlp.Config{
-		Hidden: []int{100}, Activation: mlp.ReLU, Init: mlp.InitScaled, Ensemble: 1, Scale: mlp.ScaleStandard, Loss: mlp.SoftmaxLoss,
-		Optimizer: mlp.Adam, Rate: 0.001, Schedule: mlp.Constant, Momentum: 0.9, Beta2: 0.999, Batch: 128, Epochs: 1500,
+		Hidden: []int{100}, Activation: mlp.ReLU, Initializer: mlp.InitScaled, Ensemble: 1, Scale: mlp.ScaleStandard, Loss: mlp.SoftmaxLoss,
+		Optimizer: mlp.Adam, Rate: 0.001, Schedule: mlp.ScheduleConstant, Momentum: 0.9, Beta2: 0.999, Batch: 128, Epochs: 1500,
 	}
 	if got := sure(trainerOf(t, irisSet(), mlp.Config{}).Model()).Config(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

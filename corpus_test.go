@@ -169,14 +169,14 @@ func TestWhatNeedsAllRowsAtOnceIsRefusedAndLeavesNoCache(t *testing.T) {
 
 func TestRanksTrainAsOneProcessOnTheSameBatches(t *testing.T) {
 	lines := pointLines(1501) // the last step has one row, and so some ranks have none
-	c := mlp.Config{Hidden: []int{70, 50}, Activation: mlp.Tanh, InOrder: true, Batch: 50, Epochs: 2, Optimizer: mlp.AdamW, InputScale: true, Ensemble: 2, Threads: 1}
+	c := mlp.Config{Hidden: []int{70, 50}, Activation: mlp.Tanh, InOrder: true, Batch: 50, Epochs: 2, Optimizer: mlp.AdamW, LearnScale: true, Ensemble: 2, Threads: 1}
 	want := fitted(t, pointSet(lines), c)
 	for size := 2; size <= 3; size++ {
 		inRanks(size, filesOf(pointsHeader, lines), func(_ int, f mlp.Files) { wantSameWeights(t, sure(fitFiles(t, f, c)), want) })
 	}
 
 	// With whole files a batch is a run from each in turn, which fixes the dropout too.
-	c.InputScale, c.Dropout, c.L2, lines = false, 0.2, 2, lines[:1500]
+	c.LearnScale, c.Dropout, c.L2, lines = false, 0.2, 2, lines[:1500]
 	var parts [2][]string
 	for batch := range slices.Chunk(lines, 50) {
 		parts[0], parts[1] = append(parts[0], batch[:40]...), append(parts[1], batch[40:]...)
@@ -222,6 +222,8 @@ func TestRanksStopTogetherAndRefuseToDiffer(t *testing.T) {
 type unsharedDevice struct{}
 
 func (unsharedDevice) String() string { return "reference" }
+
+func (unsharedDevice) Name() (string, error) { return "", nil }
 
 func (unsharedDevice) NewEngine(spec engine.Spec) (engine.Engine, error) { return ref.New(spec), nil }
 

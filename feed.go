@@ -17,7 +17,7 @@ import (
 // one with a new class is refused, and changes nothing. If there are validation rows
 // they are measured after each call, and [Trainer.Model] gives the best so far.
 //
-// A stream has no known end, so the Config must have the Constant schedule, no Fade
+// A stream has no known end, so the Config must have ScheduleConstant, no Fade
 // and no Reserve, and not LBFGS. If ctx ends, the steps taken until then remain.
 func (t *Trainer) Feed(ctx context.Context, set *data.Set) (e Epoch, err error) {
 	p, h := t.problem, &t.history
@@ -48,7 +48,7 @@ func (t *Trainer) Feed(ctx context.Context, set *data.Set) (e Epoch, err error) 
 func (c *Config) checkFeeding() error {
 	const noEnd = "needs a run of known length, which new batches do not have; change it, and give Config.Start to keep a model's weights"
 	return cmp.Or(
-		refuse(c.Schedule != Constant, "Schedule", "%q "+noEnd, c.Schedule), refuse(c.Fade, "Fade", noEnd), refuse(c.Reserve > 0, "Reserve", noEnd),
+		refuse(c.Schedule != ScheduleConstant, "Schedule", "%q "+noEnd, c.Schedule), refuse(c.Fade, "Fade", noEnd), refuse(c.Reserve > 0, "Reserve", noEnd),
 		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, which needs all rows at once; choose another to feed batches"),
 	)
 }

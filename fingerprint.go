@@ -179,7 +179,7 @@ func (run *savedRun) allowsEpochs(c Config) error {
 	}
 	return cmp.Or(
 		because(run.History.Stop == StopFed, "it has gone on to new batches"),
-		because(c.Schedule != Constant, fmt.Sprintf("the %s schedule spread the rates so far over that many", c.Schedule)),
+		because(c.Schedule != ScheduleConstant, fmt.Sprintf("the %s schedule spread the rates so far over that many", c.Schedule)),
 		because(c.Reserve > 0 || saved.Reserve > 0, "the epoch in which the reserved rows join depends on that"),
 		because(c.Fade, "the fading of dropout and weight decay depends on that"),
 		refuse(c.Epochs != saved.Epochs && c.Epochs < begun, "Epochs", "is %d, but the checkpoint has reached epoch %d; give at least that", c.Epochs, begun),

@@ -50,7 +50,7 @@ func TestEachTaskIsLearnedWellEnoughForNewRows(t *testing.T) {
 		{"counts", data.Regress, mlp.PoissonLoss, 1, func(a, _ float64) []float64 { return []float64{math.Round(math.Exp(2 + a/2))} }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			model := fitted(t, planeSet(1, c.task, c.targets), mlp.Config{Hidden: []int{32}, Loss: c.loss, Rate: 0.03, Schedule: mlp.Cosine, Batch: 32, Epochs: 60})
+			model := fitted(t, planeSet(1, c.task, c.targets), mlp.Config{Hidden: []int{32}, Loss: c.loss, Rate: 0.03, Schedule: mlp.ScheduleCosine, Batch: 32, Epochs: 60})
 			e := sure(model.Evaluate(planeSet(2, c.task, c.targets)))
 			quality := e.Score
 			if c.task == data.Regress {
@@ -67,7 +67,7 @@ func TestTheModelsBytesDoNotDependOnTheThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	set := noiseSet(1, 600, 70, 4)
 	for _, c := range []mlp.Config{
-		{Hidden: []int{200, 90}, Batch: 250, Dropout: 0.2, InputScale: true, Holdout: 0.1, Epochs: 2},
+		{Hidden: []int{200, 90}, Batch: 250, Dropout: 0.2, LearnScale: true, Holdout: 0.1, Epochs: 2},
 		{Hidden: []int{200, 90}, Batch: 250, L2: 1, Epochs: 2},
 		{Hidden: []int{40}, Ensemble: 4, Reserve: 0.1, Calibrate: true, Epochs: 5},
 		{Hidden: []int{130}, Optimizer: mlp.LBFGS, Epochs: 2},
@@ -90,8 +90,8 @@ func TestTheSeedDecidesTheWeightsAndTheOrderOfRows(t *testing.T) {
 		return !reflect.DeepEqual(first.Layers(), fitted(t, irisSet(), c).Layers())
 	}
 	weights := differ(mlp.Config{InOrder: true})
-	order := differ(mlp.Config{Hidden: []int{}, Init: mlp.InitZeros})
-	neither := differ(mlp.Config{Hidden: []int{}, Init: mlp.InitZeros, InOrder: true})
+	order := differ(mlp.Config{Hidden: []int{}, Initializer: mlp.InitZeros})
+	neither := differ(mlp.Config{Hidden: []int{}, Initializer: mlp.InitZeros, InOrder: true})
 	if !weights || !order || neither {
 		t.Errorf("another seed matters with drawn weights: %t; with shuffling: %t; with neither: %t", weights, order, neither)
 	}
@@ -114,15 +114,15 @@ func TestFirstWeightsHaveTheirDocumentedSpread(t *testing.T) {
 		{mlp.Config{Activation: mlp.ReLU}, 2.0 / in},
 		{mlp.Config{Activation: mlp.SELU}, 1.0 / in},
 		{mlp.Config{Activation: mlp.Tanh}, 2.0 / (in + units)},
-		{mlp.Config{Init: mlp.InitQuiet}, 1.0 / in},
-		{mlp.Config{Init: mlp.InitUniform}, 1.0 / 3},
+		{mlp.Config{Initializer: mlp.InitQuiet}, 1.0 / in},
+		{mlp.Config{Initializer: mlp.InitUniform}, 1.0 / 3},
 	} {
 		c.config.Hidden = []int{units}
 		squares := 0.0
 		for _, w := range slices.Concat(sure(trainerOf(t, noiseSet(1, 9, in, 3), c.config).Model()).Layers()[0].Weights...) {
 			squares += float64(w * w)
 		}
-		wantNear(t, fmt.Sprint("the ratio for ", c.config.Activation, c.config.Init), squares/(in*units)/c.meanSquare, 1, 0.06)
+		wantNear(t, fmt.Sprint("the ratio for ", c.config.Activation, c.config.Initializer), squares/(in*units)/c.meanSquare, 1, 0.06)
 	}
 }
 
@@ -177,7 +177,7 @@ func TestAnEnsembleAveragesTheSumsOfDifferentMembers(t *testing.T) {
 
 func TestWhatIsSavedIsWhatWasTrained(t *testing.T) {
 	// The objective is measured by the engine, before the input scale is folded away.
-	for _, c := range []mlp.Config{{InputScale: true, LayerRates: true, Dropout: 0.3}, {L2: 0.5, Poly: 2}} {
+	for _, c := range []mlp.Config{{LearnScale: true, LayerRates: true, Dropout: 0.3}, {L2: 0.5, Poly: 2}} {
 		c.Epochs = 10
 		model := fitted(t, irisSet(), c)
 		wantNear(t, "the cost", sure(model.Evaluate(irisSet())).Cost(c.L2), model.History().Objective, 1e-5)
@@ -219,7 +219,7 @@ func TestEveryPresetTrains(t *testing.T) {
 }
 
 func TestBackpropagationPassesItsOwnCheck(t *testing.T) {
-	for _, c := range []mlp.Config{{L2: 2}, {InputScale: true}} {
+	for _, c := range []mlp.Config{{L2: 2}, {LearnScale: true}} {
 		c.Hidden, c.Activation, c.Dropout = []int{6, 5}, mlp.GELU, 0.2
 		check := sure(mlp.CheckGradient(t.Context(), irisSet(), c))
 		if !check.Passed || check.Difference == 0 || len(check.Derivatives) < 3*12 {

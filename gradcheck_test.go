@@ -27,8 +27,8 @@ func TestTheGradientCheckCatchesAFaultInAnyLayer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, init := range []Init{InitScaled, InitQuiet} {
-		p, err := newProblem(set, Config{Hidden: []int{8, 8}, Activation: Sigmoid, Init: init, InputScale: true})
+	for _, init := range []Initializer{InitScaled, InitQuiet} {
+		p, err := newProblem(set, Config{Hidden: []int{8, 8}, Activation: Sigmoid, Initializer: init, LearnScale: true})
 		if err != nil {
 			t.Fatal(err)
 		}

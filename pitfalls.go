@@ -25,7 +25,7 @@ func (c *Config) checkNetwork(layers []engine.Layer) error {
 // pitfalls returns a notice for each setting that will run, but may not learn or does nothing.
 func (p *problem) pitfalls() (notices []string) {
 	c := &p.config
-	if c.Init == InitZeros && c.Start == nil && len(c.Hidden) > 0 {
+	if c.Initializer == InitZeros && c.Start == nil && len(c.Hidden) > 0 {
 		notices = append(notices, "hidden units that start from zeros all stay alike, and may never move; --initializer scaled sets them apart")
 	}
 	if c.Start != nil && p.valid != nil && c.Valid == nil {

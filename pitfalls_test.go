@@ -25,8 +25,8 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 		{small, mlp.Config{Optimizer: mlp.LBFGS, Scale: mlp.ScaleNone, Poly: 2}, "reach 2500, so L-BFGS"},
 		{small, mlp.Config{Optimizer: mlp.LBFGS, Scale: mlp.ScaleNone}, ""},
 		{large, mlp.Config{Optimizer: mlp.LBFGS}, ""},
-		{small, mlp.Config{Init: mlp.InitZeros}, "start from zeros"},
-		{small, mlp.Config{Init: mlp.InitZeros, Hidden: []int{}}, ""},
+		{small, mlp.Config{Initializer: mlp.InitZeros}, "start from zeros"},
+		{small, mlp.Config{Initializer: mlp.InitZeros, Hidden: []int{}}, ""},
 		{irisSet(), mlp.Config{Start: trained, Holdout: 0.2}, "the held-out score will be too high"},
 		{irisSet(), mlp.Config{Start: trained}, ""},
 		{small, mlp.Config{Dropout: 0.5, Hidden: []int{}}, "dropout has no effect"},
@@ -41,7 +41,7 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 }
 
 func TestTheObjectiveIsTheSavedModelsCost(t *testing.T) {
-	m := fitted(t, irisSet(), mlp.Config{InputScale: true, L2: 5, Rate: 0.1, Epochs: 10})
+	m := fitted(t, irisSet(), mlp.Config{LearnScale: true, L2: 5, Rate: 0.1, Epochs: 10})
 	wantNear(t, "the objective", m.History().Objective, sure(m.Evaluate(irisSet())).Cost(5), 1e-5)
 }
 

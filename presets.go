@@ -25,9 +25,9 @@ func Presets() []string {
 // The last three have no biases, and take 1000 full-batch steps on the loss summed
 // over rows. Their rates suit about 200 rows, and diverge on many more.
 func Preset(name string, set *data.Set) (Config, error) {
-	summed := func(hidden []int, init Init, loss Loss, rate float64) Config {
+	summed := func(hidden []int, init Initializer, loss Loss, rate float64) Config {
 		return Config{
-			Hidden: hidden, Activation: ReLU, NoBias: true, Init: init, Scale: ScaleNone,
+			Hidden: hidden, Activation: ReLU, NoBias: true, Initializer: init, Scale: ScaleNone,
 			Loss: loss, SumLoss: true, Optimizer: SGD, Rate: rate, Batch: FullBatch, Epochs: 1000,
 		}
 	}
@@ -39,10 +39,10 @@ func Preset(name string, set *data.Set) (Config, error) {
 	case "course":
 		return Config{Hidden: []int{25}, Activation: Sigmoid, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS}, nil
 	case "logistic":
-		return Config{Hidden: []int{}, Activation: Sigmoid, Init: InitZeros, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS, Epochs: 5000}, nil
+		return Config{Hidden: []int{}, Activation: Sigmoid, Initializer: InitZeros, Scale: ScaleNone, Loss: SigmoidLoss, Optimizer: LBFGS, Epochs: 5000}, nil
 	case "perceptron":
 		return Config{
-			Hidden: []int{}, Init: InitZeros, Scale: ScaleNone, Loss: PerceptronLoss,
+			Hidden: []int{}, Initializer: InitZeros, Scale: ScaleNone, Loss: PerceptronLoss,
 			Optimizer: SGD, Rate: 1, Batch: 1, InOrder: true, Epochs: 1000,
 		}, nil
 	case "linear-squared":

@@ -108,7 +108,7 @@ func (p *problem) plan() error {
 	if p.target.Task == data.Classify && outputs == 2 && !unitEach && (c.Loss == SigmoidLoss || c.Loss == PerceptronLoss) {
 		outputs = 1
 	}
-	n, in := engine.Network{InputScale: c.InputScale}, p.inputs.Width()
+	n, in := engine.Network{InputScale: c.LearnScale}, p.inputs.Width()
 	for _, units := range c.Hidden {
 		n.Layers = append(n.Layers, engine.Layer{In: in, Out: units, Bias: !c.NoBias, Activation: engine.Activation(c.Activation)})
 		in = units

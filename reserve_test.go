@@ -23,7 +23,7 @@ func finish(t *testing.T, trainer *mlp.Trainer) {
 
 func TestAReserveIsAHoldOutUntilItJoins(t *testing.T) {
 	set := noiseSet(1, 200, 5, 3)
-	c := mlp.Config{Hidden: []int{16}, Scale: mlp.ScaleNone, Schedule: mlp.Waves, Batch: 16, Epochs: 20, Holdout: 0.25}
+	c := mlp.Config{Hidden: []int{16}, Scale: mlp.ScaleNone, Schedule: mlp.ScheduleWaves, Batch: 16, Epochs: 20, Holdout: 0.25}
 	held := fitted(t, set, c)
 	var last mlp.Progress
 	c.Epochs, c.Holdout, c.Reserve, c.Progress = 25, 0, 0.25, func(p mlp.Progress) { last = p }
@@ -61,7 +61,7 @@ func TestReservedRowsAreTrainedOnInTheEnd(t *testing.T) {
 	}
 	set := sure(data.NewValueSet(inputs, rows, values))
 	for _, batch := range []int{7, mlp.FullBatch} {
-		c := mlp.Config{Hidden: []int{}, NoBias: true, Init: mlp.InitZeros, Scale: mlp.ScaleNone, Batch: batch, Epochs: 10, Reserve: 0.2}
+		c := mlp.Config{Hidden: []int{}, NoBias: true, Initializer: mlp.InitZeros, Scale: mlp.ScaleNone, Batch: batch, Epochs: 10, Reserve: 0.2}
 		if answers := outputsOf(fitted(t, set, c), inputs...); slices.Min(answers) <= 0 {
 			t.Errorf("batch %d: some rows were never met: %v", batch, answers)
 		}

@@ -7,34 +7,34 @@ type Schedule string
 
 // The schedules, as factors on Config.Rate while t goes from 0 to 1.
 const (
-	Constant Schedule = "constant"
-	Linear   Schedule = "linear"    // 1 − t
-	Cosine   Schedule = "cosine"    // ½(1 + cos πt)
-	Steps    Schedule = "step"      // 1; a tenth from t = ½; a hundredth from t = ¾
-	OneCycle Schedule = "one-cycle" // a linear rise over the first tenth, then Cosine
-	Waves    Schedule = "waves"     // ½(1 − cos 2π·log₂(1+15t)): four ever longer waves
+	ScheduleConstant Schedule = "constant"
+	ScheduleLinear   Schedule = "linear"    // 1 − t
+	ScheduleCosine   Schedule = "cosine"    // ½(1 + cos πt)
+	ScheduleStep     Schedule = "step"      // 1; a tenth from t = ½; a hundredth from t = ¾
+	ScheduleOneCycle Schedule = "one-cycle" // a linear rise over the first tenth, then ScheduleCosine
+	ScheduleWaves    Schedule = "waves"     // ½(1 − cos 2π·log₂(1+15t)): four ever longer waves
 )
 
-var schedules = []Schedule{Constant, Linear, Cosine, Steps, OneCycle, Waves}
+var schedules = []Schedule{ScheduleConstant, ScheduleLinear, ScheduleCosine, ScheduleStep, ScheduleOneCycle, ScheduleWaves}
 
 // factor returns the share of the full rate at a step, counted from 0.
 func (s Schedule) factor(step, steps int) float64 {
 	t := float64(step) / float64(steps)
 	middle := (float64(step) + 0.5) / float64(steps) // for curves that start at 0
 	switch s {
-	case Linear:
+	case ScheduleLinear:
 		return 1 - t
-	case Cosine:
+	case ScheduleCosine:
 		return halfCosine(t)
-	case Steps:
+	case ScheduleStep:
 		return []float64{1, 1, 0.1, 0.01}[int(4*t)]
-	case OneCycle:
+	case ScheduleOneCycle:
 		const rise = 0.1
 		if middle < rise {
 			return middle / rise
 		}
 		return halfCosine((middle - rise) / (1 - rise))
-	case Waves:
+	case ScheduleWaves:
 		return 1 - halfCosine(2*math.Log2(1+15*middle))
 	}
 	return 1

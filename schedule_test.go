@@ -31,12 +31,12 @@ func TestRatesFollowTheirSchedules(t *testing.T) {
 	const steps, rate = 40, 0.5
 	const half = 0.5 / steps // curves that start at 0 are read in the middle of a step
 	for schedule, formula := range map[mlp.Schedule]func(t float64) float64{
-		mlp.Constant: func(float64) float64 { return 1 },
-		mlp.Linear:   func(t float64) float64 { return 1 - t },
-		mlp.Cosine:   func(t float64) float64 { return (1 + math.Cos(math.Pi*t)) / 2 },
-		mlp.Steps:    func(t float64) float64 { return math.Pow(0.1, oneIf(t >= 0.5)+oneIf(t >= 0.75)) },
-		mlp.Waves:    func(t float64) float64 { return (1 - math.Cos(2*math.Pi*math.Log2(1+15*(t+half)))) / 2 },
-		mlp.OneCycle: func(t float64) float64 {
+		mlp.ScheduleConstant: func(float64) float64 { return 1 },
+		mlp.ScheduleLinear:   func(t float64) float64 { return 1 - t },
+		mlp.ScheduleCosine:   func(t float64) float64 { return (1 + math.Cos(math.Pi*t)) / 2 },
+		mlp.ScheduleStep:     func(t float64) float64 { return math.Pow(0.1, oneIf(t >= 0.5)+oneIf(t >= 0.75)) },
+		mlp.ScheduleWaves:    func(t float64) float64 { return (1 - math.Cos(2*math.Pi*math.Log2(1+15*(t+half)))) / 2 },
+		mlp.ScheduleOneCycle: func(t float64) float64 {
 			if t += half; t < 0.1 {
 				return 10 * t
 			}

@@ -67,8 +67,8 @@ func (p *problem) pace(s stage, step, kept int) (rate, fade float64) {
 	c := &p.config
 	rate, fade = c.Rate*c.Schedule.factor(step, s.steps()), fading(step, s.steps())
 	if s.firstEpoch > 0 {
-		if c.Schedule == Waves {
-			rate = c.Rate * OneCycle.factor(step, s.steps())
+		if c.Schedule == ScheduleWaves {
+			rate = c.Rate * ScheduleOneCycle.factor(step, s.steps())
 		}
 		reached := float64(kept) / float64(s.firstEpoch)
 		rate, fade = rate*reached*math.Sqrt(reached), fading(kept, s.firstEpoch)

@@ -23,10 +23,10 @@ func (p *problem) firstParams(member int, random *rand.Rand) ([]float32, error) 
 		return params, p.config.Start.copyInto(p.spec.Network, groups, member)
 	}
 	for l, layer := range p.spec.Layers {
-		deviation := p.config.Init.deviation(layer, l > 0 && l == len(p.spec.Layers)-1)
+		deviation := p.config.Initializer.deviation(layer, l > 0 && l == len(p.spec.Layers)-1)
 		for i := range groups.Weights[l] {
 			switch {
-			case p.config.Init == InitUniform:
+			case p.config.Initializer == InitUniform:
 				groups.Weights[l][i] = random.Float32()
 			case deviation > 0:
 				groups.Weights[l][i] = float32(deviation * random.NormFloat64())
@@ -36,7 +36,7 @@ func (p *problem) firstParams(member int, random *rand.Rand) ([]float32, error) 
 	return params, nil
 }
 
-func (init Init) deviation(layer engine.Layer, afterHidden bool) float64 {
+func (init Initializer) deviation(layer engine.Layer, afterHidden bool) float64 {
 	in := float64(layer.In)
 	switch {
 	case init == InitZeros, init == InitQuiet && afterHidden:

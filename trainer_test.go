@@ -71,7 +71,7 @@ func TestWithoutPatienceEveryEpochRunsAndTheBestIsKept(t *testing.T) {
 
 func TestTrainingCarriesOnExactlyAfterABreakAndASnapshot(t *testing.T) {
 	for _, c := range []mlp.Config{
-		{Hidden: []int{9}, Dropout: 0.2, Schedule: mlp.Cosine, InputScale: true, Holdout: 0.2, Batch: 16, Rate: 0.3, Epochs: 6},
+		{Hidden: []int{9}, Dropout: 0.2, Schedule: mlp.ScheduleCosine, LearnScale: true, Holdout: 0.2, Batch: 16, Rate: 0.3, Epochs: 6},
 		{Hidden: []int{9}, Ensemble: 2, Holdout: 0.2, Calibrate: true, Epochs: 6},
 		{Hidden: []int{9}, Optimizer: mlp.LBFGS, Holdout: 0.2, Epochs: 6},
 	} {

@@ -9,7 +9,7 @@ import (
 	"github.com/mlp/mlp/cuda"
 )
 
-const card = cuda.Device(0)
+var card = cuda.Device(0)
 
 var (
 	gpuFrameworks = &environment{name: "gpu", variable: "MLP_BENCH_GPU_PYTHON", packages: []string{"jax", "jaxlib=*=*cuda*", "pytorch-gpu"}}

@@ -14,19 +14,22 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/gpu"
 )
 
-// A Device is a GPU, by the driver's number for it, as a value for mlp.Config.Device.
+// Device returns a GPU, by the driver's number for it, for mlp.Config.Device.
 // Training on one that cannot be used is an error, and never moves to the CPU.
-type Device int
+func Device(number int) mlp.Device { return device(number) }
+
+type device int
 
 // String returns "cuda:" and the number.
-func (d Device) String() string { return fmt.Sprintf("cuda:%d", int(d)) }
+func (d device) String() string { return fmt.Sprintf("cuda:%d", int(d)) }
 
 // Name returns the card's model, or the reason that it cannot be used.
-func (d Device) Name() (string, error) {
+func (d device) Name() (string, error) {
 	card, err := d.card()
 	if err != nil {
 		return "", err
@@ -34,8 +37,8 @@ func (d Device) Name() (string, error) {
 	return card.Name, nil
 }
 
-// NewEngine is for package mlp to call.
-func (d Device) NewEngine(spec engine.Spec) (engine.Engine, error) {
+// NewEngine implements engine.Maker.
+func (d device) NewEngine(spec engine.Spec) (engine.Engine, error) {
 	card, err := d.card()
 	if err != nil {
 		return nil, err
@@ -51,10 +54,10 @@ func (d Device) NewEngine(spec engine.Spec) (engine.Engine, error) {
 var opened = struct {
 	sync.Mutex
 	driver gpu.Library
-	cards  map[Device]*gpu.Card
-}{cards: map[Device]*gpu.Card{}}
+	cards  map[device]*gpu.Card
+}{cards: map[device]*gpu.Card{}}
 
-func (d Device) card() (_ *gpu.Card, err error) {
+func (d device) card() (_ *gpu.Card, err error) {
 	opened.Lock()
 	defer opened.Unlock()
 	if opened.driver == nil {

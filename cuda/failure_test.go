@@ -29,7 +29,7 @@ func TestAnUnusableCardSaysWhy(t *testing.T) {
 	for _, c := range []struct {
 		setting   string
 		value     int
-		device    Device
+		device    device
 		precision engine.Precision
 		want      string
 	}{

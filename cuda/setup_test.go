@@ -92,7 +92,7 @@ func (e emulator) card() *gpu.Card {
 // install makes the emulator the driver that a Device finds, until the test ends.
 func (e emulator) install() {
 	driver, cards := opened.driver, opened.cards
-	opened.driver, opened.cards = e.library, map[Device]*gpu.Card{}
+	opened.driver, opened.cards = e.library, map[device]*gpu.Card{}
 	e.t.Cleanup(func() { opened.driver, opened.cards = driver, cards })
 }
 
@@ -100,7 +100,7 @@ func (e emulator) install() {
 func onEachCard(t *testing.T, test func(*testing.T, *gpu.Card)) {
 	t.Run("emulated", func(t *testing.T) {
 		emulate(t).install()
-		card, err := Device(0).card()
+		card, err := device(0).card()
 		check(t, err)
 		test(t, card)
 	})
@@ -110,7 +110,7 @@ func onEachCard(t *testing.T, test func(*testing.T, *gpu.Card)) {
 // hardware skips the test if there is no GPU, unless MLP_GPU_REQUIRED is set.
 func hardware(t *testing.T) *gpu.Card {
 	t.Helper()
-	card, err := Device(0).card()
+	card, err := device(0).card()
 	if err != nil && os.Getenv("MLP_GPU_REQUIRED") == "" {
 		t.Skip(err)
 	}

@@ -65,7 +65,7 @@ func everyKindOfModel(t *testing.T) (all []trained) {
 		{"softmax", iris, mlp.Config{Hidden: []int{7, 5}, Rate: 0.05}},
 		{"course", iris, mlp.Config{Hidden: []int{5}, Activation: mlp.Sigmoid, Loss: mlp.SigmoidLoss, Rate: 0.05}},
 		{"no-bias", iris, mlp.Config{Hidden: []int{6}, NoBias: true, Loss: mlp.SquaredLoss, Scale: mlp.ScaleMinMax}},
-		{"ensemble", iris, mlp.Config{Hidden: []int{6, 5, 3}, Activation: mlp.Tanh, Ensemble: 3, InputScale: true}},
+		{"ensemble", iris, mlp.Config{Hidden: []int{6, 5, 3}, Activation: mlp.Tanh, Ensemble: 3, LearnScale: true}},
 		{"linear-ensemble", moons, mlp.Config{Hidden: []int{}, Ensemble: 2}},
 		{"values", must(sales().Values("price", "margin")), mlp.Config{Hidden: []int{8}, Ensemble: 2}},
 		{"values-no-bias", must(sales().Values("price")), mlp.Config{Hidden: []int{8}, NoBias: true}},

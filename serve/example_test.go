@@ -22,7 +22,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	server := serve.New(serve.Options{})
-	if err := server.Set("and", and); err != nil {
+	if err := server.SetModel("and", and); err != nil {
 		log.Fatal(err)
 	}
 	mux := http.NewServeMux()

@@ -39,9 +39,9 @@ type served struct {
 // A catalog is the models, sorted by name. It is replaced, never changed.
 type catalog []*served
 
-// Set serves a model under a name, in place of any that had it. Requests under way
+// SetModel serves a model under a name, in place of any that had it. Requests under way
 // finish on the model they started with.
-func (s *Server) Set(name string, model *mlp.Model) error {
+func (s *Server) SetModel(name string, model *mlp.Model) error {
 	if err := checkName(name); err != nil {
 		return err
 	}

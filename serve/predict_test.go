@@ -123,7 +123,7 @@ func TestARecordGivesTheSameBitsWithAndWithoutATable(t *testing.T) {
 func TestANumberThatStandsForMissingIsMissing(t *testing.T) {
 	table := sure(csvfile.Read(strings.NewReader("x,y\n1,1\n5,9\n3,2\n9,7\n"), csvfile.With(data.Options{Missing: []string{"5"}})))
 	server := New(Options{})
-	if err := server.Set("m", sure(mlp.Fit(t.Context(), sure(table.Values("y")), mlp.Config{Epochs: 2}))); err != nil {
+	if err := server.SetModel("m", sure(mlp.Fit(t.Context(), sure(table.Values("y")), mlp.Config{Epochs: 2}))); err != nil {
 		t.Fatal(err)
 	}
 	s := host(t, server)
@@ -177,7 +177,7 @@ func TestARowFarWiderThanTheModelIsRefused(t *testing.T) {
 
 func TestLongClassNamesCountTowardsTheAnswer(t *testing.T) {
 	server, long := New(Options{}), strings.Repeat("x", 1<<16)
-	must(t, server.Set("m", sure(mlp.NewModel(mlp.Weights{Classes: []string{"a", long}, Layers: []mlp.Layer{{Weights: [][]float32{{1}}}}}))))
+	must(t, server.SetModel("m", sure(mlp.NewModel(mlp.Weights{Classes: []string{"a", long}, Layers: []mlp.Layer{{Weights: [][]float32{{1}}}}}))))
 	host(t, server).post("/predict", strings.Repeat("1\n", 5000), asCSV).expect(t, 413, "256 MiB")
 }
 
@@ -196,7 +196,7 @@ func TestSurprisesAreNoticedOrRefused(t *testing.T) {
 func TestCSVAnswersAreSafeInASpreadsheet(t *testing.T) {
 	server := newServer(Options{})
 	formula := mlp.Weights{Classes: []string{"-1", "=1+1\x1b"}, Layers: []mlp.Layer{{Weights: [][]float32{{100}}}}}
-	if err := server.Set("formula", sure(mlp.NewModel(formula))); err != nil {
+	if err := server.SetModel("formula", sure(mlp.NewModel(formula))); err != nil {
 		t.Fatal(err)
 	}
 	s := host(t, server)
@@ -302,7 +302,7 @@ func TestLimitsAreExactAndNamed(t *testing.T) {
 	s.post("/predict", packed(full+" ", gzipped), "Content-Encoding: gzip").expect(t, 413, "32 MiB")
 	claim(t, s, 32<<20+1).reply().expect(t, 413, "32 MiB")
 
-	if err := server.Set("wide", sure(mlp.NewModel(mlp.Weights{Layers: []mlp.Layer{{Weights: [][]float32{make([]float32, 5000), make([]float32, 5000)}}}}))); err != nil {
+	if err := server.SetModel("wide", sure(mlp.NewModel(mlp.Weights{Layers: []mlp.Layer{{Weights: [][]float32{make([]float32, 5000), make([]float32, 5000)}}}}))); err != nil {
 		t.Fatal(err)
 	}
 	s.post("/models/wide/predict", rows(2001)).expect(t, 413, "at most 2000 rows")

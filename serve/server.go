@@ -51,7 +51,7 @@ type Server struct {
 	setting sync.Mutex
 }
 
-// New returns a Server with no models; [Server.Set] and [Server.Watch] add them.
+// New returns a Server with no models; [Server.SetModel] and [Server.Watch] add them.
 func New(options Options) *Server {
 	options.Queue = cmp.Or(max(options.Queue, 0), 1024)
 	options.Timeout = cmp.Or(max(options.Timeout, 0), 30*time.Second)

@@ -57,7 +57,7 @@ func TestItIsReadyOnceItHasAModel(t *testing.T) {
 	s.get("/v2/health/live").expect(t, 200, `"live":true`)
 	s.get("/readyz").expect(t, 503)
 	s.post("/predict", "[]").expect(t, 503, "no model")
-	if server.Set("a/b", sum(0)) == nil || server.Set("..", sum(0)) == nil || server.Set("a", nil) == nil || server.Set("a b", sum(0)) != nil {
+	if server.SetModel("a/b", sum(0)) == nil || server.SetModel("..", sum(0)) == nil || server.SetModel("a", nil) == nil || server.SetModel("a b", sum(0)) != nil {
 		t.Error("a bad name or model was taken, or a good one refused")
 	}
 	s.get("/v2/health/ready").expect(t, 200, `"ready":true`)

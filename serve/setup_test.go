@@ -78,7 +78,7 @@ func newServer(options Options, names ...string) *Server {
 	s := New(options)
 	for name, model := range models() {
 		if len(names) == 0 || name == names[0] {
-			if err := s.Set(name, model); err != nil {
+			if err := s.SetModel(name, model); err != nil {
 				panic(err)
 			}
 		}

@@ -62,7 +62,7 @@ func (s *Server) load(name, path string) error {
 	succeeded, failed := s.metrics.loaded.WithLabelValues(name, "ok"), s.metrics.loaded.WithLabelValues(name, "failed")
 	model, err := readModel(path)
 	if err == nil {
-		err = s.Set(name, model)
+		err = s.SetModel(name, model)
 	}
 	if err == nil {
 		succeeded.Inc()

@@ -46,8 +46,8 @@ type CrossValidation struct {
 	Score, Baseline, Loss Summary
 }
 
-// Summarise sums up any other figure of the folds' evaluations.
-func (cv *CrossValidation) Summarise(figure func(*mlp.Evaluation) float64) Summary {
+// Summary sums up any other figure of the folds' evaluations.
+func (cv *CrossValidation) Summary(figure func(*mlp.Evaluation) float64) Summary {
 	figures := make([]float64, len(cv.Folds))
 	for i, fold := range cv.Folds {
 		figures[i] = figure(fold.Evaluation)
@@ -79,9 +79,9 @@ func CrossValidate(ctx context.Context, set *data.Set, splits []data.Split, reci
 		}
 		cv.Folds = append(cv.Folds, Fold{split, evaluation})
 	}
-	cv.Score = cv.Summarise(func(e *mlp.Evaluation) float64 { return e.Score })
-	cv.Baseline = cv.Summarise(func(e *mlp.Evaluation) float64 { return e.Baseline })
-	cv.Loss = cv.Summarise(func(e *mlp.Evaluation) float64 { return e.Loss })
+	cv.Score = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Score })
+	cv.Baseline = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Baseline })
+	cv.Loss = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Loss })
 	return cv, nil
 }
 

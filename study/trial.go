@@ -9,7 +9,7 @@ import (
 )
 
 // rungs are the shares of the validated epochs at which a trial can be dropped.
-// They are where the second and third of mlp.Waves end, and the rate is least.
+// They are where the second and third of mlp.ScheduleWaves end, and the rate is least.
 var rungs = [...]float64{3.0 / 15, 7.0 / 15}
 
 // try runs a trial, and records it.

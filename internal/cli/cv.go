@@ -108,7 +108,7 @@ func (a *app) printCrossValidation(task data.Task, cv *study.CrossValidation) er
 	figures, result, deviations := foldFigures(task), object{"task": task}, object{}
 	header, mean, spread := []string{"fold", "trained", "tested"}, []string{"mean", "", ""}, []string{"std", "", ""}
 	for _, f := range figures {
-		s := cv.Summarise(f.of)
+		s := cv.Summary(f.of)
 		result[f.name], deviations[f.name] = s.Mean, s.Deviation
 		header, mean, spread = append(header, f.name), append(mean, decimals(s.Mean, 4)), append(spread, decimals(s.Deviation, 4))
 	}

@@ -94,7 +94,7 @@ func modelFacts(model *mlp.Model, parts *modelfile.Model) [][]string {
 	facts = append(facts, []string{"reads", reads}, []string{"network", describeNetwork(model)}, []string{"loss", string(model.Loss())})
 	h := model.History()
 	if h.Stop == "" {
-		return append(facts, []string{"training", "none: the weights were imported"})
+		return append(facts, []string{"training", "none: the weights were imported, or set by hand"})
 	}
 	return append(facts,
 		[]string{"training", fmt.Sprintf("%s on %s, validated on %s; stopped by: %s; kept epoch %d, with loss %.6g",

@@ -15,10 +15,10 @@ import (
 // repeat a default of the library's.
 func recipeFlags(c mlp.Config) []string {
 	omit(&c.Activation, mlp.ReLU)
-	omit(&c.Init, mlp.InitScaled)
+	omit(&c.Initializer, mlp.InitScaled)
 	omit(&c.Ensemble, 1)
 	omit(&c.Poly, 1)
-	omit(&c.Schedule, mlp.Constant)
+	omit(&c.Schedule, mlp.ScheduleConstant)
 	omit(&c.Optimizer, mlp.Adam)
 	omit(&c.Beta2, 0.999)
 	if c.Optimizer != mlp.SGD {

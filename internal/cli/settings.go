@@ -28,11 +28,11 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"hidden", "Hidden", layerSizes(&c.Hidden), "the `UNITS` in each hidden layer, such as 256,128, or none"},
 		{"activation", "Activation", choiceOf(&c.Activation, engine.Activations), "the hidden units' `FUNCTION`: " + listed(engine.Activations)},
 		{"no-bias", "NoBias", nil, "leave out the biases"},
-		{"initializer", "Init", word(&c.Init), "`METHOD`: how the first weights are drawn: scaled (He, LeCun or Glorot), quiet (last layer zero), zeros or uniform"},
+		{"initializer", "Initializer", word(&c.Initializer), "`METHOD`: how the first weights are drawn: scaled (He, LeCun or Glorot), quiet (last layer zero), zeros or uniform"},
 		{"ensemble", "Ensemble", atLeast(&c.Ensemble, 1), "train `N` networks and average them, in one model file"},
 		{"scale", "Scale", choiceOf(&c.Scale, encode.Scales), "`METHOD`: how numbers are scaled: " + listed(encode.Scales)},
 		{"poly", "Poly", atLeast(&c.Poly, 1), "add the products of number columns up to this `DEGREE`"},
-		{"learn-scale", "InputScale", nil, "learn a factor for each input"},
+		{"learn-scale", "LearnScale", nil, "learn a factor for each input"},
 	}, {
 		{"loss", "Loss", choiceOf(&c.Loss, engine.Losses), "`LOSS`: " + listed(engine.Losses)},
 		{"sum-loss", "SumLoss", nil, "sum the loss over a batch's rows instead of averaging it"},

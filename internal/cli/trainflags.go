@@ -133,8 +133,8 @@ func (t *trainFlags) adjust(c mlp.Config, set *data.Set) (_ mlp.Config, err erro
 
 // clearDisplaced drops the preset's settings that make sense only with one that a flag replaces.
 func (t *trainFlags) clearDisplaced(c *mlp.Config) {
-	if len(t.values.Hidden) > 0 && c.Init == mlp.InitZeros { // hidden units would never move
-		c.Init = ""
+	if len(t.values.Hidden) > 0 && c.Initializer == mlp.InitZeros { // hidden units would never move
+		c.Initializer = ""
 	}
 	if t.given("optimizer") && t.values.Optimizer != c.Optimizer {
 		c.Rate, c.Momentum, c.Beta2, c.WeightDecay, c.LayerRates = 0, 0, 0, 0, false
@@ -184,7 +184,7 @@ func (t *trainFlags) checkApplies(c mlp.Config) error {
 	switch {
 	case !adam && (t.given("beta2") || t.values.LayerRates):
 		return usagef("--beta2 and --layer-rates are Adam's, but the optimizer is %s; leave them out, or pass --optimizer adam", c.Optimizer)
-	case t.values.InputScale && c.L2 > 0:
+	case t.values.LearnScale && c.L2 > 0:
 		return usagef("--learn-scale cannot go with --l2, which its factors would evade; use --weight-decay, or leave one out")
 	case t.given("huber-delta") && cmp.Or(c.Loss, trained.Loss) != mlp.HuberLoss:
 		return usagef("--huber-delta needs --loss huber")

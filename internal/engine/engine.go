@@ -156,3 +156,8 @@ func (o Objective) RowFactor(batch int) float64 {
 	}
 	return 1 / float64(batch)
 }
+
+// A Maker is an mlp.Device that can train.
+type Maker interface {
+	NewEngine(Spec) (Engine, error)
+}

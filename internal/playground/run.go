@@ -201,7 +201,7 @@ func (r *run) modelFile(*http.Request, nothing) ([]byte, error) { return saved(r
 func (r *run) equivalent() mlp.Config {
 	c := r.config
 	c.Epochs = r.trainer.Config().Epochs
-	if r.epoch > 0 && !r.edited && r.stop == "" && c.Reserve == 0 && cmp.Or(c.Schedule, mlp.Constant) == mlp.Constant {
+	if r.epoch > 0 && !r.edited && r.stop == "" && c.Reserve == 0 && cmp.Or(c.Schedule, mlp.ScheduleConstant) == mlp.ScheduleConstant {
 		c.Epochs = r.epoch
 	}
 	return c
