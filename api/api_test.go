@@ -141,8 +141,15 @@ func (l *listing) text(t types.Type) string {
 	})
 }
 
-// nameless drops the names of a function's parameters and results, which may change.
+// nameless drops the names of parameters and results, which may change.
 func nameless(t types.Type) types.Type {
+	if i, ok := t.(*types.Interface); ok && i.IsMethodSet() && i.NumMethods() > 0 {
+		var methods []*types.Func
+		for m := range i.Methods() {
+			methods = append(methods, types.NewFunc(token.NoPos, m.Pkg(), m.Name(), nameless(m.Type()).(*types.Signature)))
+		}
+		return types.NewInterfaceType(methods, nil).Complete()
+	}
 	s, ok := t.(*types.Signature)
 	if !ok {
 		return t
