@@ -42,8 +42,7 @@ func (a answers) loss(temperature float64) (total float64) {
 		for j := range z {
 			z[j] /= temperature
 		}
-		loss, _ := ref.Loss(a.objective, z, targets)
-		total += weight * loss
+		total += weight * ref.RowLoss(a.objective, z, targets)
 	})
 	return total
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/ref"
 	"github.com/mlp/mlp/metrics"
 )
@@ -62,11 +61,11 @@ func (m *Model) Evaluate(set *data.Set) (*Evaluation, error) {
 		return nil, err
 	}
 
-	objective := engine.Objective{Loss: m.parts.Loss, Sum: m.parts.SumLoss, HuberDelta: m.parts.HuberDelta}
+	objective := m.parts.Objective()
 	counted, outputs := 0, m.Outputs()
 	for row := range e.Rows {
 		if targets := wanted(row); targets != nil {
-			loss, _ := ref.Loss(objective, ref.Widen(sums[row*outputs:][:outputs]), targets)
+			loss := ref.RowLoss(objective, ref.Widen(sums[row*outputs:][:outputs]), targets)
 			e.Loss, counted = e.Loss+loss, counted+1
 		}
 	}

@@ -79,36 +79,56 @@ func Link(link engine.Link, z []float64) []float64 {
 	return p
 }
 
-// Loss returns one row's loss for sums z and the given targets, and its
-// gradient with respect to z.
-func Loss(o engine.Objective, z, targets []float64) (loss float64, delta []float64) {
+// RowLoss returns one row's loss for sums z and the given targets.
+func RowLoss(o engine.Objective, z, targets []float64) (loss float64) {
 	a, b := o.TargetMap(len(z))
-	total := logSumExp(z)
-	delta = make([]float64, len(z))
+	var total float64
+	if o.Loss == engine.SoftmaxLoss {
+		total = logSumExp(z)
+	}
 	for j, v := range z {
 		t := a*targets[j] + b
 		switch o.Loss {
 		case engine.SoftmaxLoss:
 			loss += t * (total - v)
-			delta[j] = math.Exp(v-total) - t
 		case engine.SigmoidLoss:
-			loss += t*softplus(-v) + (1-t)*softplus(v)
-			delta[j] = sigmoid(v) - t
+			tail := softplus(-math.Abs(v)) // which softplus(v) and softplus(−v) share
+			loss += t*(max(-v, 0)+tail) + (1-t)*(max(v, 0)+tail)
 		case engine.SquaredLoss:
 			loss += (v - t) * (v - t)
-			delta[j] = 2 * (v - t)
 		case engine.HuberLoss:
-			delta[j] = max(-o.HuberDelta, min(o.HuberDelta, v-t))
-			loss += delta[j] * (v - t - delta[j]/2)
+			clipped := max(-o.HuberDelta, min(o.HuberDelta, v-t))
+			loss += clipped * (v - t - clipped/2)
 		case engine.PoissonLoss:
 			loss += math.Exp(v) - t*v
-			delta[j] = math.Exp(v) - t
 		case engine.PerceptronLoss:
 			if y := 2*t - 1; y*v <= 0 {
 				loss -= y * v
+			}
+		}
+	}
+	return loss
+}
+
+// Loss returns RowLoss, and its gradient with respect to z.
+func Loss(o engine.Objective, z, targets []float64) (loss float64, delta []float64) {
+	a, b := o.TargetMap(len(z))
+	delta = Link(o.Loss.Link(), z)
+	for j, v := range z {
+		t := a*targets[j] + b
+		switch o.Loss {
+		case engine.SoftmaxLoss, engine.SigmoidLoss, engine.PoissonLoss:
+			delta[j] -= t
+		case engine.SquaredLoss:
+			delta[j] = 2 * (v - t)
+		case engine.HuberLoss:
+			delta[j] = max(-o.HuberDelta, min(o.HuberDelta, v-t))
+		case engine.PerceptronLoss:
+			delta[j] = 0
+			if y := 2*t - 1; y*v <= 0 {
 				delta[j] = -y
 			}
 		}
 	}
-	return loss, delta
+	return RowLoss(o, z, targets), delta
 }
