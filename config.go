@@ -2,14 +2,10 @@ package mlp
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/engine"
 )
 
 // FullBatch is the Config.Batch that puts every row in each step.
@@ -17,6 +13,9 @@ const FullBatch = -1
 
 // Config says what to train and how. A zero field means the default beside it,
 // or else "off". [Auto] and [Preset] return Configs to use or to adjust.
+//
+// The command's flags have these names, except that Rate is --lr, Start is --init,
+// and BalanceClasses and ClassWeights are --class-weight.
 type Config struct {
 	// The network.
 	Hidden      []int       `json:"hidden"`               // units in each hidden layer; nil is 100, and []int{} is none
@@ -145,58 +144,4 @@ func defaultLoss(task data.Task, classes int) Loss {
 		return SoftmaxLoss
 	}
 	return SigmoidLoss
-}
-
-// A ConfigError is a setting that cannot be used, at all or for the task at hand.
-type ConfigError struct {
-	Field   string // of Config
-	Problem string
-}
-
-func (e *ConfigError) Error() string { return e.Field + " " + e.Problem }
-
-// check reports the first unusable setting of a Config that has its defaults.
-func (c Config) check() error {
-	lbfgs := c.Optimizer == LBFGS
-	const notForLBFGS = "does not apply to L-BFGS, which takes exact steps of its own over all rows; leave it out, or choose another optimizer"
-	return cmp.Or(
-		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Initializer", c.Initializer, inits),
-		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
-		oneOf("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
-		oneOf("Optimizer", c.Optimizer, optimizers), oneOf("Schedule", c.Schedule, schedules),
-		share("LabelSmoothing", c.LabelSmoothing), share("Dropout", c.Dropout), share("Holdout", c.Holdout),
-		share("Reserve", c.Reserve), share("Momentum", c.Momentum), share("Beta2", c.Beta2),
-		amount("Rate", c.Rate), amount("L2", c.L2), amount("WeightDecay", c.WeightDecay), amount("HuberDelta", c.HuberDelta),
-		amount("Ensemble", c.Ensemble), amount("Poly", c.Poly), amount("Epochs", c.Epochs),
-		amount("Patience", c.Patience), amount("Threads", c.Threads),
-		refuse(c.Poly > encode.MaxPoly, "Poly", "is %d; the limit is %d", c.Poly, encode.MaxPoly),
-		refuse(c.Epochs > maxEpochs, "Epochs", "is %d; the limit is %d", c.Epochs, maxEpochs),
-		refuse(slices.ContainsFunc(c.Hidden, func(n int) bool { return n < 1 }), "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
-		refuse(c.Batch < FullBatch, "Batch", "is %d; it must be a number of rows, or full", c.Batch),
-		refuse(c.Valid != nil && c.Holdout > 0, "Holdout", "cannot go with a validation set of your own; give one of the two"),
-		refuse(lbfgs && c.Batch != FullBatch, "Batch", notForLBFGS), refuse(lbfgs && c.Dropout > 0, "Dropout", notForLBFGS),
-		refuse(lbfgs && c.Rate > 0, "Rate", notForLBFGS), refuse(lbfgs && c.WeightDecay > 0, "WeightDecay", notForLBFGS),
-		refuse(lbfgs && c.Schedule != ScheduleConstant, "Schedule", notForLBFGS), refuse(lbfgs && c.Momentum > 0, "Momentum", notForLBFGS),
-	)
-}
-
-const maxEpochs = 10_000_000
-
-func refuse(when bool, field, format string, args ...any) error {
-	if !when {
-		return nil
-	}
-	return &ConfigError{field, fmt.Sprintf(format, args...)}
-}
-
-func oneOf[T ~string](field string, value T, choices []T) error {
-	return refuse(!slices.Contains(choices, value), field, "is %q; the choices are %v", value, choices)
-}
-
-func share(field string, value float64) error {
-	return refuse(!(value >= 0 && value < 1), field, "is %v; it must be at least 0 and less than 1", value)
-}
-
-func amount[T int | float64](field string, value T) error {
-	return refuse(!(value >= 0 && float64(value) <= math.MaxFloat32), field, "is %v; it must be a finite number, and not negative", value)
 }

@@ -1,6 +1,8 @@
 package mlp
 
 import (
+	"fmt"
+
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
@@ -27,4 +29,19 @@ func newEngine(device Device, spec engine.Spec) (engine.Engine, error) {
 		return nil, err
 	}
 	return cpu.New(spec, k), nil
+}
+
+// choosePrecision keeps a lower precision only where it gains speed.
+func (p *problem) choosePrecision() error {
+	c := &p.config
+	k, err := kernel.Chosen()
+	if err != nil || c.Precision == "" || c.Precision == F32 {
+		return err
+	}
+	if _, faster := k.Pairs(); c.Device == nil && (c.Precision != BF16 || !faster) {
+		p.notices = append(p.notices, fmt.Sprintf("%s would be no faster on this processor, so training uses f32", c.Precision))
+		c.Precision = F32
+	}
+	p.spec.Precision = engine.Precision(c.Precision)
+	return nil
 }

@@ -15,6 +15,10 @@
 //	answer, err := model.PredictRecord(map[string]any{"island": "Dream", "body_mass_g": 3750})
 //	err = model.Predict(out, rows) // flat numbers; no allocation
 //
+// Most programs need no more. [NewTrainer] steps through a fit, with checkpoints and
+// new batches; [Scan] trains on files that do not fit in memory; [NewModel] takes
+// weights that were made elsewhere.
+//
 // The same data, Config and seed give the same model, byte for byte, at any
 // number of threads, on the same build and kind of processor.
 package mlp

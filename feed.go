@@ -74,10 +74,8 @@ func (p *problem) newRows(set *data.Set) (rows engine.Rows, err error) {
 // descendOn takes an epoch of steps on n rows that stand in for the training rows.
 func (t *Trainer) descendOn(ctx context.Context, rows engine.Rows, n int) (loss float64, err error) {
 	p, total := t.problem, 0.0
-	s := stage{firstEpoch: len(t.history.Loss), epochs: 1, firstStep: t.step, rows: n, batch: min(p.config.Batch, n)}
-	if p.config.Batch == FullBatch {
-		s.batch = n
-	}
+	s := p.config.stageOver(n)
+	s.firstEpoch, s.epochs, s.firstStep = len(t.history.Loss), 1, t.step
 	for _, l := range t.learners {
 		own := l.order
 		defer func() { l.order, err = own, cmp.Or(err, l.engine.Load(engine.Train, p.parts[engine.Train])) }()
@@ -104,9 +102,8 @@ func (l *learner) runFed(s stage, first, end int) (float64, error) {
 	c := &l.config
 	l.steps = l.steps[:0]
 	for step := first; step < end; step++ {
-		rows := l.order[(step-s.firstStep)*s.batch:]
 		l.steps = append(l.steps, engine.Step{
-			Number: step, Rows: rows[:min(s.batch, len(rows))], Rate: c.Rate, Shrink: c.Rate * c.WeightDecay, Dropout: c.Dropout,
+			Number: step, Rows: l.batch(s, step-s.firstStep), Rate: c.Rate, Shrink: c.Rate * c.WeightDecay, Dropout: c.Dropout,
 		})
 	}
 	return l.engine.Run(l.steps)

@@ -3,7 +3,6 @@ package mlp
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/mlp/mlp/data"
@@ -148,40 +147,18 @@ func (d digests) same(saved digests, columns []string, part string) error {
 	return mismatch(d.Weights != saved.Weights, differ, "the weights", part)
 }
 
-// allows reports a setting under which the run would not have come to where it is.
-func (run *savedRun) allows(c Config) error {
-	saved := run.Config
-	for _, both := range []*Config{&c, &saved} { // two ways to say the same
-		both.Poly, both.Precision = max(1, both.Poly), cmp.Or(both.Precision, F32)
+// chain appends the digests of other rows.
+func (d *digests) chain(other digests) {
+	add := func(to *encode.Digest, from encode.Digest) {
+		to.Add(float64(from >> 32))
+		to.Add(float64(uint32(from)))
 	}
-	now, then := reflect.ValueOf(c), reflect.ValueOf(saved)
-	for i := range now.NumField() {
-		field := now.Type().Field(i)
-		// Epochs comes last, since its default follows the others. Too few switch Reserve off.
-		if field.Tag.Get("json") == "-" || field.Name == "Epochs" || field.Name == "Reserve" && c.Epochs != saved.Epochs {
-			continue
+	add(&d.Targets, other.Targets)
+	add(&d.Weights, other.Weights)
+	for i, digest := range other.Columns {
+		if i == len(d.Columns) {
+			d.Columns = append(d.Columns, 0)
 		}
-		if is, was := fmt.Sprint(now.Field(i)), fmt.Sprint(then.Field(i)); is != was {
-			return &ConfigError{field.Name, fmt.Sprintf("is %.200q, but the checkpoint's is %.200q; %s", is, was, wayToResume)}
-		}
+		add(&d.Columns[i], digest)
 	}
-	return run.allowsEpochs(c)
-}
-
-func (run *savedRun) allowsEpochs(c Config) error {
-	saved, begun := &run.Config, len(run.History.Loss)
-	if run.History.Stop == "" {
-		begun++
-	}
-	const tied = "is %d, but the checkpoint's is %d, and %s; resume with %[2]d, then start another run from the model (--init)"
-	because := func(when bool, reason string) error {
-		return refuse(when && c.Epochs != saved.Epochs, "Epochs", tied, c.Epochs, saved.Epochs, reason)
-	}
-	return cmp.Or(
-		because(run.History.Stop == StopFed, "it has gone on to new batches"),
-		because(c.Schedule != ScheduleConstant, fmt.Sprintf("the %s schedule spread the rates so far over that many", c.Schedule)),
-		because(c.Reserve > 0 || saved.Reserve > 0, "the epoch in which the reserved rows join depends on that"),
-		because(c.Fade, "the fading of dropout and weight decay depends on that"),
-		refuse(c.Epochs != saved.Epochs && c.Epochs < begun, "Epochs", "is %d, but the checkpoint has reached epoch %d; give at least that", c.Epochs, begun),
-	)
 }

@@ -36,7 +36,7 @@ type Derivative struct {
 // first moves the starting weights a little at random: zeros have gradients of
 // zero that would pass any check, and sit on the corners of ReLU.
 func CheckGradient(ctx context.Context, set *data.Set, c Config) (*GradientCheck, error) {
-	p, err := newProblem(set, c)
+	p, err := newProblem(set, c, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func TestTheGradientCheckCatchesAFaultInAnyLayer(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, init := range []Initializer{InitScaled, InitQuiet} {
-		p, err := newProblem(set, Config{Hidden: []int{8, 8}, Activation: Sigmoid, Initializer: init, LearnScale: true})
+		p, err := newProblem(set, Config{Hidden: []int{8, 8}, Activation: Sigmoid, Initializer: init, LearnScale: true}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

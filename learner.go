@@ -2,9 +2,7 @@ package mlp
 
 import (
 	"cmp"
-	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/ref"
@@ -151,40 +149,4 @@ func (l *learner) mistakes() (float64, error) {
 		}
 	}
 	return wrong, err
-}
-
-// weights returns the best or the latest parameters, with the last layer divided by
-// a temperature.
-func (l *learner) weights(best bool, temperature float64) ([]float32, error) {
-	err := l.export()
-	params := slices.Clone(l.params)
-	if best {
-		copy(params, l.best)
-	}
-	groups, last := engine.Split(l.spec.Network, params), len(l.spec.Layers)-1
-	for _, group := range [][]float32{groups.Weights[last], groups.Biases[last]} {
-		for i := range group {
-			group[i] /= float32(temperature)
-		}
-	}
-	return params, err
-}
-
-// objectiveAt returns the objective over some training rows at params. Training can go on afterwards.
-func (l *learner) objectiveAt(params []float32, rows []int32) (float64, error) {
-	before := errors.Join(l.export(), l.engine.Restore(engine.State{Params: params}))
-	total, err := l.engine.Forward(engine.Train, rows, nil)
-	after := l.engine.Restore(engine.State{Params: l.params})
-	return l.objective(total, len(rows)) + l.penalty(params), errors.Join(before, err, after)
-}
-
-// foldInputScale moves the learned input scale into the first layer, in place.
-func (p *problem) foldInputScale(params []float32) []float32 {
-	groups, units := engine.Split(p.spec.Network, params), p.spec.Layers[0].Out
-	for i, scale := range groups.InputScale {
-		for j := range units {
-			groups.Weights[0][i*units+j] *= scale
-		}
-	}
-	return params[:len(params)-len(groups.InputScale)]
 }

@@ -5,22 +5,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
 )
-
-// blame makes an error, if there is one, the fault of a setting.
-func blame(field string, err error) error {
-	return refuse(err != nil, field, "cannot be used: %v", err)
-}
-
-// checkNetwork names the setting that takes a network past a limit.
-func (c *Config) checkNetwork(layers []engine.Layer) error {
-	if err := modelfile.CheckNetwork(layers, 1); err != nil {
-		return blame("Hidden", err)
-	}
-	return blame("Ensemble", modelfile.CheckNetwork(layers, c.Ensemble))
-}
 
 // pitfalls returns a notice for each setting that will run, but may not learn or does nothing.
 func (p *problem) pitfalls() (notices []string) {

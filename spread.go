@@ -1,15 +1,10 @@
 package mlp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/shard"
@@ -104,158 +99,6 @@ func (p *problem) shareOfSample(share float64) float64 {
 	return share
 }
 
-// spill encodes this process's rows into the cache, the reserve last, and leaves a
-// smaller sample as train.
-func (p *problem) spill() error {
-	s, c := p.spread, &p.config
-	if s == nil {
-		return nil
-	}
-	const needsAll = "which needs all rows in the memory of one process; choose another, or give one file and more --memory"
-	if err := cmp.Or(
-		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, "+needsAll), refuse(c.Loss == PerceptronLoss, "Loss", "is the perceptron's, "+needsAll),
-	); err != nil {
-		return err
-	}
-	s.rowBytes = 4 * (p.inputs.Width() + p.train.Targets().Width() + 1)
-	classes := 1
-	if p.target.Task == data.Classify {
-		classes = p.target.Width()
-	}
-	s.totals.Counts, s.totals.Weights = make([]int, classes), make([]float64, classes)
-	held, reserve := map[shard.ID]bool{}, []int{}
-	for row := 0; c.Valid == nil && p.valid != nil && row < p.valid.Rows(); row++ {
-		held[s.summary.IDs[p.valid.SourceRow(row)]] = true
-		if c.Reserve > 0 && row%s.source.Group.Size() == s.source.Group.Rank() {
-			reserve = append(reserve, row)
-		}
-	}
-	options, format := s.chunkOptions()
-	err := s.source.Each(s.ctx, options, func(chunk shard.Chunk) error { return p.spillChunk(chunk, held, format) })
-	if s.totals.Rows[0] = s.cache.Rows; err == nil && len(reserve) > 0 {
-		err = p.spillSet(p.valid.Subset(reserve))
-	}
-	if s.totals.Rows[1] = s.cache.Rows; err != nil {
-		return err
-	}
-	p.train = p.train.Subset(evenRows(p.train.Rows(), rowsIn(s.memory/samplePart, s.rowBytes)))
-	return s.addUp()
-}
-
-// chunkOptions makes every chunk read its targets as the sample did, and returns how.
-func (c *Corpus) chunkOptions() (data.Options, data.Format) {
-	o, targets := c.files.Options, c.sample.Targets()
-	info := targets.Columns()[0]
-	switch task := c.sample.Task(); {
-	case task == data.Regress:
-		return o, data.Format{Kind: data.KindNumber, Grouped: true}
-	case task == data.Multilabel || targets.Width() > 1:
-		return o, data.Format{Kind: data.KindFlag}
-	case info.Format.Kind != data.KindNumber || info.Err != nil:
-		info.Format.Kind = data.KindCategory
-	}
-	o.Types = map[string]data.Kind{shard.Argument(targets, 0): info.Format.Kind}
-	maps.Copy(o.Types, c.files.Options.Types)
-	return o, info.Format
-}
-
-func (p *problem) spillChunk(chunk shard.Chunk, held map[shard.ID]bool, format data.Format) error {
-	s, lacking := p.spread, make([]bool, chunk.Rows())
-	var targets []string
-	for i := range s.sample.Targets().Width() {
-		targets = append(targets, shard.Argument(s.sample.Targets(), i))
-		if err := markMissing(lacking, chunk.Table, targets[i], format); err != nil {
-			return err
-		}
-	}
-	var rows []int
-	for row := range chunk.Rows() {
-		if !lacking[row] && !held[chunk.ID(row)] {
-			rows = append(rows, row)
-		}
-	}
-	for piece := range slices.Chunk(rows, rowsIn(s.memory/piecePart, s.rowBytes)) {
-		set, err := chunk.Subset(piece).Set(s.sample.Task(), targets...)
-		if err == nil {
-			err = p.spillWeighted(set)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func markMissing(missing []bool, t *data.Table, name string, format data.Format) error {
-	column, err := t.Find(name)
-	if err != nil {
-		return err
-	}
-	if format.Kind == data.KindCategory {
-		names, codes := t.Categories(column, format)
-		for row, code := range codes {
-			missing[row] = missing[row] || names[code] == ""
-		}
-		return nil
-	}
-	values, err := readNumbers(t, column, format)
-	for row, x := range values {
-		missing[row] = missing[row] || math.IsNaN(x)
-	}
-	return err
-}
-
-func readNumbers(t *data.Table, column int, format data.Format) ([]float64, error) {
-	read, err := t.Reader(column, format)
-	if err != nil {
-		return nil, err
-	}
-	values := make([]float64, t.Rows())
-	read(values, 0)
-	return values, nil
-}
-
-// spillWeighted is spillSet for rows whose weights are still a column.
-func (p *problem) spillWeighted(set *data.Set) error {
-	column := p.spread.files.Weight
-	if column == "" {
-		return p.spillSet(set)
-	}
-	set, taken, err := set.Take(column)
-	if err != nil {
-		return err
-	}
-	weights, err := readNumbers(taken, 0, data.Format{Kind: data.KindNumber})
-	// A whole set may not weigh nothing, but a piece of one may.
-	if err == nil && slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
-		set, err = set.WithWeights(weights)
-	}
-	if err != nil {
-		return err
-	}
-	return p.spillRows(set, weights)
-}
-
-func (p *problem) spillSet(set *data.Set) error { return p.spillRows(set, set.Weights()) }
-
-func (p *problem) spillRows(set *data.Set, weights []float64) error {
-	t := &p.spread.totals
-	rows, err := p.rows(set)
-	if err != nil {
-		return err
-	}
-	for row := range set.Rows() {
-		weight := 1.0
-		if weights != nil {
-			weight = weights[row]
-			rows.Weights = append(rows.Weights, float32(weight))
-		}
-		t.Counts[classOf(rows, row)]++
-		t.Weights[classOf(rows, row)] += weight
-	}
-	return cmp.Or(t.Digests.add(p.inputs, set), p.spread.cache.Append(rows, set.Rows()))
-}
-
 // classOf returns 0 unless the rows have classes.
 func classOf(rows engine.Rows, row int) int32 {
 	if rows.Labels == nil {
@@ -287,20 +130,4 @@ func (s *spread) addUp() error {
 		return errors.New("there are no rows to train on")
 	}
 	return nil
-}
-
-// chain appends the digests of other rows.
-func (d *digests) chain(other digests) {
-	add := func(to *encode.Digest, from encode.Digest) {
-		to.Add(float64(from >> 32))
-		to.Add(float64(uint32(from)))
-	}
-	add(&d.Targets, other.Targets)
-	add(&d.Weights, other.Weights)
-	for i, digest := range other.Columns {
-		if i == len(d.Columns) {
-			d.Columns = append(d.Columns, 0)
-		}
-		add(&d.Columns[i], digest)
-	}
 }

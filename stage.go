@@ -27,19 +27,21 @@ func (c *Config) usesReserve() bool {
 	return c.Reserve > 0 && c.Holdout == 0 && c.Valid == nil && c.Optimizer != LBFGS && c.Loss != PerceptronLoss && !tooShort
 }
 
+// stageOver returns a stage that has its rows and its batch, but no place in the run yet.
+func (c *Config) stageOver(rows int) stage {
+	if c.Batch == FullBatch {
+		return stage{rows: rows, batch: rows}
+	}
+	return stage{rows: rows, batch: min(c.Batch, rows)}
+}
+
 // planStages settles the run's length.
 func (p *problem) planStages() {
 	c := &p.config
-	over := func(rows int) stage {
-		if c.Batch == FullBatch {
-			return stage{rows: rows, batch: rows}
-		}
-		return stage{rows: rows, batch: min(c.Batch, rows)}
-	}
-	last := over(p.trainRows())
+	last := c.stageOver(p.trainRows())
 	c.Epochs = cmp.Or(c.Epochs, max(30, ceilDiv(3000, last.stepsPerEpoch())))
 	if c.Reserve > 0 {
-		first := over(p.trainRows() - p.valid.Rows())
+		first := c.stageOver(p.trainRows() - p.valid.Rows())
 		first.epochs = c.Epochs - c.Epochs/reserveEpochs
 		last.firstEpoch, last.firstStep = first.epochs, first.steps()
 		p.stages = append(p.stages, first)
@@ -77,4 +79,20 @@ func (p *problem) pace(s stage, step, kept int) (rate, fade float64) {
 		fade = 1
 	}
 	return rate, fade
+}
+
+// runLength returns the number of steps in a run.
+func (p *problem) runLength(s stage) int {
+	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps
+	steps := runWork / float64(p.spec.Size()) / float64(max(s.batch, 8))
+	if p.config.Device != nil {
+		steps *= 64 // it is that much faster, and idles between runs
+	}
+	return max(1, int(min(mostSteps, steps)))
+}
+
+// firstStepOf returns the number of steps before an epoch, counted from 0.
+func (p *problem) firstStepOf(epoch int) int {
+	s := p.stageOf(epoch)
+	return s.firstStep + (epoch-s.firstEpoch)*s.stepsPerEpoch()
 }

@@ -4,34 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
 )
-
-// Validated returns the model of the epoch that validation has chosen so far, and
-// the validation rows, which it was never trained on. With Config.Reserve that is
-// the model before those rows joined. It has no history. Both are nil if no epoch
-// has been validated.
-func (t *Trainer) Validated() (*Model, *data.Set, error) {
-	if t.failure != nil || t.history.Kept == 0 {
-		return nil, nil, t.failure
-	}
-	parts, err := t.parts(true)
-	if err != nil {
-		return nil, nil, err
-	}
-	m, err := newModel(parts)
-	return m, t.problem.valid, err
-}
-
-// validEvaluation measures the validated model, if there is one.
-func (t *Trainer) validEvaluation() (*Evaluation, error) {
-	m, rows, err := t.Validated()
-	if m == nil {
-		return nil, err
-	}
-	return m.Evaluate(t.measuredSet(rows))
-}
 
 // validate records the validation loss after an epoch, and keeps the weights if
 // they are the best yet.

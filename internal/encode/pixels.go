@@ -47,7 +47,7 @@ func varyingColumns(t *data.Table) (columns [][]float64, ok bool) {
 		if info.Format.Kind != data.KindNumber || t.Rows() == 0 {
 			return nil, false
 		}
-		values, err := readColumn(t, i, info.Format)
+		values, err := ReadColumn(t, i, info.Format)
 		if err != nil || !allFinite(values...) {
 			return nil, false
 		}

@@ -28,7 +28,7 @@ func (in *Inputs) fitQuantiles(t *data.Table, options Options) error {
 		if c.Format.Kind == data.KindCategory {
 			continue
 		}
-		values, err := readColumn(t, c.Index, c.Format)
+		values, err := ReadColumn(t, c.Index, c.Format)
 		if err != nil {
 			return err
 		}

@@ -93,7 +93,7 @@ func (in *Inputs) summariseColumns(t *data.Table, summaries []summary) error {
 
 // findTooLarge returns the error for a column's first value beyond float32.
 func findTooLarge(t *data.Table, column int, format data.Format) error {
-	values, err := readColumn(t, column, format)
+	values, err := ReadColumn(t, column, format)
 	for row, x := range values {
 		if math.Abs(x) > largest {
 			return tooLarge(t, row, t.Names()[column], x)
@@ -102,7 +102,8 @@ func findTooLarge(t *data.Table, column int, format data.Format) error {
 	return err
 }
 
-func readColumn(t *data.Table, column int, format data.Format) ([]float64, error) {
+// ReadColumn returns a whole column as numbers, with NaN for a missing one.
+func ReadColumn(t *data.Table, column int, format data.Format) ([]float64, error) {
 	read, err := t.Reader(column, format)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (t *Target) fitValues(table *data.Table, standardise bool) error {
 			return info.Err
 		}
 		info.Format.Kind = data.KindNumber
-		values, err := readColumn(table, i, info.Format)
+		values, err := ReadColumn(table, i, info.Format)
 		if err != nil {
 			return err
 		}
@@ -195,7 +195,7 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 		} else if i < len(t.Formats) {
 			format = t.Formats[i]
 		}
-		values, err := readColumn(table, at, format)
+		values, err := ReadColumn(table, at, format)
 		if err != nil {
 			return nil, err
 		}
