@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
+	"math"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/ref"
 )
@@ -19,6 +22,21 @@ func TestSmallFilesTrainAsTheirConcatenation(t *testing.T) {
 	f := filesOf(pointsHeader, lines[:150], nil, lines[150:])
 	f.Memory = 0
 	if !bytes.Equal(fileOf(sure(fitFiles(t, f, c))), fileOf(fitted(t, pointSet(lines), c))) {
+		t.Error("the models differ")
+	}
+}
+
+// As text, 1.125 beside a column of decimal commas could be 1125.
+func TestNumbersThatAreStoredAsSuchTakeNoDecimalMark(t *testing.T) {
+	table := sure(data.NewTable(
+		data.Numbers("stored", []float64{1.125, 2.375, math.NaN(), 7.625}), data.Texts("written", []string{"0,5", "1,25", "2,5", "0,75"}),
+		data.Texts("class", []string{"a", "b", "a", "b"}),
+	))
+	f := mlp.Files{Names: []string{"book"}, Read: func(string, data.Options) iter.Seq2[*data.Table, error] {
+		return func(yield func(*data.Table, error) bool) { yield(table, nil) }
+	}}
+	c := mlp.Config{Hidden: []int{2}, Epochs: 1}
+	if !bytes.Equal(fileOf(sure(fitFiles(t, f, c))), fileOf(fitted(t, sure(table.Target()), c))) {
 		t.Error("the models differ")
 	}
 }
@@ -145,7 +163,7 @@ func TestARunFromDiskResumesFromAnyStep(t *testing.T) {
 		t.Error("the resumed run's model is not the unbroken one's")
 	}
 	f.Memory *= 2
-	wantErrorSaying(t, sure(corpusTrainer(t, f, c)).Resume(bytes.NewReader(saved.Bytes())), "memory: 262144")
+	wantErrorSaying(t, sure(corpusTrainer(t, f, c)).Resume(bytes.NewReader(saved.Bytes())), "--memory or the number of ranks")
 	lines[1999] = "9" + strings.TrimPrefix(lines[1999], "-")
 	wantErrorSaying(t, sure(corpusTrainer(t, filesOf(pointsHeader, lines), c)).Resume(&saved), `column "x"`)
 }

@@ -99,7 +99,8 @@ func (f *fingerprint) sameOutline(saved *fingerprint) error {
 	return cmp.Or(
 		mismatch(!slices.Equal(f.Targets, saved.Targets), "the target is %.80q, but the checkpoint's is %.80q", f.Targets, saved.Targets),
 		mismatch(f.Task != saved.Task, "the task is %q, but the checkpoint's is %.80q", f.Task, saved.Task),
-		mismatch(f.Layout != saved.Layout, "the rows are read %q, but the checkpoint's were read %.80q", cmp.Or(f.Layout, "at once"), cmp.Or(saved.Layout, "at once")),
+		mismatch(f.Layout != saved.Layout, "--memory or the number of ranks differs: the rows are read %q, but the checkpoint's were read %.80q",
+			cmp.Or(f.Layout, "at once"), cmp.Or(saved.Layout, "at once")),
 		mismatch(f.Rows != saved.Rows, "the data has %d rows, but the checkpoint's has %d", f.Rows, saved.Rows),
 		mismatch(f.ValidRows != saved.ValidRows, "the validation set has %d rows, but the checkpoint's has %d", f.ValidRows, saved.ValidRows),
 		sameNames("class", f.Classes, saved.Classes),

@@ -5,11 +5,24 @@ import (
 	"slices"
 )
 
-// A Row is the text of one row's cells, and the place that they came from.
+// A Row is one row's cells, and the place that they came from.
 type Row struct {
 	File  string
 	Line  int
-	Cells []string
+	Cells []Cell
+}
+
+// Number returns a cell that came as a number, as from Parquet or a workbook, and false for one
+// that came as text. No decimal mark applies to the former, as one would to its Text.
+func (t *Table) Number(row, column int) (float64, bool) {
+	row, column = t.SourceRow(row), t.sourceColumn(column)
+	if t.array != nil {
+		return t.array.values.at(row*t.width + column), true
+	}
+	if value, f := t.stored[column].at(row); f == formTyped {
+		return value, true
+	}
+	return 0, false
 }
 
 // Gather returns a table of rows from any number of files that have t's columns. It
@@ -30,16 +43,11 @@ func (t *Table) Gather(name string, drop []string, rows iter.Seq[Row]) (*Table, 
 	if err := b.begin(0, header, t.Width()); err != nil {
 		return nil, err
 	}
-	var cells []Cell
 	for row := range rows {
-		cells = cells[:0]
-		for _, text := range row.Cells {
-			cells = append(cells, TextCell(text))
-		}
 		if n := len(b.lines); n == 0 || b.lines[n-1].file != row.File {
 			b.lines = append(b.lines, lineRun{b.rows, row.Line, row.File})
 		}
-		if err := b.Add(row.Line, cells); err != nil {
+		if err := b.Add(row.Line, row.Cells); err != nil {
 			return nil, err
 		}
 		b.lines[len(b.lines)-1].file = row.File

@@ -55,7 +55,7 @@ type row struct {
 	ID      ID
 	Line    int
 	Telling bool
-	Cells   []byte // each as its length and its text
+	Cells   []byte // each as 0 and a number's bits, or as 1 more than a text's length and the text
 }
 
 // Summarise reads this process's rows, and merges what all processes find.
@@ -157,10 +157,22 @@ func (p *part) sameColumns(file string, names []string) error {
 func pack(t *data.Table, row int) []byte {
 	cells := make([]byte, 0, 1024)
 	for column := range t.Width() {
+		if x, ok := t.Number(row, column); ok {
+			cells = binary.LittleEndian.AppendUint64(append(cells, 0), math.Float64bits(x))
+			continue
+		}
 		text := t.Text(row, column)
-		cells = append(binary.AppendUvarint(cells, uint64(len(text))), text...)
+		cells = append(binary.AppendUvarint(cells, uint64(len(text)+1)), text...)
 	}
 	return slices.Clone(cells)
+}
+
+func unpack(packed []byte) (first data.Cell, rest []byte) {
+	length, n := binary.Uvarint(packed)
+	if rest = packed[n:]; length == 0 {
+		return data.NumberCell(math.Float64frombits(binary.LittleEndian.Uint64(rest))), rest[8:]
+	}
+	return data.TextCell(string(rest[:length-1])), rest[length-1:]
 }
 
 func (p *part) hashes() []uint64 {
@@ -245,11 +257,10 @@ func Argument(t *data.Table, column int) string {
 
 func (p *part) rows(files []string) iter.Seq[data.Row] {
 	return func(yield func(data.Row) bool) {
-		cells := make([]string, len(p.Names))
+		cells := make([]data.Cell, len(p.Names))
 		for _, r := range p.Kept {
 			for i, rest := 0, r.Cells; i < len(cells); i++ {
-				length, n := binary.Uvarint(rest)
-				cells[i], rest = string(rest[n:][:length]), rest[n:][length:]
+				cells[i], rest = unpack(rest)
 			}
 			if !yield(data.Row{File: plaintext.Terminal(files[r.ID.File()]), Line: r.Line, Cells: cells}) {
 				return
