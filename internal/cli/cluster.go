@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,10 +28,13 @@ func (a *app) addDistributedFlag(cmd *cobra.Command, usage string) (join func() 
 	distributed := g.Bool("distributed", false, usage)
 	g.addTo(cmd.Flags())
 	return func() error {
-		if !*distributed {
-			return nil
+		if *distributed {
+			return a.join()
 		}
-		return a.join()
+		if size, _ := strconv.Atoi(os.Getenv("OMPI_COMM_WORLD_SIZE")); size > 1 {
+			a.noticef("mpirun started %d processes, and each does all the work alone; --distributed shares it", size)
+		}
+		return nil
 	}
 }
 

@@ -58,6 +58,8 @@ func (f *file) openPath(path string) (err error) {
 	switch {
 	case err != nil && strings.Contains(path, "://"):
 		return errors.New("this is an address, not a file; download it first, or pipe it in and give - as the data")
+	case err != nil && len(matching(path)) > 0:
+		return errors.New("this is a pattern, but only one file is read here; name one, or join them first")
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%w; check the path", fs.ErrNotExist)
 	case errors.As(err, &cause):

@@ -22,7 +22,7 @@ func Expand(arguments []string) (names []string, _ error) {
 			names = append(names, argument)
 			continue
 		}
-		matches, _ := filepath.Glob(argument) // a malformed pattern matches nothing
+		matches := matching(argument)
 		if len(matches) == 0 {
 			return nil, fmt.Errorf("%s: no file has this name or matches it; check the path", plaintext.Terminal(argument))
 		}
@@ -42,6 +42,14 @@ func Expand(arguments []string) (names []string, _ error) {
 		bySize[info.Size()] = append(bySize[info.Size()], info)
 	}
 	return names, nil
+}
+
+func matching(pattern string) []string {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return nil
+	}
+	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	return matches
 }
 
 // CheckChunks reports why a file cannot be trained on a chunk at a time.
