@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,9 @@ mlp report course.mlp ex3data1.mat --relabel 10=0`,
 
 func (f *plotFlags) writeReport(ctx context.Context, modelName, dataName string) error {
 	a := f.app
+	if slices.Contains([]string{".pdf", ".png", ".svg", ".docx", ".xlsx", ".md", ".csv", ".json"}, strings.ToLower(filepath.Ext(f.name))) {
+		return usagef("a report is a web page, which would not open as %q; end the name in .html, and for a PDF print it from a browser", f.name)
+	}
 	out, err := a.newBinaryOutput(f.name, modelName, dataName, f.read.Labels)
 	if err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/mlp/mlp/internal/testbrowser"
 )
 
@@ -54,6 +56,12 @@ func TestTheCommandInAReportTrainsTheSameModel(t *testing.T) {
 	}
 }
 
+func TestAReportIsNotWrittenUnderTheNameOfAnotherFormat(t *testing.T) {
+	if _, stderr, exit := runMLP(t.Context(), "report", "model.mlp", "example:xor", "-o", "report.PDF"); exit == exitDone || !strings.Contains(stderr, "end the name in .html") {
+		t.Errorf("exit %d: %s", exit, stderr)
+	}
+}
+
 func TestAReportShowsMarkupAsTextInABrowser(t *testing.T) {
 	page := testbrowser.Open(t)
 	orders, folder := ordersFile(t), t.TempDir()
@@ -77,5 +85,9 @@ func TestAReportShowsMarkupAsTextInABrowser(t *testing.T) {
 		if got := page.Eval(expression); got != want {
 			t.Errorf("%s is %q, not %q", expression, got, want)
 		}
+	}
+	page.Do(chromedp.EmulateViewport(390, 800))
+	if got := page.Eval(`[...document.querySelectorAll("figure")].filter(f => f.scrollWidth > f.clientWidth + 1).length`); got != "0" {
+		t.Errorf("on a phone, %s pictures are cut off", got)
 	}
 }

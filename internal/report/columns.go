@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,7 +139,15 @@ func trainingValues(c *encode.Column) string {
 	case c.Min == 0 && c.Max == 0:
 		return "" // given weights record no range
 	}
-	return amount(c.Min) + " to " + amount(c.Max)
+	return bound(c.Min) + " to " + bound(c.Max)
+}
+
+// bound writes a cell's value, which may be a year or a latitude: ungrouped, to seven digits.
+func bound(x float64) string {
+	if size := math.Abs(x); size >= 1e6 && size < 1e15 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', 7, 64)
 }
 
 func listed(names []string) string {

@@ -69,7 +69,7 @@ func TestARegressionShowsItsLargestErrors(t *testing.T) {
 func TestLabelsAreListedRowByRow(t *testing.T) {
 	model := must(mlp.NewModel(mlp.Weights{Layers: []mlp.Layer{{Weights: [][]float32{{1, -1}}}}, Task: data.Multilabel, Classes: []string{"p", "q"}}))
 	set := must(tableOf("x,p,q\n1.5,1,0\n-2.5,0,1\n3.5,1,1\n-0.5,0,0\n").Labels("p", "q"))
-	holds(t, textOf(t, Subject{Model: model, Set: set}), "|Accuracy|50.0%|", "|4|p, q|p|3.5|5|none|q|-0.5|", "|Average over rows|", "all labels")
+	holds(t, textOf(t, Subject{Model: model, Set: set}), "|Accuracy|50.0%|2 of 4 rows right in every label|", "|Times true|", "|4|p, q|p|3.5|5|none|q|-0.5|", "|Average over rows|", "all labels")
 }
 
 func TestWhatCannotBeDrawnIsExplained(t *testing.T) {
@@ -85,6 +85,12 @@ func TestEveryColumnIsAccountedFor(t *testing.T) {
 	holds(t, textOf(t, Subject{Model: model, Set: set}), "|id|left out (an id", "|size|number; gaps filled in|1.5 to 4.5|1|",
 		"|colour|category|blue, red|0|", "2024-01-05 to 2024-03-09", "|y|the target|a, b|", "flatters it", "|Loss during training|")
 	holds(t, textOf(t, Subject{Model: model, Set: must(model.Set(tableOf(rows)))}), "|column 1|left out", "|column 3|category|blue, red|")
+}
+
+func TestARangeKeepsItsDigits(t *testing.T) {
+	set := must(tableOf("year,latitude,sales,y\n2009,51.5074,12345678,a\n2007,51.5012,0.5,b\n2009,51.503,3,a\n").Classes("y"))
+	model := must(mlp.Fit(t.Context(), set, mlp.Config{Hidden: []int{2}, Epochs: 1}))
+	holds(t, textOf(t, Subject{Model: model, Set: set}), "|2007 to 2009|", "|51.5012 to 51.5074|", "|0.5 to 12345678|")
 }
 
 func TestRowsThatAreImagesAreShownAsImages(t *testing.T) {

@@ -38,9 +38,12 @@ func (w *writer) tiles() []tile {
 			{"R²", amount(e.R2), "1 is perfect, 0 is the baseline"},
 		}
 	}
-	right := int(e.Score*float64(e.Rows) + 0.5)
+	right, how := int(e.Score*float64(e.Rows)+0.5), " right"
+	if w.Model.Task() == data.Multilabel {
+		how = " right in every label"
+	}
 	return []tile{
-		{"Accuracy", percent(e.Score), grouped(strconv.Itoa(right)) + " of " + counted(e.Rows, "row") + " right"},
+		{"Accuracy", percent(e.Score), grouped(strconv.Itoa(right)) + " of " + counted(e.Rows, "row") + how},
 		{"Baseline", percent(e.Baseline), "always giving the commonest answer"},
 		{"Macro F1", fmt.Sprintf("%.3f", e.Report.Macro.F1), "every class counts the same; 1 is perfect"},
 		{"Loss", amount(e.Loss), "the model's " + string(w.Model.Loss()) + " loss; lower is better"},
@@ -96,6 +99,7 @@ func (w *writer) classTable(r *metrics.Report) (t *table, gaps []string) {
 	}
 	t.Foot = [][]string{row("Macro average", r.Macro), row("Weighted average", r.Weighted)}
 	if r.Samples != nil {
+		t.Head[0], t.Head[4] = "Label", "Times true" // which add up to more than the rows
 		t.Foot = append(t.Foot, row("Micro average", r.Micro), row("Average over rows", *r.Samples))
 	}
 	return t, gaps
