@@ -110,6 +110,9 @@ func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {
 	if s := start.Scene; !slices.Equal(s.Classes, []string{"=1+1", "b", "c", "0"}) || !slices.Contains(s.Notices, "rows left out for lacking an input: 1") {
 		t.Errorf("the classes are %q and the notices %q", s.Classes, s.Notices)
 	}
+	if notices := start.Scene.Notices; !slices.Contains(notices, `the target is the last column, column "Art"`) {
+		t.Errorf("the notices lack the target, or offer a flag: %q", notices)
+	}
 	for _, output := range start.Frame.Layers[2].Units {
 		if start.Scene.Classes[*output.Class] != output.Name {
 			t.Errorf("the output %q has the colour of %q", output.Name, start.Scene.Classes[*output.Class])

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/example"
@@ -126,7 +127,11 @@ func (s *scene) readFile(from source, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	s.Columns, s.Notices = [3]string{set.Inputs().Names()[x], set.Inputs().Names()[y], set.Targets().Names()[0]}, append(s.Notices, set.Notices()...)
+	s.Columns = [3]string{set.Inputs().Names()[x], set.Inputs().Names()[y], set.Targets().Names()[0]}
+	for _, notice := range set.Notices() {
+		notice, _, _ = strings.Cut(notice, "; --") // the page has no flags
+		s.Notices = append(s.Notices, notice)
+	}
 	s.Classes = set.Classes()
 	points, err := pointsOf(set, x, y)
 	if err != nil {
@@ -156,6 +161,7 @@ func (s *scene) readFile(from source, seed uint64) error {
 func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
 	const form = "the playground needs two columns of numbers, and then the class"
 	var used []int
+	var leftOut string
 	for i, column := range inputs.Columns() {
 		switch {
 		case column.Err != nil:
@@ -164,10 +170,12 @@ func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
 			return 0, 0, fmt.Errorf("%s: the column %q is read as a %s; %s", name, column.Name, column.Format.Kind, form)
 		case column.Used:
 			used = append(used, i)
+		case leftOut == "":
+			leftOut = fmt.Sprintf(", as %.40q is left out (%s)", column.Name, column.Why)
 		}
 	}
 	if len(used) != 2 {
-		return 0, 0, fmt.Errorf("%s: the number of usable inputs is %d; %s", name, len(used), form)
+		return 0, 0, fmt.Errorf("%s: the number of usable inputs is %d%s; %s", name, len(used), leftOut, form)
 	}
 	return used[0], used[1], nil
 }

@@ -154,6 +154,7 @@ func TestWhatCannotBeTrainedGetsAMessageThatSaysWhy(t *testing.T) {
 		"too far out":                    {source: source{Data: "and", Added: []point{{1e300, 1, "0"}}}},
 		"usable inputs is 3":             file("a,b,c,y\n1.5,2.5,3.5,p\n4.5,5.5,6.5,q\n"),
 		`"b" is read as a category`:      file("a,b,y\n1.5,u,p\n4.5,v,q\n2.5,u,q\n3.5,v,p\n"),
+		`is 1, as "b" is left out`:       file("a,b,y\n1.5,7,p\n4.5,7,q\n"),
 		"my.csv:3":                       file("a,b,y\n1.5,2.5,p\n4.5,5.5,q,7\n"),
 		"100 classes":                    file(measurements.String()),
 		"5002 points":                    file(strings.Repeat("1.5,2.5,0\n3.5,4.5,1\n", 2501)),
