@@ -39,7 +39,7 @@ func pointTable(lines []string) *data.Table {
 	return sure(csvfile.Read(strings.NewReader(pointsHeader + strings.Join(lines, ""))))
 }
 
-func pointSet(lines []string) *data.Set { return sure(pointTable(lines).Target()) }
+func pointSet(lines []string) *data.Set { return sure(pointTable(lines).Set("")) }
 
 // A sample of 256 rows, and windows of some hundreds.
 const littleMemory = 128 << 10

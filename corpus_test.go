@@ -15,6 +15,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/ref"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func TestSmallFilesTrainAsTheirConcatenation(t *testing.T) {
@@ -36,7 +37,7 @@ func TestNumbersThatAreStoredAsSuchTakeNoDecimalMark(t *testing.T) {
 		return func(yield func(*data.Table, error) bool) { yield(table, nil) }
 	}}
 	c := mlp.Config{Hidden: []int{2}, Epochs: 1}
-	if !bytes.Equal(fileOf(sure(fitFiles(t, f, c))), fileOf(fitted(t, sure(table.Target()), c))) {
+	if !bytes.Equal(fileOf(sure(fitFiles(t, f, c))), fileOf(fitted(t, sure(table.Set("")), c))) {
 		t.Error("the models differ")
 	}
 }
@@ -109,7 +110,7 @@ func TestKindsAndIdsFollowFromAllRows(t *testing.T) {
 	}
 	sample := sure(mlp.Scan(t.Context(), filesOf("n,zip,day,rare,constant,class\n", lines[:2500], lines[2500:]))).Sample()
 	var got []string
-	for _, info := range sample.Inputs().Columns() {
+	for _, info := range tabular.Of(sample.Inputs()).Columns() {
 		got = append(got, fmt.Sprint(info.Format.Kind, info.Format.Dates, " ", info.Used, " ", info.Err))
 	}
 	want := []string{"number false <nil>", "category true <nil>", "datedmy true <nil>", "number true <nil>", "category false <nil>"}

@@ -59,13 +59,14 @@ func TestAProgramThatImportsOnlyTheLibraryLinksLittleElse(t *testing.T) {
 func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 	// Of our own packages, these may import only the ones listed.
 	mayImport := map[string][]string{
-		"mlp/data":            {"mlp/internal/limit", "mlp/internal/plaintext"},
-		"mlp/metrics":         {"mlp/internal/plaintext"},
-		"mlp/format":          {"mlp/data", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/plaintext"},
-		"mlp/internal/ref":    {"mlp/internal/engine"},
-		"mlp/internal/kernel": {"mlp/internal/engine"},
-		"mlp/internal/cpu":    {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},
-		"mlp/internal/encode": {"mlp/data", "mlp/internal/limit", "mlp/internal/plaintext"},
+		"mlp/data":             {"mlp/internal/tabular"},
+		"mlp/internal/tabular": {"mlp/internal/limit", "mlp/internal/plaintext"},
+		"mlp/metrics":          {"mlp/internal/plaintext"},
+		"mlp/format":           {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/plaintext"},
+		"mlp/internal/ref":     {"mlp/internal/engine"},
+		"mlp/internal/kernel":  {"mlp/internal/engine"},
+		"mlp/internal/cpu":     {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},
+		"mlp/internal/encode":  {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
 	}
 	// And these may be imported only by the ones listed.
 	onlyFor := map[string][]string{

@@ -92,7 +92,7 @@ func TestNilOrZeroDataIsAnError(t *testing.T) {
 		_, _, err := m.PredictTable(table)
 		wantErrorSaying(t, err, "no table")
 		wantErrorSaying(t, errorOf(m.Set(table)), "no table")
-		wantErrorSaying(t, errorOf(table.Target()), "no table")
+		wantErrorSaying(t, errorOf(table.Set("")), "no table")
 		wantErrorSaying(t, errorOf(m.Activations(table, 0)), "no row 0")
 	}
 	zero := &data.Set{}

@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/ref"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Predict runs the model on row-major numbers, one for each of [Model.Columns] in
@@ -152,7 +153,7 @@ func (m *Model) sums(table *data.Table) (sums []float32, surprises Surprises, _ 
 		m.predictor.Predict(sums[from*outputs:][:part.Rows()*outputs], inputs, cpu.Encoder{Width: width}, engine.IdentityLink)
 	}
 	if i := slices.IndexFunc(sums, func(z float32) bool { return !finite(float64(z)) }); i >= 0 {
-		return nil, surprises, fmt.Errorf("%s: this row's numbers are so large that the network overflows; check their units", table.Place(i/outputs))
+		return nil, surprises, fmt.Errorf("%s: this row's numbers are so large that the network overflows; check their units", tabular.Of(table).Place(i/outputs))
 	}
 	return sums, surprises, nil
 }

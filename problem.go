@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A problem is a set and a Config made ready for an engine: split, encoded, and
@@ -178,7 +179,7 @@ func (p *problem) rows(set *data.Set) (rows engine.Rows, err error) {
 	}
 	rows.Targets, err = p.target.Values(set)
 	if i := slices.IndexFunc(rows.Targets, func(t float32) bool { return t < 0 }); i >= 0 && p.config.Loss == PoissonLoss {
-		err = fmt.Errorf("%s: the target is negative, but the Poisson loss is for counts; use the squared or Huber loss", set.Inputs().Place(i/p.target.Width()))
+		err = fmt.Errorf("%s: the target is negative, but the Poisson loss is for counts; use the squared or Huber loss", tabular.Of(set.Inputs()).Place(i/p.target.Width()))
 	}
 	return rows, err
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/shard"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // spill encodes this process's rows into the cache, the reserve last, and leaves a
@@ -50,14 +50,14 @@ func (p *problem) spill() error {
 }
 
 // chunkOptions makes every chunk read its targets as the sample did, and returns how.
-func (c *Corpus) chunkOptions() (data.Options, data.Format) {
+func (c *Corpus) chunkOptions() (data.Options, tabular.Format) {
 	o, targets := c.files.Options, c.sample.Targets()
-	info := targets.Columns()[0]
+	info := tabular.Of(targets).Columns()[0]
 	switch task := c.sample.Task(); {
 	case task == data.Regress:
-		return o, data.Format{Kind: data.KindNumber, Grouped: true}
+		return o, tabular.Format{Kind: data.KindNumber, Grouped: true}
 	case task == data.Multilabel || targets.Width() > 1:
-		return o, data.Format{Kind: data.KindFlag}
+		return o, tabular.Format{Kind: tabular.KindFlag}
 	case info.Format.Kind != data.KindNumber || info.Err != nil:
 		info.Format.Kind = data.KindCategory
 	}
@@ -66,7 +66,7 @@ func (c *Corpus) chunkOptions() (data.Options, data.Format) {
 	return o, info.Format
 }
 
-func (p *problem) spillChunk(chunk shard.Chunk, held map[shard.ID]bool, format data.Format) error {
+func (p *problem) spillChunk(chunk shard.Chunk, held map[shard.ID]bool, format tabular.Format) error {
 	s, lacking := p.spread, make([]bool, chunk.Rows())
 	var targets []string
 	for i := range s.sample.Targets().Width() {
@@ -93,19 +93,19 @@ func (p *problem) spillChunk(chunk shard.Chunk, held map[shard.ID]bool, format d
 	return nil
 }
 
-func markMissing(missing []bool, t *data.Table, name string, format data.Format) error {
+func markMissing(missing []bool, t *data.Table, name string, format tabular.Format) error {
 	column, err := t.Find(name)
 	if err != nil {
 		return err
 	}
 	if format.Kind == data.KindCategory {
-		names, codes := t.Categories(column, format)
+		names, codes := tabular.Of(t).Categories(column, format)
 		for row, code := range codes {
 			missing[row] = missing[row] || names[code] == ""
 		}
 		return nil
 	}
-	values, err := encode.ReadColumn(t, column, format)
+	values, err := tabular.Of(t).ReadColumn(column, format)
 	for row, x := range values {
 		missing[row] = missing[row] || math.IsNaN(x)
 	}
@@ -122,7 +122,7 @@ func (p *problem) spillWeighted(set *data.Set) error {
 	if err != nil {
 		return err
 	}
-	weights, err := encode.ReadColumn(taken, 0, data.Format{Kind: data.KindNumber})
+	weights, err := tabular.Of(taken).ReadColumn(0, tabular.Format{Kind: data.KindNumber})
 	// A whole set may not weigh nothing, but a piece of one may.
 	if err == nil && slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
 		set, err = set.WithWeights(weights)

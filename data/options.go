@@ -1,50 +1,9 @@
 package data
 
-import "fmt"
+import "github.com/mlp/mlp/internal/tabular"
 
-// A Kind says how a column's cells are read.
-type Kind string
-
-// The kinds of column. KindFlag is never inferred: it reads the 0/1, yes/no or
-// true/false columns of a multi-label target.
-const (
-	KindNumber   Kind = "number"
-	KindCategory Kind = "category"
-	KindDate     Kind = "date"
-	KindFlag     Kind = "flag"
-)
-
-// A Decimal is the mark before a number's fraction. The other mark may then
-// group thousands.
-type Decimal string
-
-// The decimal marks.
-const (
-	Point Decimal = "point"
-	Comma Decimal = "comma"
-)
-
-// A DateOrder settles dates such as 01/02/2024.
-type DateOrder string
-
-// The orders of day, month and year. A year of four digits may always lead.
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-	YearFirst  DateOrder = "ymd"
-)
-
-// A Header says whether a file's first row names its columns.
-type Header string
-
-// The answers; the zero Header is detected.
-const (
-	HeaderYes Header = "yes"
-	HeaderNo  Header = "no"
-)
-
-// Options override what is otherwise inferred from a file. A column is given
-// by its name or by its number from 1.
+// Options override what is otherwise inferred from a file. The zero value of
+// each field leaves it to be inferred.
 type Options struct {
 	Header  Header
 	Types   map[string]Kind // by column
@@ -55,50 +14,46 @@ type Options struct {
 	Decimal Decimal
 	Dates   DateOrder
 
-	// Expect describes the file a model was trained on. It is set to read a
-	// file for that model, where one row is too little to infer a header from.
-	Expect *Layout
+	// Expect is opaque. A model's ReadOptions sets it, so that a file to predict
+	// from, which may be too short to infer from, is read as the training file was.
+	Expect *tabular.Layout
 }
 
-// A Layout is the outline of a file.
-type Layout struct {
-	Names   []string // the columns that matter; nil if the file had no header
-	Columns int
-}
+// A Kind is a string that says how a column's cells are read.
+type Kind = tabular.Kind
 
-func (o Options) validate() error {
-	if o.Header != "" && o.Header != HeaderYes && o.Header != HeaderNo {
-		return fmt.Errorf("--header is yes or no, not %q", o.Header)
-	}
-	for column, kind := range o.Types {
-		if kind != KindNumber && kind != KindCategory && kind != KindDate {
-			return fmt.Errorf("--type for column %q is number, category or date, not %q", column, kind)
-		}
-	}
-	return Format{Kind: KindNumber, Decimal: o.Decimal, Dates: o.Dates}.Validate()
-}
+// The kinds of column.
+const (
+	KindNumber   Kind = tabular.KindNumber   // "number"
+	KindCategory Kind = tabular.KindCategory // "category"
+	KindDate     Kind = tabular.KindDate     // "date"
+)
 
-// A Format is how one column was written in the training file. A model stores
-// it, so that later files are read by the same rules whatever their own rows
-// would suggest.
-type Format struct {
-	Kind    Kind      `json:"kind"`
-	Decimal Decimal   `json:"decimal,omitempty"`
-	Grouped bool      `json:"grouped,omitempty"` // thousands were marked
-	Dates   DateOrder `json:"dates,omitempty"`
-	Between string    `json:"between,omitempty"` // what parted day and month, such as "/"
-	Missing []string  `json:"missing,omitempty"`
-}
+// A Decimal is a string that names the mark before a number's fraction. The
+// other mark may then group thousands.
+type Decimal = tabular.Decimal
 
-// Validate reports a field that holds none of its constants.
-func (f Format) Validate() error {
-	switch {
-	case f.Kind != KindNumber && f.Kind != KindCategory && f.Kind != KindDate && f.Kind != KindFlag:
-		return fmt.Errorf("%q is not a kind of column", f.Kind)
-	case f.Decimal != "" && f.Decimal != Point && f.Decimal != Comma:
-		return fmt.Errorf("--decimal is point or comma, not %q", f.Decimal)
-	case f.Dates != "" && f.Dates != DayFirst && f.Dates != MonthFirst && f.Dates != YearFirst:
-		return fmt.Errorf("--dates is dmy, mdy or ymd, not %q", f.Dates)
-	}
-	return nil
-}
+// The decimal marks.
+const (
+	Point Decimal = tabular.Point // "point"
+	Comma Decimal = tabular.Comma // "comma"
+)
+
+// A DateOrder is a string that settles dates such as 01/02/2024.
+type DateOrder = tabular.DateOrder
+
+// The orders of day, month and year. A year of four digits may always lead.
+const (
+	DayFirst   DateOrder = tabular.DayFirst   // "dmy"
+	MonthFirst DateOrder = tabular.MonthFirst // "mdy"
+	YearFirst  DateOrder = tabular.YearFirst  // "ymd"
+)
+
+// A Header is a string that says whether a file's first row names its columns.
+type Header = tabular.Header
+
+// The answers; the zero Header is detected.
+const (
+	HeaderYes Header = tabular.HeaderYes // "yes"
+	HeaderNo  Header = tabular.HeaderNo  // "no"
+)

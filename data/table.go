@@ -1,242 +1,127 @@
-// Package data holds tables, decides how their columns are read, and pairs
-// inputs with targets as the sets that models are trained on.
+// Package data holds tables, and the sets of inputs and targets that models are
+// trained on.
+//
+//	table, err := csvfile.Read(f)        // or another package under format, or NewTable
+//	set, err := table.Classes("species") // or Values, Labels, Set
+//	folds, err := set.Folds(5, seed)     // or HoldOut, GroupFolds, TimeFolds
+//	train := set.Subset(folds[0].Train)
+//
+// Numbers that are already in memory go straight to NewClassSet or NewValueSet.
 //
 // A Table keeps every cell as it was written. Whether a column holds numbers,
 // categories or dates is inferred from all its rows when it is trained on, and
 // is given by the model when it is predicted from. Tables and sets never
 // change, and are safe to use from many goroutines.
+//
+// An int counts rows and columns from 0. A column given as a string is a name,
+// or else a number from 1, as on the command line.
 package data
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"sort"
-	"strconv"
-	"sync"
-	"sync/atomic"
-)
+import "github.com/mlp/mlp/internal/tabular"
 
-// A Table is rows of cells under named columns. Its methods count rows and
-// columns from 0; only a column given as text, such as "3", counts from 1.
-type Table struct {
-	*source
-	rows    []int // rows of the source; nil for all
-	columns []int // columns of the source; nil for all
+// A Table is rows of cells under named columns.
+type Table tabular.Table
+
+func asTable(t *tabular.Table, err error) (*Table, error) { return (*Table)(t), err }
+
+// A Column is a name and its values, for NewTable.
+type Column tabular.Column
+
+// Numbers returns a column of numbers, in which NaN is a missing value.
+func Numbers(name string, values []float64) Column { return Column(tabular.Numbers(name, values)) }
+
+// Texts returns a column whose cells are read as those of a file would be.
+func Texts(name string, values []string) Column { return Column(tabular.Texts(name, values)) }
+
+// NewTable returns a table of the given columns.
+func NewTable(columns ...Column) (*Table, error) {
+	all := make([]tabular.Column, len(columns))
+	for i, c := range columns {
+		all[i] = tabular.Column(c)
+	}
+	return asTable(tabular.NewTable(all...))
 }
 
-// A source is the cells that a table and its views share.
-type source struct {
-	name          string
-	height, width int
-	names         []string // nil if the columns have none
-	lines         []lineRun
-	options       Options
-	normalize     func(string) string
-	notices       []string
-	totals        bool     // the last row sums the others
-	earlier       []Format // by column, how the file's earlier chunks were read
+// FromArray returns a table over a, without copying it. The first dimension is
+// the rows and the others are flattened. Its columns have no names, are all
+// used, and are matched by position. Three dimensions are taken as images.
+func FromArray(a *Array) *Table { return (*Table)(tabular.FromArray((*tabular.Array)(a))) }
 
-	stored []column // either this,
-	array  *Array   // or this
-	image  Image
-
-	commaLead func() int // decimal commas less decimal points, in all columns
+// FromRows is FromArray for row-major values, width to a row.
+func FromRows[T Number](values []T, width int) (*Table, error) {
+	return asTable(tabular.FromRows(values, width))
 }
 
-// A column is stored cells, what the options say of them, and what they suggest.
-type column struct {
-	cells
-	kind      Kind
-	drop, use bool
-	unnamed   bool // the header's cell was empty
-	once      sync.Once
-	inferred  ColumnInfo
-	last      atomic.Pointer[reading] // parsing a dictionary of dates is slow, so it is done once
+// Rows returns the number of rows.
+func (t *Table) Rows() int { return tabular.Of(t).Rows() }
+
+// Width returns the number of columns.
+func (t *Table) Width() int { return tabular.Of(t).Width() }
+
+// Named reports whether the columns have names of their own.
+func (t *Table) Named() bool { return tabular.Of(t).Named() }
+
+// Names returns the columns' names. Without a header they are "column 1" and so on.
+func (t *Table) Names() []string { return tabular.Of(t).Names() }
+
+// Find returns the index of a column. Where no name is equal, the only one that
+// differs just in case, spaces, _, . or # will do.
+func (t *Table) Find(column string) (int, error) { return tabular.Of(t).Find(column) }
+
+// Text returns a cell as it was written, less the spaces round it. Numbers of
+// more than 15 digits with a fraction, and exponents, are exact only in the
+// columns of Options.Keep, which also keep their spaces.
+func (t *Table) Text(row, column int) string { return tabular.Of(t).Text(row, column) }
+
+// Line returns the line of its file that a row starts on, or else its number from 1.
+func (t *Table) Line(row int) int { return tabular.Of(t).Line(row) }
+
+// Subset returns a view of the given rows, which must exist. No cell is copied.
+func (t *Table) Subset(rows []int) *Table { return (*Table)(tabular.Of(t).Subset(rows)) }
+
+// Notices returns what the reader decided that the user should know.
+func (t *Table) Notices() []string { return tabular.Of(t).Notices() }
+
+// Name returns what messages call the table: its file, as a rule.
+func (t *Table) Name() string { return tabular.Of(t).Name() }
+
+// WithName returns the table under the name that messages call it by.
+func (t *Table) WithName(name string) *Table { return (*Table)(tabular.Of(t).WithName(name)) }
+
+// ColumnInfo says how a column would be used in training, and why. It is
+// inferred from all the rows of the file, even for a view of some.
+type ColumnInfo struct {
+	Name    string
+	Kind    Kind
+	Used    bool   // false if it is left out
+	Why     string // "3 distinct texts", "an id"
+	Missing int    // cells with no value; not counted in arrays
+	Err     error  // why it cannot be read without a further option
 }
 
-// A lineRun says that from this row on, rows lie on consecutive lines.
-type lineRun struct {
-	row, line int
-	file      string // if not the table's own
+// Columns describes every column.
+func (t *Table) Columns() []ColumnInfo {
+	infos := make([]ColumnInfo, t.Width())
+	for i, c := range tabular.Of(t).Columns() {
+		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.Kind, Used: c.Used, Why: c.Why, Missing: c.Missing, Err: c.Err}
+	}
+	return infos
 }
 
 // An Image is the shape of the picture that each row holds.
 type Image struct {
 	Height      int  `json:"height"`
 	Width       int  `json:"width"`
-	ColumnMajor bool `json:"column_major,omitempty"`
-}
-
-// WithName returns the table under the name that messages call it by.
-func (t *Table) WithName(name string) *Table {
-	s := *t.source
-	s.name = name
-	return &Table{&s, t.rows, t.columns}
-}
-
-// WithImage returns the table with each row taken as a picture.
-func (t *Table) WithImage(image Image) (*Table, error) {
-	if image.Height < 1 || image.Width < 1 || t.Width()%image.Height != 0 || t.Width()/image.Height != image.Width {
-		return nil, t.errorf("rows of %d values are not images of %d×%d", t.Width(), image.Height, image.Width)
-	}
-	s := *t.source
-	s.image = image
-	return &Table{&s, t.rows, t.columns}, nil
+	ColumnMajor bool `json:"column_major,omitempty"` // pixels run down the columns, as in MATLAB
 }
 
 // Image returns the shape of the picture in each row, if that is known.
 func (t *Table) Image() (Image, bool) {
-	return t.image, t.image.Height > 0 && t.image.Height*t.image.Width == t.Width()
+	image, ok := tabular.Of(t).Image()
+	return Image(image), ok
 }
 
-// Name returns what messages call the table: its file, as a rule.
-func (t *Table) Name() string { return t.name }
-
-// zero reports whether the table is nil, or was not made by this package.
-func (t *Table) zero() bool { return t == nil || t.source == nil }
-
-// Rows returns the number of rows.
-func (t *Table) Rows() int {
-	if t.zero() {
-		return 0
-	}
-	if t.rows != nil {
-		return len(t.rows)
-	}
-	return t.height
-}
-
-// Width returns the number of columns.
-func (t *Table) Width() int {
-	if t.zero() {
-		return 0
-	}
-	if t.columns != nil {
-		return len(t.columns)
-	}
-	return t.width
-}
-
-// Named reports whether the columns have names of their own.
-func (t *Table) Named() bool { return t.names != nil }
-
-// Names returns the columns' names. Without a header they are "column 1" and so on.
-func (t *Table) Names() []string {
-	names := make([]string, t.Width())
-	for i := range names {
-		names[i] = t.columnName(t.sourceColumn(i))
-	}
-	return names
-}
-
-// Position returns a column's place in the file, from 0, and how many columns
-// the file has. They differ from column and Width once targets are set apart.
-func (t *Table) Position(column int) (position, of int) { return t.sourceColumn(column), t.width }
-
-// Notices returns what the reader decided that the user should know.
-func (t *Table) Notices() []string { return slices.Clone(t.notices) }
-
-// Text returns a cell as it was written, less the spaces round it. Numbers of
-// more than 15 digits with a fraction, and exponents, are exact only in the
-// columns of Options.Keep, which also keep their spaces.
-func (t *Table) Text(row, column int) string {
-	row, column = t.SourceRow(row), t.sourceColumn(column)
-	if t.array == nil {
-		return t.stored[column].text(row)
-	}
-	return t.array.values.text(row*t.width + column)
-}
-
-// Subset returns a view of the given rows, which must exist. No cell is copied.
-func (t *Table) Subset(rows []int) *Table {
-	view := &Table{t.source, make([]int, len(rows)), t.columns}
-	for i, row := range rows {
-		view.rows[i] = t.SourceRow(row)
-	}
-	return view
-}
-
-// SourceRow returns a row's place in the table that this one is a view of.
-func (t *Table) SourceRow(row int) int {
-	if t.rows != nil {
-		return t.rows[row]
-	}
-	return row
-}
-
-// Line returns the line of its file that a row starts on, or else its number from 1.
-func (t *Table) Line(row int) int { return t.line(t.SourceRow(row)) }
-
-// Place returns a row's place as messages give it: "sales.csv:5001".
-func (t *Table) Place(row int) string { return t.place(t.SourceRow(row)) }
-
-func (t *Table) sourceColumn(column int) int {
-	if t.columns != nil {
-		return t.columns[column]
-	}
-	return column
-}
-
-// pick returns a view of the given columns, and one of all the others.
-func (t *Table) pick(columns []int) (picked, rest *Table) {
-	picked, rest = &Table{t.source, t.rows, []int{}}, &Table{t.source, t.rows, []int{}}
-	for _, column := range columns {
-		picked.columns = append(picked.columns, t.sourceColumn(column))
-	}
-	for column := range t.Width() {
-		if !slices.Contains(columns, column) {
-			rest.columns = append(rest.columns, t.sourceColumn(column))
-		}
-	}
-	return picked, rest
-}
-
-func (s *source) columnName(column int) string {
-	if s.names != nil {
-		return s.names[column]
-	}
-	return positionalName(column)
-}
-
-func positionalName(column int) string { return "column " + strconv.Itoa(column+1) }
-
-// label names a column in a message.
-func (s *source) label(column int) string {
-	if name := s.columnName(column); name != positionalName(column) {
-		return "column " + quote(name)
-	}
-	return positionalName(column)
-}
-
-// argument names a column as a flag takes it.
-func (s *source) argument(column int) string {
-	if name := s.columnName(column); name != positionalName(column) {
-		return argument(name)
-	}
-	return strconv.Itoa(column + 1)
-}
-
-func (s *source) line(row int) int {
-	run := s.runOf(row)
-	return run.line + row - run.row
-}
-
-func (s *source) runOf(row int) lineRun {
-	i := sort.Search(len(s.lines), func(i int) bool { return s.lines[i].row > row })
-	if i == 0 {
-		return lineRun{line: 1}
-	}
-	return s.lines[i-1]
-}
-
-func (s *source) place(row int) string {
-	if s.lines != nil {
-		return linePlace(cmp.Or(s.runOf(row).file, s.name), s.line(row))
-	}
-	return fmt.Sprintf("%s, row %d", cmp.Or(s.name, "the table"), row+1)
-}
-
-func (s *source) errorf(format string, args ...any) error {
-	return namedError(s.name, format, args...)
+// WithImage returns the table with each row taken as a picture.
+func (t *Table) WithImage(image Image) (*Table, error) {
+	return asTable(tabular.Of(t).WithImage(tabular.Image(image)))
 }

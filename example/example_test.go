@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/example"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func ExampleLoad() {
@@ -30,7 +31,7 @@ func load(t *testing.T, name string, rows int, seed uint64) (*data.Set, [][]floa
 	}
 	columns := make([][]float64, set.Inputs().Width())
 	for j := range columns {
-		read, err := set.Inputs().Reader(j, data.Format{Kind: data.KindNumber})
+		read, err := tabular.Of(set.Inputs()).Reader(j, tabular.Format{Kind: data.KindNumber})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +54,7 @@ func TestEverySetUsesAllItsInputsAsNumbersWithoutANotice(t *testing.T) {
 		if set.Task() != data.Classify || len(set.Classes()) < 2 || len(set.Notices()) > 0 {
 			t.Errorf("%s: task %s, classes %q, notices %q", name, set.Task(), set.Classes(), set.Notices())
 		}
-		for _, column := range set.Inputs().Columns() {
+		for _, column := range tabular.Of(set.Inputs()).Columns() {
 			if !column.Used || column.Format.Kind != data.KindNumber {
 				t.Errorf("%s: %+v", name, column)
 			}

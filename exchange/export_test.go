@@ -17,6 +17,7 @@ import (
 	"github.com/mlp/mlp/example"
 	"github.com/mlp/mlp/exchange"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 var formats = []exchange.Format{exchange.MAT, exchange.NPZ, exchange.JSON, exchange.Safetensors}
@@ -75,7 +76,7 @@ func everyKindOfModel(t *testing.T) (all []trained) {
 		m, table := fit(t, c.set, c.config), c.set.Inputs()
 		var rows []float32
 		for row := 0; row < table.Rows(); row += 7 {
-			for _, column := range table.Match(m.Columns()) {
+			for _, column := range tabular.Of(table).Match(m.Columns()) {
 				var x float32
 				must(fmt.Sscan(table.Text(row, column), &x))
 				rows = append(rows, x)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -93,15 +94,16 @@ const textColumn = "text"
 
 // textTable returns one column, read as that of a file would be.
 func textTable(cells []string) (*data.Table, error) {
-	b := data.NewBuilder("", data.Options{})
+	b := tabular.NewBuilder("", tabular.Options{})
 	b.Normalize = norm.NFC.String
 	if err := b.SetNames([]string{textColumn}); err != nil {
 		return nil, err
 	}
 	for i, cell := range cells {
-		if err := b.Add(i+1, []data.Cell{data.TextCell(cell)}); err != nil {
+		if err := b.Add(i+1, []tabular.Cell{tabular.TextCell(cell)}); err != nil {
 			return nil, err
 		}
 	}
-	return b.Table()
+	built, err := b.Table()
+	return (*data.Table)(built), err
 }

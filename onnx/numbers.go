@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -46,7 +46,7 @@ func (g *graph) missing(raw string, columns []number) string {
 }
 
 // standIns returns the values of those marks for a missing cell, such as -999, that have one.
-func standIns(format data.Format) (values []float64) {
+func standIns(format tabular.Format) (values []float64) {
 	marks := format.Missing
 	format.Missing = nil
 	for _, mark := range marks {
@@ -54,7 +54,7 @@ func standIns(format data.Format) (values []float64) {
 		if err != nil {
 			continue
 		}
-		if read, err := table.Reader(0, format); err == nil {
+		if read, err := tabular.Of(table).Reader(0, format); err == nil {
 			values = append(values, 0)
 			read(values[len(values)-1:], 0)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Images draws 100 rows, chosen at random, as a grid of images, dark on white.
@@ -64,7 +65,7 @@ func (s *settings) imageShape(shape data.Image, values int) (data.Image, error) 
 // pixelColumns returns the columns that the user has not dropped.
 func pixelColumns(t *data.Table) (columns []int) {
 	for j := range t.Width() {
-		if !t.Dropped(j) {
+		if !tabular.Of(t).Dropped(j) {
 			columns = append(columns, j)
 		}
 	}
@@ -73,12 +74,12 @@ func pixelColumns(t *data.Table) (columns []int) {
 
 // readImages paints every row, all on one scale.
 func readImages(t *data.Table, shape data.Image) ([]*image.Paletted, error) {
-	columns, infos := pixelColumns(t), t.Columns()
+	columns, infos := pixelColumns(t), tabular.Of(t).Columns()
 	values, column := make([]float64, t.Rows()*len(columns)), make([]float64, t.Rows())
 	for k, j := range columns {
 		format := infos[j].Format
 		format.Kind = data.KindNumber
-		read, err := t.Reader(j, format)
+		read, err := tabular.Of(t).Reader(j, format)
 		if err != nil {
 			return nil, err
 		}

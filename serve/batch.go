@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A batch gathers rows of values and predicts them. A lone row stays a record, which
@@ -21,8 +22,8 @@ type batch struct {
 	strayHeader string // see envelope
 
 	first   map[string]any
-	builder *data.Builder
-	cells   []data.Cell
+	builder *tabular.Builder
+	cells   []tabular.Cell
 	lone    [1]mlp.Prediction
 }
 
@@ -93,7 +94,7 @@ func (b *batch) startTable() error {
 	if b.options != nil {
 		options = *b.options
 	}
-	b.builder, b.cells = data.NewBuilder(rowsName, options), make([]data.Cell, len(b.row))
+	b.builder, b.cells = tabular.NewBuilder(rowsName, tabular.Options(options)), make([]tabular.Cell, len(b.row))
 	if err := b.builder.SetNames(b.model.columns); err != nil || b.rows == 0 {
 		return err
 	}
@@ -129,7 +130,8 @@ func (b *batch) predict() (answer, error) {
 	if err := b.startTable(); err != nil {
 		return answer{}, err
 	}
-	table, err := b.builder.Table()
+	built, err := b.builder.Table()
+	table := (*data.Table)(built)
 	if err != nil {
 		return answer{}, err
 	}
@@ -142,7 +144,7 @@ func (b *batch) predict() (answer, error) {
 
 // byPosition reports whether a table's first notice is that only it or the model names columns.
 func (m *served) byPosition(table *data.Table) bool {
-	return m.inputs.Named != table.Named() && !table.IsArray()
+	return m.inputs.Named != table.Named() && !tabular.Of(table).IsArray()
 }
 
 func (m *served) predictTable(table *data.Table) (answer, error) {

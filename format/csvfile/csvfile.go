@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // An Option overrides something that is otherwise detected. An empty string
@@ -62,7 +63,7 @@ func Read(r io.Reader, options ...Option) (*data.Table, error) {
 // A Reader reads a file in chunks, in memory that does not grow with the file.
 type Reader struct {
 	records *scanner
-	builder *data.Builder
+	builder *tabular.Builder
 	columns int // the most, or 0
 	started bool
 	err     error
@@ -92,7 +93,7 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{records: newScanner(text, d), builder: data.NewBuilder(s.name, s.table), columns: s.columns}
+	reader := &Reader{records: newScanner(text, d), builder: tabular.NewBuilder(s.name, tabular.Options(s.table)), columns: s.columns}
 	reader.records.name, reader.records.encoding = s.name, s.encoding
 	reader.builder.Normalize = norm.NFC.String
 	return reader, nil
@@ -121,7 +122,8 @@ func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
 		return nil, r.err
 	}
 	r.started = true
-	table, err := r.builder.Table()
+	built, err := r.builder.Table()
+	table := (*data.Table)(built)
 	if err != nil {
 		r.err = err
 		return nil, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testfiles"
 )
 
@@ -32,17 +33,17 @@ func read(text string, options ...csvfile.Option) (*data.Table, error) {
 // understood prints each column as training would take it.
 func understood(t *data.Table) string {
 	var out strings.Builder
-	for i, info := range t.Columns() {
+	for i, info := range tabular.Of(t).Columns() {
 		fmt.Fprintf(&out, "%s:", info.Name)
 		switch {
 		case info.Err != nil:
 			fmt.Fprint(&out, info.Err)
 		case info.Format.Kind == data.KindCategory:
-			names, codes := t.Categories(i, info.Format)
+			names, codes := tabular.Of(t).Categories(i, info.Format)
 			fmt.Fprintf(&out, "%q%v ", names, codes)
 		default:
 			values := make([]float64, t.Rows())
-			must(t.Reader(i, info.Format))(values, 0)
+			must(tabular.Of(t).Reader(i, info.Format))(values, 0)
 			fmt.Fprint(&out, values, " ")
 		}
 	}
@@ -236,9 +237,9 @@ func TestRealFiles(t *testing.T) {
 		"course/ex2data2.txt":               {nil, outline{"nn", 118, 2}},
 		"course/five.csv":                   {nil, outline{"nn", 200, 5}},
 	} {
-		set := must(must(read(string(must(os.ReadFile(testfiles.Path(t, name)))))).Target(c.target...))
+		set := must(must(read(string(must(os.ReadFile(testfiles.Path(t, name)))))).Set("", c.target...))
 		got := outline{rows: set.Rows(), classes: len(set.Classes())}
-		for _, info := range set.Inputs().Columns() {
+		for _, info := range tabular.Of(set.Inputs()).Columns() {
 			if info.Err != nil {
 				t.Error(info.Err)
 			}
@@ -252,7 +253,7 @@ func TestRealFiles(t *testing.T) {
 
 func ExampleRead() {
 	table := must(csvfile.Read(strings.NewReader("mass;sex\n3,75;male\nNA;female\n")))
-	for _, column := range table.Columns() {
+	for _, column := range tabular.Of(table).Columns() {
 		fmt.Println(column.Name, column.Format.Kind, column.Missing)
 	}
 	// Output:

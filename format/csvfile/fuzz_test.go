@@ -25,7 +25,7 @@ func FuzzWhatTrainsAlsoPredicts(f *testing.F) {
 		if err != nil {
 			return
 		}
-		set, err := table.Target()
+		set, err := table.Set("")
 		if err != nil {
 			return
 		}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Label is the name of the column of labels.
@@ -62,7 +63,7 @@ func wordsOf(line string) []string {
 // A row is a line's label and the end of its entries in sparse.
 type row struct {
 	line, end int
-	label     data.Cell
+	label     tabular.Cell
 }
 
 type sparse struct {
@@ -91,7 +92,7 @@ func Read(r io.Reader, name string, options data.Options) (table *data.Table, no
 	if options.Expect != nil && options.Expect.Names == nil {
 		options.Drop = append(slices.Clone(options.Drop), Label) // Matched by position, it could pass for a feature.
 	}
-	table, err = s.table(features, data.NewBuilder(name, options))
+	table, err = s.table(features, tabular.NewBuilder(name, tabular.Options(options)))
 	return table, notices, err
 }
 
@@ -121,15 +122,15 @@ func (s *sparse) addRow(line int, words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
-	var label data.Cell
+	var label tabular.Cell
 	if !strings.Contains(words[0], ":") {
 		if strings.Contains(words[0], ",") {
 			return fmt.Errorf("the row has several labels, %.40q; save a multi-label set as .npz, with y a matrix of 0 and 1", words[0])
 		}
-		label, words = data.TextCell(strings.Clone(words[0])), words[1:]
+		label, words = tabular.TextCell(strings.Clone(words[0])), words[1:]
 		if number.MatchString(label.String()) {
 			value, _ := strconv.ParseFloat(label.String(), 64)
-			label = data.NumberCell(value)
+			label = tabular.NumberCell(value)
 		}
 	}
 	start := len(s.indices)
@@ -174,7 +175,7 @@ func repeated(indices []int32) (int32, bool) {
 }
 
 // features returns the indices that become columns: those a model expects, or else all up to the highest.
-func (s *sparse) features(expect *data.Layout) (features []int32, notices []string) {
+func (s *sparse) features(expect *tabular.Layout) (features []int32, notices []string) {
 	first, last := int32(1), int32(0)
 	if len(s.indices) > 0 {
 		first, last = min(slices.Min(s.indices), 1), slices.Max(s.indices)
@@ -223,7 +224,7 @@ func indicesOf(names []string) (indices []int32) {
 	return slices.Compact(indices)
 }
 
-func (s *sparse) table(features []int32, builder *data.Builder) (*data.Table, error) {
+func (s *sparse) table(features []int32, builder *tabular.Builder) (*data.Table, error) {
 	names := make([]string, len(features), len(features)+1)
 	columns := make(map[int32]int, len(features))
 	for column, index := range features {
@@ -232,14 +233,14 @@ func (s *sparse) table(features []int32, builder *data.Builder) (*data.Table, er
 	if err := builder.SetNames(append(names, Label)); err != nil {
 		return nil, err
 	}
-	cells, entry := make([]data.Cell, len(features)+1), 0
+	cells, entry := make([]tabular.Cell, len(features)+1), 0
 	for _, row := range s.rows {
 		for column := range features {
-			cells[column] = data.NumberCell(0)
+			cells[column] = tabular.NumberCell(0)
 		}
 		for ; entry < row.end; entry++ {
 			if column, used := columns[s.indices[entry]]; used {
-				cells[column] = data.NumberCell(s.values[entry])
+				cells[column] = tabular.NumberCell(s.values[entry])
 			}
 		}
 		cells[len(features)] = row.label
@@ -247,5 +248,6 @@ func (s *sparse) table(features []int32, builder *data.Builder) (*data.Table, er
 			return nil, err
 		}
 	}
-	return builder.Table()
+	built, err := builder.Table()
+	return (*data.Table)(built), err
 }

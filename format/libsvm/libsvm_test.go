@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -40,7 +41,7 @@ func TestOtherTextIsNotDetected(t *testing.T) {
 }
 
 func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
-	trained := data.Options{Expect: &data.Layout{Names: []string{"x1", "x2", "x3"}, Columns: 4}}
+	trained := data.Options{Expect: &tabular.Layout{Names: []string{"x1", "x2", "x3"}, Columns: 4}}
 	for text, want := range map[string][2]string{
 		"1 1:5":          {"5|0|0|1", ""},
 		"1":              {"0|0|0|1", ""},
@@ -59,7 +60,7 @@ func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
 }
 
 func TestAFileThatMayCountFromOneIsNamedToAModelThatCountsFromZero(t *testing.T) {
-	trained := data.Options{Expect: &data.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
+	trained := data.Options{Expect: &tabular.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
 	for text, want := range map[string]bool{"1 1:5 3:6": true, "1 1:5 2:6": true, "1 1:5\n1 0:6": false, "1": false} {
 		_, notices, err := Read(strings.NewReader(text), "f", trained)
 		if err != nil || strings.Contains(strings.Join(notices, ""), "counts from 1") != want {

@@ -14,12 +14,12 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A converter gives a value that is not null the meaning it would have in a CSV file.
-type converter func(pq.Value) data.Cell
+type converter func(pq.Value) tabular.Cell
 
 const daySeconds = 24 * 60 * 60
 
@@ -30,23 +30,23 @@ func converterFor(t pq.Type) converter {
 	}
 	switch logical := logical.(type) {
 	case *format.DecimalType:
-		return func(v pq.Value) data.Cell { return decimalCell(v, logical.Scale) }
+		return func(v pq.Value) tabular.Cell { return decimalCell(v, logical.Scale) }
 	case *format.DateType:
-		return func(v pq.Value) data.Cell { return data.TimeCell(time.Unix(integer(v)*daySeconds, 0)) }
+		return func(v pq.Value) tabular.Cell { return tabular.TimeCell(time.Unix(integer(v)*daySeconds, 0)) }
 	case *format.TimeType:
-		return func(v pq.Value) data.Cell {
-			return data.TextCell(instant(v, logical.Unit).UTC().Format("15:04:05.999999999"))
+		return func(v pq.Value) tabular.Cell {
+			return tabular.TextCell(instant(v, logical.Unit).UTC().Format("15:04:05.999999999"))
 		}
 	case *format.TimestampType:
-		return func(v pq.Value) data.Cell { return data.TimeCell(instant(v, logical.Unit)) }
+		return func(v pq.Value) tabular.Cell { return tabular.TimeCell(instant(v, logical.Unit)) }
 	case *format.IntType:
 		if !logical.IsSigned {
 			return unsignedCell
 		}
 	case *format.UUIDType:
-		return func(v pq.Value) data.Cell {
+		return func(v pq.Value) tabular.Cell {
 			b := v.ByteArray()
-			return data.TextCell(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
+			return tabular.TextCell(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
 		}
 	}
 	if converted := t.ConvertedType(); converted != nil && *converted == deprecated.Interval {
@@ -56,9 +56,9 @@ func converterFor(t pq.Type) converter {
 }
 
 // intervalCell adds months, days and milliseconds up to days. A month has 30, as in SQL databases.
-func intervalCell(v pq.Value) data.Cell {
+func intervalCell(v pq.Value) tabular.Cell {
 	part := func(i int) float64 { return float64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
-	return data.NumberCell(30*part(0) + part(1) + part(2)/(1000*daySeconds))
+	return tabular.NumberCell(30*part(0) + part(1) + part(2)/(1000*daySeconds))
 }
 
 // durationConverter gives days, as a spreadsheet does. pyarrow stores a count of the
@@ -70,7 +70,7 @@ func durationConverter(t pq.Type, unit time.Duration) converter {
 		}
 	}
 	inADay := float64(daySeconds * time.Second / unit)
-	return func(v pq.Value) data.Cell { return data.NumberCell(float64(integer(v)) / inADay) }
+	return func(v pq.Value) tabular.Cell { return tabular.NumberCell(float64(integer(v)) / inADay) }
 }
 
 func instant(v pq.Value, unit format.TimeUnit) time.Time {
@@ -90,38 +90,38 @@ func integer(v pq.Value) int64 {
 	return v.Int64()
 }
 
-func unsignedCell(v pq.Value) data.Cell {
+func unsignedCell(v pq.Value) tabular.Cell {
 	switch {
 	case v.Kind() == pq.Int32:
-		return data.IntCell(int64(v.Uint32()))
+		return tabular.IntCell(int64(v.Uint32()))
 	case v.Int64() >= 0:
-		return data.IntCell(v.Int64())
+		return tabular.IntCell(v.Int64())
 	}
-	return data.TextCell(strconv.FormatUint(v.Uint64(), 10))
+	return tabular.TextCell(strconv.FormatUint(v.Uint64(), 10))
 }
 
-func plainCell(v pq.Value) data.Cell {
+func plainCell(v pq.Value) tabular.Cell {
 	switch v.Kind() {
 	case pq.Boolean:
 		if v.Boolean() {
-			return data.TextCell("True")
+			return tabular.TextCell("True")
 		}
-		return data.TextCell("False")
+		return tabular.TextCell("False")
 	case pq.Int32, pq.Int64:
-		return data.IntCell(integer(v))
+		return tabular.IntCell(integer(v))
 	case pq.Int96: // Spark's timestamp: nanoseconds of the day, then a Julian day
 		const julianEpoch = 2440588
 		words := v.Int96()
-		return data.TimeCell(time.Unix((int64(words[2])-julianEpoch)*daySeconds, int64(words[1])<<32|int64(words[0])))
+		return tabular.TimeCell(time.Unix((int64(words[2])-julianEpoch)*daySeconds, int64(words[1])<<32|int64(words[0])))
 	case pq.Float:
-		return data.NumberCell(widen(v.Float()))
+		return tabular.NumberCell(widen(v.Float()))
 	case pq.Double:
-		return data.NumberCell(v.Double())
+		return tabular.NumberCell(v.Double())
 	default:
 		if !utf8.Valid(v.ByteArray()) {
-			return data.TextCell(hex.EncodeToString(v.ByteArray()))
+			return tabular.TextCell(hex.EncodeToString(v.ByteArray()))
 		}
-		return data.TextCell(string(v.ByteArray()))
+		return tabular.TextCell(string(v.ByteArray()))
 	}
 }
 
@@ -146,12 +146,12 @@ func widen(narrow float32) float64 {
 	return x
 }
 
-func float16Cell(v pq.Value) data.Cell {
-	return data.NumberCell(float64(rawarray.Float16(binary.LittleEndian.Uint16(v.ByteArray()))))
+func float16Cell(v pq.Value) tabular.Cell {
+	return tabular.NumberCell(float64(rawarray.Float16(binary.LittleEndian.Uint16(v.ByteArray()))))
 }
 
 // decimalCell gives unscaled × 10^−scale. As bytes, unscaled is big-endian two's complement.
-func decimalCell(v pq.Value, scale int32) data.Cell {
+func decimalCell(v pq.Value, scale int32) tabular.Cell {
 	unscaled := new(big.Int)
 	if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
 		unscaled.SetInt64(integer(v))
@@ -159,8 +159,8 @@ func decimalCell(v pq.Value, scale int32) data.Cell {
 		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 	}
 	if scale == 0 { // Databases store their ids so.
-		return data.TextCell(unscaled.String())
+		return tabular.TextCell(unscaled.String())
 	}
 	x, _ := strconv.ParseFloat(unscaled.String()+"e"+strconv.Itoa(-int(scale)), 64) // Out of range is ±Inf.
-	return data.NumberCell(x)
+	return tabular.NumberCell(x)
 }

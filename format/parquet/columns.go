@@ -11,8 +11,8 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A column yields one flat column's cells, holding a page at a time.
@@ -126,13 +126,13 @@ func (c *column) open(v *pageVetter, chunk *format.ColumnMetaData) error {
 func (c *column) close() { c.pages, c.spilled = nil, nil }
 
 // next returns the next cell, which lies in the given row of the file.
-func (c *column) next(row int64) (data.Cell, error) {
+func (c *column) next(row int64) (tabular.Cell, error) {
 	if c.leaf == nil {
-		return data.IntCell(c.start + row*c.step), nil
+		return tabular.IntCell(c.start + row*c.step), nil
 	}
 	v, err := c.nextValue()
 	if c.length = 0; err != nil || v.IsNull() {
-		return data.Cell{}, err
+		return tabular.Cell{}, err
 	}
 	if v.Kind() == pq.ByteArray {
 		c.length = len(v.ByteArray())

@@ -21,6 +21,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const magic = "PAR1"
@@ -38,7 +39,7 @@ type Reader struct {
 	file    *pq.File
 	columns []*column
 	notices []string
-	builder *data.Builder
+	builder *tabular.Builder
 	vetter  pageVetter
 	spill   *spill
 	maxHeld int64
@@ -52,7 +53,7 @@ type Reader struct {
 
 // NewReader opens a file of the given size. Messages call it name.
 func NewReader(r io.ReaderAt, size int64, name string, options data.Options) (_ *Reader, err error) {
-	reader := &Reader{name: name, builder: data.NewBuilder(name, options), vetter: pageVetter{file: r, size: size}, maxHeld: maxHeldBytes}
+	reader := &Reader{name: name, builder: tabular.NewBuilder(name, tabular.Options(options)), vetter: pageVetter{file: r, size: size}, maxHeld: maxHeldBytes}
 	defer reader.catch(&err)
 	if err := reader.open(r, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -126,7 +127,7 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 	const rowsBetweenChecks = 1024
 	r.started = true
 	watch := limit.StartWatch()
-	cells := make([]data.Cell, len(r.columns))
+	cells := make([]tabular.Cell, len(r.columns))
 	for ; r.failure == nil && rows > 0 && textBytes > 0 && r.row < r.file.NumRows(); rows-- {
 		length, err := r.readRow(cells)
 		if err == nil && r.row%rowsBetweenChecks == 0 {
@@ -145,11 +146,12 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 	if r.failure != nil {
 		return nil, r.failure
 	}
-	return r.builder.Table()
+	built, err := r.builder.Table()
+	return (*data.Table)(built), err
 }
 
 // readRow fills cells and returns how many bytes of text they hold.
-func (r *Reader) readRow(cells []data.Cell) (textBytes int, err error) {
+func (r *Reader) readRow(cells []tabular.Cell) (textBytes int, err error) {
 	for r.left == 0 {
 		if err := r.nextGroup(); err != nil {
 			return 0, err

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const (
@@ -77,11 +77,11 @@ type rowReader struct {
 	*Workbook
 	line   int
 	column int // of the last cell, from 1
-	cells  []data.Cell
+	cells  []tabular.Cell
 }
 
 // eachRow hands add every row that has a value, with its number in the sheet.
-func (w *Workbook) eachRow(s sheet, add func(line int, cells []data.Cell) error) error {
+func (w *Workbook) eachRow(s sheet, add func(line int, cells []tabular.Cell) error) error {
 	var refusal error // add's errors name their own place
 	var rows, width int64
 	reader, watch := rowReader{Workbook: w}, limit.StartWatch()
@@ -152,8 +152,8 @@ func (r *rowReader) addCell(stored storedCell) error {
 	if err != nil {
 		return fmt.Errorf("row %d, column %d: %w", r.line, r.column, err)
 	}
-	if cell != (data.Cell{}) {
-		r.cells = append(append(r.cells, make([]data.Cell, r.column-1-len(r.cells))...), cell)
+	if cell != (tabular.Cell{}) {
+		r.cells = append(append(r.cells, make([]tabular.Cell, r.column-1-len(r.cells))...), cell)
 	}
 	return nil
 }
@@ -169,26 +169,26 @@ func columnOf(place string) (column int) {
 	return column
 }
 
-func (w *Workbook) value(stored storedCell) (data.Cell, error) {
+func (w *Workbook) value(stored storedCell) (tabular.Cell, error) {
 	switch {
 	case stored.Type == "inlineStr":
-		return data.TextCell(stored.Inline.String()), nil
+		return tabular.TextCell(stored.Inline.String()), nil
 	case stored.Type == "str" || stored.Type == "e" || stored.Type == "d": // a formula's text, an error such as #N/A, an ISO date
-		return data.TextCell(unescape(stored.Value)), nil
+		return tabular.TextCell(unescape(stored.Value)), nil
 	case stored.Formula != nil && (stored.Value == "" || stored.Value == "0" && w.uncomputed):
-		return data.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it again")
+		return tabular.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it again")
 	case stored.Value == "":
-		return data.Cell{}, nil
+		return tabular.Cell{}, nil
 	case stored.Type == "b" && (stored.Value == "1" || stored.Value == "true"):
-		return data.TextCell("True"), nil
+		return tabular.TextCell("True"), nil
 	case stored.Type == "b":
-		return data.TextCell("False"), nil
+		return tabular.TextCell("False"), nil
 	case stored.Type == "s":
 		index, err := strconv.Atoi(strings.TrimSpace(stored.Value))
 		if err != nil || index < 0 || index >= len(w.strings) {
-			return data.Cell{}, rawarray.Damaged("there is no shared text %.20q", stored.Value)
+			return tabular.Cell{}, rawarray.Damaged("there is no shared text %.20q", stored.Value)
 		}
-		return data.TextCell(w.strings[index]), nil
+		return tabular.TextCell(w.strings[index]), nil
 	}
 	return w.number(strings.TrimSpace(stored.Value), stored.Style)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A numberStyle is what a cell's display format says about its meaning.
@@ -72,10 +72,10 @@ func styleOf(code string) numberStyle {
 	return numberStyle{clock: clock, date: strings.ContainsAny(code, "dy") || !clock && strings.Contains(code, "m")}
 }
 
-func (w *Workbook) number(text string, styleIndex int) (data.Cell, error) {
+func (w *Workbook) number(text string, styleIndex int) (tabular.Cell, error) {
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		return data.Cell{}, rawarray.Damaged("%.40q is stored as a number", text)
+		return tabular.Cell{}, rawarray.Damaged("%.40q is stored as a number", text)
 	}
 	var style numberStyle
 	if styleIndex >= 0 && styleIndex < len(w.styles) {
@@ -84,15 +84,15 @@ func (w *Workbook) number(text string, styleIndex int) (data.Cell, error) {
 	const lastDay = 2958465 // 9999-12-31
 	switch {
 	case style.clock && !style.date && x >= 0 && x < 1:
-		return data.TextCell(w.instant(x).Format("15:04:05.999")), nil
+		return tabular.TextCell(w.instant(x).Format("15:04:05.999")), nil
 	case (style.date || style.clock) && math.Abs(x) < lastDay+1:
-		return data.TimeCell(w.instant(x)), nil
+		return tabular.TimeCell(w.instant(x)), nil
 	case style.digits > 0 && x >= 0 && x == math.Trunc(x):
-		return data.TextCell(fmt.Sprintf("%0*.0f", style.digits, x)), nil
+		return tabular.TextCell(fmt.Sprintf("%0*.0f", style.digits, x)), nil
 	case math.Abs(x) >= 1<<53 && !strings.ContainsAny(text, ".eE"):
-		return data.TextCell(text), nil // a long id keeps every digit stored
+		return tabular.TextCell(text), nil // a long id keeps every digit stored
 	}
-	return data.NumberCell(x), nil
+	return tabular.NumberCell(x), nil
 }
 
 // instant converts a count of days, to the millisecond.

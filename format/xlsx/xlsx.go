@@ -22,6 +22,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A Workbook is an open .xlsx or .xlsm file.
@@ -158,7 +159,7 @@ func (w *Workbook) Sheets() []string {
 // empty, or failing that of the first.
 func (w *Workbook) FirstSheet() string {
 	for _, s := range w.sheets {
-		stop := func(int, []data.Cell) error { return io.EOF }
+		stop := func(int, []tabular.Cell) error { return io.EOF }
 		if !s.hidden && w.eachRow(s, stop) != nil {
 			return s.name
 		}
@@ -178,12 +179,13 @@ func (w *Workbook) Table(sheet string, options data.Options) (*data.Table, error
 	if at < 0 {
 		return nil, fmt.Errorf("%s: there is no sheet %q; --sheet takes one of %q", w.name, sheet, w.Sheets())
 	}
-	builder := data.NewBuilder(w.name, options)
+	builder := tabular.NewBuilder(w.name, tabular.Options(options))
 	builder.Normalize = norm.NFC.String
 	if err := w.eachRow(w.sheets[at], builder.Add); err != nil {
 		return nil, err
 	}
-	return builder.Table()
+	built, err := builder.Table()
+	return (*data.Table)(built), err
 }
 
 // withPart hands use a decoder for one XML part, then checks the part's checksum.

@@ -14,6 +14,7 @@ import (
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A purpose is what a command reads data for, which decides the flags it needs.
@@ -159,7 +160,7 @@ func (d *dataFlags) setFor(model *mlp.Model, argument string) (*data.Set, error)
 		return nil, err
 	}
 	set, err := file.Set, file.Problem
-	if err != nil && file.Table != nil && !file.Table.IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
+	if err != nil && file.Table != nil && !tabular.Of(file.Table).IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
 		// Where only one of the two files has a header, the model knows the target's position.
 		if set, err = model.Set(file.Table, d.read.Targets...); err == nil {
 			file.Notices = append(file.Notices, without(set.Notices(), file.Notices)...)

@@ -15,6 +15,7 @@ import (
 	"github.com/mlp/mlp/internal/modelfile"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -70,7 +71,7 @@ type columnUse struct {
 }
 
 func columnUses(file *source.Description) (uses []columnUse) {
-	if file.Table == nil || file.Table.IsArray() {
+	if file.Table == nil || tabular.Of(file.Table).IsArray() {
 		return nil
 	}
 	var inputs, targets []string
@@ -79,7 +80,7 @@ func columnUses(file *source.Description) (uses []columnUse) {
 	}
 	apart := file.Set != nil && len(inputs) < file.Table.Width()
 	next := 0 // the inputs are the table's columns, in order, less the targets and weights
-	for _, c := range file.Table.Columns() {
+	for _, c := range tabular.Of(file.Table).Columns() {
 		use := columnUse{c.Name, c.Format.Kind, "input", c.Missing, c.Why}
 		isInput := !apart || next < len(inputs) && inputs[next] == c.Name
 		switch {
@@ -155,7 +156,7 @@ func describeFile(file *source.Description) string {
 func (a *app) printTask(set *data.Set) {
 	const mostClasses = 30
 	target := ""
-	if set.Targets().Named() || !set.Inputs().IsArray() {
+	if set.Targets().Named() || !tabular.Of(set.Inputs()).IsArray() {
 		target = " " + someOf(set.Targets().Names()) + ","
 	}
 	a.printf("\nTask: %s%s on %s\n", set.Task(), target, counted(set.Rows(), "row"))

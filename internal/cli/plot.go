@@ -13,6 +13,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/plot"
 	"github.com/mlp/mlp/study"
 )
@@ -224,7 +225,7 @@ func (f *plotFlags) drawImages(argument string) (*plot.Figure, error) {
 	}
 	// Unless a column is named as the label, there is one only if the columns make no image with it.
 	rows, side := file.Table, int(math.Sqrt(float64(file.Table.Width())))
-	if len(f.read.Targets) > 0 || !rows.IsArray() && rows.Width() != cmp.Or(f.height*f.width, side*side) {
+	if len(f.read.Targets) > 0 || !tabular.Of(rows).IsArray() && rows.Width() != cmp.Or(f.height*f.width, side*side) {
 		if f.app.notice(file.Notices...); file.Problem != nil {
 			return nil, file.Problem
 		}

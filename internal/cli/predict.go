@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 type predictFlags struct {
@@ -99,7 +100,7 @@ func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, 
 	o := f.optionsFor(model)
 	// An example's labels are known to be no input, even to a model that goes by position.
 	if strings.HasPrefix(argument, examplePrefix) && o.Data.Expect.Names == nil {
-		if set, _, err := source.Set(argument, source.Options{}); err == nil && !set.Inputs().IsArray() {
+		if set, _, err := source.Set(argument, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
 			o.Data.Drop = append(o.Data.Drop, set.Targets().Names()...)
 		}
 	}

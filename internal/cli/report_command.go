@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/modelfile"
 	"github.com/mlp/mlp/internal/report"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // recipeFlags returns the flags of train that give a Config, less those that only
@@ -64,16 +65,16 @@ func retrainingCommand(model *mlp.Model, parts *modelfile.Model, set *data.Set) 
 // columnFlagsFor returns the flags for the columns that the model reads otherwise than
 // would be inferred.
 func columnFlagsFor(parts *modelfile.Model, inputs *data.Table) (args []string) {
-	if inputs.IsArray() {
+	if tabular.Of(inputs).IsArray() {
 		return nil
 	}
 	for _, text := range parts.Inputs.Columns[0].Format.Missing {
 		args = append(args, "--missing", text)
 	}
-	inferred := inputs.Columns()
+	inferred := tabular.Of(inputs).Columns()
 	for i, c := range report.ReadBy(parts.Inputs, inputs) {
 		name := columnArgument(inferred[i].Name)
-		if position, _ := inputs.Position(i); !parts.Inputs.Named || !inputs.Named() {
+		if position, _ := tabular.Of(inputs).Position(i); !parts.Inputs.Named || !inputs.Named() {
 			name = strconv.Itoa(position + 1)
 		}
 		switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const presetsHelp = `Presets (a flag overrides its preset; turn a switch off as in --fade=false):
@@ -203,12 +204,12 @@ func (t *trainFlags) validSet(train *data.Set) (*data.Set, error) {
 	}
 	o, inputs := t.options(), train.Inputs()
 	o.Labels, o.Task, o.Weight, o.Inputs = t.validLabels, train.Task(), "", inputs.Width()
-	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &data.Layout{}
-	_, o.Data.Expect.Columns = inputs.Position(0)
+	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &tabular.Layout{}
+	_, o.Data.Expect.Columns = tabular.Of(inputs).Position(0)
 	if inputs.Named() {
 		o.Data.Expect.Names = inputs.Names()
 	}
-	if _, columns := train.Targets().Position(0); columns > train.Targets().Width() {
+	if _, columns := tabular.Of(train.Targets()).Position(0); columns > train.Targets().Width() {
 		o.Targets = train.Targets().Names()
 	}
 	valid, notices, err := source.Set(t.valid, o)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // largest bounds the numbers that are encoded, so that they fit a float32.
@@ -27,10 +28,10 @@ const largest = math.MaxFloat32
 //	sin and cos of 2π·x/period for each of Periods, or 0 and 0 where x is missing
 //	1 where x is missing and else 0, if MarkMissing
 type Column struct {
-	Name     string      `json:"name"`
-	Position int         `json:"position"` // in the training file, from 0
-	Index    int         `json:"index"`    // the same, not counting targets and weights
-	Format   data.Format `json:"format"`
+	Name     string         `json:"name"`
+	Position int            `json:"position"` // in the training file, from 0
+	Index    int            `json:"index"`    // the same, not counting targets and weights
+	Format   tabular.Format `json:"format"`
 
 	Categories []string `json:"categories,omitempty"` // "" is missing
 	Pooled     bool     `json:"pooled,omitempty"`
@@ -199,7 +200,7 @@ func (c *Column) validate() error {
 		return err
 	}
 	switch {
-	case c.Format.Kind == data.KindFlag || c.Width() == 0:
+	case c.Format.Kind == tabular.KindFlag || c.Width() == 0:
 		return errors.New("it gives no input")
 	case !allFinite(c.Fill, c.Center, c.Factor, c.Min, c.Max, c.Low, c.High) || !allFinite(c.Knots...) || !allFinite(c.RampMeans...):
 		return errors.New("a number is not finite")

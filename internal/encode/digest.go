@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A Digest tells one sequence of values from another. Checkpoints store it, so it
@@ -27,14 +28,14 @@ func (d *Digest) AddText(text string) { d.Add(float64(crc32.ChecksumIEEE([]byte(
 // AddDigests appends a table's cells to the digest of each column. It takes them as
 // they are read, not as they are encoded, which may round otherwise on another processor.
 func (in *Inputs) AddDigests(digests []Digest, t *data.Table) error {
-	found, err := in.match(t)
+	found, err := in.Match(t)
 	if err != nil {
 		return err
 	}
-	if t.IsArray() { // stored by rows
+	if tabular.Of(t).IsArray() { // stored by rows
 		values := make([]float64, t.Width())
 		for row := range t.Rows() {
-			t.ReadRow(values, row)
+			tabular.Of(t).ReadRow(values, row)
 			for i, at := range found {
 				digests[i].Add(values[at])
 			}
@@ -44,14 +45,14 @@ func (in *Inputs) AddDigests(digests []Digest, t *data.Table) error {
 	values := make([]float64, t.Rows())
 	for i, at := range found {
 		if format := in.Columns[i].Format; format.Kind == data.KindCategory {
-			names, codes := t.Categories(at, format)
+			names, codes := tabular.Of(t).Categories(at, format)
 			for _, name := range names {
 				digests[i].AddText(name)
 			}
 			for row, code := range codes {
 				values[row] = float64(code)
 			}
-		} else if read, err := t.Reader(at, format); err == nil {
+		} else if read, err := tabular.Of(t).Reader(at, format); err == nil {
 			read(values, 0)
 		} else {
 			return err

@@ -7,26 +7,27 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Encode returns the table's rows, row-major and Width long. If the table is a
 // float32 array and its own encoding, that is the caller's slice, so the result
 // must not be written to.
 func (in *Inputs) Encode(t *data.Table) ([]float32, Report, error) {
-	found, err := in.match(t)
+	found, err := in.Match(t)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	e := encoder{Inputs: in, plan: in.planned(), table: t, report: Report{Rows: t.Rows()}}
-	e.report.ByPosition = in.Named != t.Named() && !t.IsArray()
-	if own := t.Float32s(); own != nil && e.plan.identity && t.Width() == e.plan.width && e.withinLimits(own) {
+	e.report.ByPosition = in.Named != t.Named() && !tabular.Of(t).IsArray()
+	if own := tabular.Of(t).Float32s(); own != nil && e.plan.identity && t.Width() == e.plan.width && e.withinLimits(own) {
 		return own, e.report, nil
 	}
 	if t.Rows() > math.MaxInt/4/e.plan.width {
 		return nil, Report{}, tableError(t, "%d rows of %d inputs do not fit in memory", t.Rows(), e.plan.width)
 	}
 	e.out = make([]float32, t.Rows()*e.plan.width)
-	if t.IsArray() && e.plan.affine != nil && t.Width() == len(in.Columns) {
+	if tabular.Of(t).IsArray() && e.plan.affine != nil && t.Width() == len(in.Columns) {
 		err = e.encodeArray()
 	} else {
 		err = e.encodeColumns(found)
@@ -65,7 +66,7 @@ func (e *encoder) encodeArray() error {
 	columns := e.plan.affine
 	values := make([]float64, len(columns))
 	for row := range e.table.Rows() {
-		e.table.ReadRow(values, row)
+		tabular.Of(e.table).ReadRow(values, row)
 		dst := e.out[row*e.plan.width:][:len(columns)]
 		for i, x := range values {
 			if a := &columns[i]; x >= a.low && x <= a.high {
@@ -80,12 +81,12 @@ func (e *encoder) encodeArray() error {
 
 // encodeColumns goes by runs of rows, so that the rows being written stay in cache.
 func (e *encoder) encodeColumns(found []int) error {
-	readers := make([]data.ColumnReader, len(found))
+	readers := make([]tabular.ColumnReader, len(found))
 	for i, at := range found {
 		var err error
 		if c := &e.Columns[i]; c.Format.Kind == data.KindCategory {
 			e.encodeCategories(i, at)
-		} else if readers[i], err = e.table.Reader(at, c.Format); err != nil {
+		} else if readers[i], err = tabular.Of(e.table).Reader(at, c.Format); err != nil {
 			return err
 		}
 	}
@@ -128,7 +129,7 @@ func (e *encoder) encodeUnusual(dst []float32, row, column int, x float64) error
 
 func (e *encoder) encodeCategories(column, at int) {
 	c := &e.Columns[column]
-	names, codes := e.table.Categories(at, c.Format)
+	names, codes := tabular.Of(e.table).Categories(at, c.Format)
 	inputs := make([]int32, len(names))
 	for code, name := range names {
 		inputs[code] = c.lookUp(e.plan.indexes[column], name)
@@ -155,7 +156,7 @@ func (e *encoder) note(what Surprise, column, row int, example func() string) {
 	if finding := e.report.find(what, column); finding.Rows > 0 {
 		finding.Rows++
 	} else {
-		finding.Name, finding.Rows, finding.Place = e.Columns[column].Name, 1, e.table.Place(row)
+		finding.Name, finding.Rows, finding.Place = e.Columns[column].Name, 1, tabular.Of(e.table).Place(row)
 		if example != nil {
 			finding.Example = example()
 		}
@@ -169,7 +170,7 @@ func (e *encoder) addTerms() error {
 	e.FillTerms(e.out)
 	if at := slices.IndexFunc(e.out, func(x float32) bool { return x-x != 0 }); at >= 0 {
 		return fmt.Errorf("%s: a term of --poly %d is too large for float32; pass a lower degree, or --scale standard",
-			e.table.Place(at/e.plan.width), e.Poly)
+			tabular.Of(e.table).Place(at/e.plan.width), e.Poly)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testfiles"
 )
 
@@ -141,7 +142,7 @@ func TestImportedWeightsTakeAnyTableWithThatManyNumbers(t *testing.T) {
 func TestLabelsAreMatchedToTheClassesOfTraining(t *testing.T) {
 	target := must(encode.FitTarget(must(read("y,x\n1,5\n10,6\n2,7", data.Options{}).Classes("y")), false))
 	for text, unknown := range map[string]string{"x,Y\n5,2.0\n6,3\n7,1": "3", "02,5\nnew,6\n1.0,7\n": "new"} {
-		options := data.Options{Expect: &data.Layout{Names: []string{"x"}, Columns: 2}}
+		options := data.Options{Expect: &tabular.Layout{Names: []string{"x"}, Columns: 2}}
 		labels, unseen, err := target.Labels(must(target.Set(read(text, options))))
 		equal(t, must(labels, err), []int32{1, -1, 0})
 		equal(t, unseen, []string{unknown})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // The ways to scale numbers.
@@ -88,7 +89,7 @@ func chooseColumns(t *data.Table) (*Inputs, error) {
 	}
 	in := &Inputs{Named: t.Named(), SetColumns: t.Width()}
 	var leftOut []string
-	for i, info := range t.Columns() {
+	for i, info := range tabular.Of(t).Columns() {
 		if !info.Used {
 			leftOut = append(leftOut, fmt.Sprintf("%s (%s)", label(info.Name), info.Why))
 			continue
@@ -97,7 +98,7 @@ func chooseColumns(t *data.Table) (*Inputs, error) {
 			return nil, info.Err
 		}
 		c := Column{Name: info.Name, Index: i, Format: info.Format}
-		c.Position, in.FileColumns = t.Position(i)
+		c.Position, in.FileColumns = tabular.Of(t).Position(i)
 		in.Columns = append(in.Columns, c)
 	}
 	if len(in.Columns) == 0 {
@@ -178,7 +179,7 @@ func (in *Inputs) fitLimits(shared bool) {
 // fitCategories keeps all of a few categories, and the commonest of many.
 func (c *Column) fitCategories(t *data.Table) {
 	const few, most, leastRows = 64, 255, 5
-	names, codes := t.Categories(c.Index, c.Format)
+	names, codes := tabular.Of(t).Categories(c.Index, c.Format)
 	if len(names) <= few {
 		c.Categories = slices.Sorted(slices.Values(names))
 		return

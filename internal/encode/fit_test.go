@@ -63,7 +63,7 @@ func file(header string, n int, line func(i int) string) string {
 
 // train fits an encoding to predict a file's last column, and passes it through JSON as a model file does.
 func train(text, scale string) (*encode.Inputs, []float32) {
-	return trainSet(must(read(text, data.Options{}).Target()), encode.Options{Scale: scale})
+	return trainSet(must(read(text, data.Options{}).Set("")), encode.Options{Scale: scale})
 }
 
 func trainSet(set *data.Set, options encode.Options) (*encode.Inputs, []float32) {
@@ -93,7 +93,7 @@ func TestScalingsEqualScikitLearns(t *testing.T) {
 		if name == "cubic" {
 			options = encode.Options{Scale: encode.ScaleStandard, Poly: 3}
 		}
-		for _, set := range []*data.Set{arraySet(raw, 3), must(read(text, data.Options{}).Target())} {
+		for _, set := range []*data.Set{arraySet(raw, 3), must(read(text, data.Options{}).Set(""))} {
 			inputs, rows := trainSet(set, options)
 			near(t, rows, want...)
 			clear(rows)
@@ -188,7 +188,7 @@ func TestWhatCannotBeTrainedOnSaysWhy(t *testing.T) {
 		"x,y\n01/02/2024,a\n3/4/2024,b":  "--dates",
 		"x;y\n1;1,234\n2;2,345\n3;3,456": "--decimal",
 	} {
-		set, err := read(text, data.Options{}).Target()
+		set, err := read(text, data.Options{}).Set("")
 		if err == nil {
 			_, err = encode.FitTarget(set, true)
 		}
@@ -204,7 +204,7 @@ func TestWhatCannotBeTrainedOnSaysWhy(t *testing.T) {
 }
 
 func TestAFoldIsFittedOnItsOwnRows(t *testing.T) {
-	set := must(read("x,c,y\n1,a,0\n3,b,1\n100,c,0", data.Options{}).Target())
+	set := must(read("x,c,y\n1,a,0\n3,b,1\n100,c,0", data.Options{}).Set(""))
 	_, rows := trainSet(set.Subset([]int{1, 0}), encode.Options{Scale: encode.ScaleStandard})
 	near(t, rows, 1, 0, 1, -1, 1, 0)
 }
@@ -236,9 +236,9 @@ func TestPixelsAreToldFromOtherNumbers(t *testing.T) {
 	equal(t, encode.LooksLikePixels(arraySet(blurred, 20)), false)
 	equal(t, encode.LooksLikePixels(arraySet(oneHot, 100)), false)
 	text := file("", 200, func(i int) string { return strings.Trim(fmt.Sprint(blurred[100*i:100*i+100]), "[]") })
-	equal(t, encode.LooksLikePixels(must(read(text, data.Options{}).Target())), true)
+	equal(t, encode.LooksLikePixels(must(read(text, data.Options{}).Set(""))), true)
 	forest := string(must(os.ReadFile(testfiles.Path(t, "tables/covertype_kaggle_train.csv"))))
-	equal(t, encode.LooksLikePixels(must(read(forest, data.Options{}).Target())), false)
+	equal(t, encode.LooksLikePixels(must(read(forest, data.Options{}).Set(""))), false)
 }
 
 func TestAffineFoldsOrNamesTheStep(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // MaxWidth is the limit on inputs after encoding.
@@ -82,7 +83,7 @@ func Identity(width int, scale float64) *Inputs {
 	}
 	for i := range in.Columns {
 		in.Columns[i] = Column{
-			Name: "column " + strconv.Itoa(i+1), Position: i, Index: i, Format: data.Format{Kind: data.KindNumber},
+			Name: "column " + strconv.Itoa(i+1), Position: i, Index: i, Format: tabular.Format{Kind: data.KindNumber},
 			Factor: scale, Low: -largest, High: largest,
 		}
 	}
@@ -132,7 +133,7 @@ func (in *Inputs) Affine() (scale, offset []float64, err error) {
 // ReadOptions returns the user's options, completed for reading a file that
 // this encoding will be applied to.
 func (in *Inputs) ReadOptions(user data.Options) data.Options {
-	user.Expect = &data.Layout{Columns: in.FileColumns}
+	user.Expect = &tabular.Layout{Columns: in.FileColumns}
 	if in.Named {
 		user.Expect.Names = in.Names()
 	}

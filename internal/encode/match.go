@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
-// match returns the table's column for each of the encoding's.
-func (in *Inputs) match(t *data.Table) ([]int, error) {
+// Match returns the table's column for each of the encoding's.
+func (in *Inputs) Match(t *data.Table) ([]int, error) {
 	if t.Width() > MaxWidth+maxClasses {
 		return nil, tableError(t, "%d columns are more than the limit of 1,000,000 inputs", t.Width())
 	}
 	if in.Named && t.Named() {
-		found := t.Match(in.Names())
+		found := tabular.Of(t).Match(in.Names())
 		if err := in.lacking(found); err != nil {
 			wayOut := "if the first line is data, pass --header=no"
 			if slices.Max(found) >= 0 {
@@ -64,7 +65,7 @@ func (in *Inputs) matchPositions(t *data.Table) []int {
 	fileColumns := 0
 	for i := range t.Width() {
 		var position int
-		position, fileColumns = t.Position(i)
+		position, fileColumns = tabular.Of(t).Position(i)
 		byPosition[position], present = i+1, append(present, i)
 	}
 	if fileColumns == in.FileColumns {
@@ -72,14 +73,14 @@ func (in *Inputs) matchPositions(t *data.Table) []int {
 		for i := range found {
 			found[i] = byPosition[in.Columns[i].Position] - 1
 		}
-		if !slices.Contains(found, -1) && !slices.ContainsFunc(found, t.Dropped) {
+		if !slices.Contains(found, -1) && !slices.ContainsFunc(found, tabular.Of(t).Dropped) {
 			return found
 		}
 	}
-	if found := in.matchInOrder(present); found != nil && !slices.ContainsFunc(found, t.Dropped) {
+	if found := in.matchInOrder(present); found != nil && !slices.ContainsFunc(found, tabular.Of(t).Dropped) {
 		return found
 	}
-	return in.matchInOrder(slices.DeleteFunc(present, t.Dropped))
+	return in.matchInOrder(slices.DeleteFunc(present, tabular.Of(t).Dropped))
 }
 
 func (in *Inputs) matchInOrder(present []int) []int {
@@ -102,8 +103,8 @@ func (in *Inputs) matchNumbers(t *data.Table) []int {
 		return nil
 	}
 	var numbers []int
-	for i, info := range t.Columns() {
-		if !t.Dropped(i) && (info.Format.Kind == data.KindNumber || info.Missing >= t.Rows()) {
+	for i, info := range tabular.Of(t).Columns() {
+		if !tabular.Of(t).Dropped(i) && (info.Format.Kind == data.KindNumber || info.Missing >= t.Rows()) {
 			numbers = append(numbers, i)
 		}
 	}

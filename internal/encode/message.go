@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func tableError(t *data.Table, format string, args ...any) error {
@@ -15,7 +16,7 @@ func tableError(t *data.Table, format string, args ...any) error {
 }
 
 func tooLarge(t *data.Table, row int, name string, x float64) error {
-	return fmt.Errorf("%s: %s holds %g, which is too large for a float32 input; fix the cell, or name it in --missing", t.Place(row), label(name), x)
+	return fmt.Errorf("%s: %s holds %g, which is too large for a float32 input; fix the cell, or name it in --missing", tabular.Of(t).Place(row), label(name), x)
 }
 
 func quoted(texts []string) []string {

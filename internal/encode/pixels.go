@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // LooksLikePixels reports whether the inputs are pictures: their shape is known,
@@ -40,14 +41,14 @@ func LooksLikePixels(set *data.Set) bool {
 // varyingColumns returns the used columns that are not constant, if all are
 // numbers with none missing.
 func varyingColumns(t *data.Table) (columns [][]float64, ok bool) {
-	for i, info := range t.Columns() {
+	for i, info := range tabular.Of(t).Columns() {
 		if !info.Used {
 			continue
 		}
 		if info.Format.Kind != data.KindNumber || t.Rows() == 0 {
 			return nil, false
 		}
-		values, err := ReadColumn(t, i, info.Format)
+		values, err := tabular.Of(t).ReadColumn(i, info.Format)
 		if err != nil || !allFinite(values...) {
 			return nil, false
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const (
@@ -28,7 +29,7 @@ func (in *Inputs) fitQuantiles(t *data.Table, options Options) error {
 		if c.Format.Kind == data.KindCategory {
 			continue
 		}
-		values, err := ReadColumn(t, c.Index, c.Format)
+		values, err := tabular.Of(t).ReadColumn(c.Index, c.Format)
 		if err != nil {
 			return err
 		}

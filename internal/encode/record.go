@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // EncodeRecords encodes rows given by column name, as a file's would be. A value
@@ -27,11 +28,11 @@ func (in *Inputs) EncodeRecords(records ...map[string]any) ([]float32, Report, e
 // Records returns records as a table of the encoding's columns.
 func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	names := in.Names()
-	b := data.NewBuilder("record", data.Options{})
+	b := tabular.NewBuilder("record", tabular.Options{})
 	if err := b.SetNames(names); err != nil {
 		return nil, err
 	}
-	row := make([]data.Cell, len(names))
+	row := make([]tabular.Cell, len(names))
 	for n, record := range records {
 		keys, err := in.recordKeys(record, names)
 		for i := 0; err == nil && i < len(keys); i++ {
@@ -44,7 +45,8 @@ func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 			return nil, fmt.Errorf("record:%d: %w", n+1, err)
 		}
 	}
-	return b.Table()
+	built, err := b.Table()
+	return (*data.Table)(built), err
 }
 
 // recordKeys returns the record's key for each name.
@@ -53,7 +55,7 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 		return names, nil
 	}
 	have := slices.Sorted(maps.Keys(record))
-	found := data.MatchNames(have, names)
+	found := tabular.MatchNames(have, names)
 	if err := in.lacking(found); err != nil {
 		return nil, fmt.Errorf("%w; give null for a value that is not known", err)
 	}
@@ -65,30 +67,30 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 }
 
 // Cell returns a record's value for this column as a cell.
-func (c *Column) Cell(value any) (data.Cell, error) {
+func (c *Column) Cell(value any) (tabular.Cell, error) {
 	switch value := value.(type) {
 	case nil:
-		return data.Cell{}, nil
+		return tabular.Cell{}, nil
 	case time.Time:
-		return data.TimeCell(value), nil
+		return tabular.TimeCell(value), nil
 	case json.Number:
 		if x, err := value.Float64(); err == nil && c.Format.Kind != data.KindCategory {
-			return data.NumberCell(x), nil
+			return tabular.NumberCell(x), nil
 		}
 	}
 	switch v := reflect.ValueOf(value); {
 	case v.Kind() == reflect.String:
-		return data.TextCell(v.String()), nil
+		return tabular.TextCell(v.String()), nil
 	case v.Kind() == reflect.Bool && c.Format.Kind == data.KindNumber:
-		return data.NumberCell(float64(count(v.Bool()))), nil
+		return tabular.NumberCell(float64(count(v.Bool()))), nil
 	case v.Kind() == reflect.Bool:
-		return data.TextCell(strconv.FormatBool(v.Bool())), nil
+		return tabular.TextCell(strconv.FormatBool(v.Bool())), nil
 	case v.CanFloat():
-		return data.NumberCell(v.Float()), nil
+		return tabular.NumberCell(v.Float()), nil
 	case v.CanInt():
-		return data.IntCell(v.Int()), nil
+		return tabular.IntCell(v.Int()), nil
 	case v.CanUint():
-		return data.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
+		return tabular.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
 	}
-	return data.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", c.label(), value)
+	return tabular.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", c.label(), value)
 }

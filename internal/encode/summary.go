@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A summary holds a column's range and moments. The sums are of x − shift,
@@ -44,10 +45,10 @@ func (s *summary) deviation() float64 {
 // summarise fits the categories and periods, and sums up numbers and dates.
 func (in *Inputs) summarise(t *data.Table) ([]summary, error) {
 	summaries := make([]summary, len(in.Columns))
-	if t.IsArray() {
+	if tabular.Of(t).IsArray() {
 		values := make([]float64, t.Width())
 		for row := range t.Rows() {
-			t.ReadRow(values, row)
+			tabular.Of(t).ReadRow(values, row)
 			for i, x := range values[:len(summaries)] {
 				if s := &summaries[i]; x >= s.min && x <= s.max && s.count > 0 { // add, which is too long to be inlined
 					x -= s.shift
@@ -76,7 +77,7 @@ func (in *Inputs) summariseColumns(t *data.Table, summaries []summary) error {
 			c.fitCategories(t)
 			continue
 		}
-		read, err := t.Reader(c.Index, c.Format)
+		read, err := tabular.Of(t).Reader(c.Index, c.Format)
 		if err != nil {
 			return err
 		}
@@ -92,23 +93,12 @@ func (in *Inputs) summariseColumns(t *data.Table, summaries []summary) error {
 }
 
 // findTooLarge returns the error for a column's first value beyond float32.
-func findTooLarge(t *data.Table, column int, format data.Format) error {
-	values, err := ReadColumn(t, column, format)
+func findTooLarge(t *data.Table, column int, format tabular.Format) error {
+	values, err := tabular.Of(t).ReadColumn(column, format)
 	for row, x := range values {
 		if math.Abs(x) > largest {
 			return tooLarge(t, row, t.Names()[column], x)
 		}
 	}
 	return err
-}
-
-// ReadColumn returns a whole column as numbers, with NaN for a missing one.
-func ReadColumn(t *data.Table, column int, format data.Format) ([]float64, error) {
-	read, err := t.Reader(column, format)
-	if err != nil {
-		return nil, err
-	}
-	values := make([]float64, t.Rows())
-	read(values, 0)
-	return values, nil
 }

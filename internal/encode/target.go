@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const maxClasses = 65_536
@@ -24,8 +25,8 @@ type Target struct {
 	Scale []float64 `json:"scale,omitempty"`
 
 	// Optional, one of each a column: how the training file held the targets.
-	Positions []int         `json:"positions,omitempty"`
-	Formats   []data.Format `json:"formats,omitempty"`
+	Positions []int            `json:"positions,omitempty"`
+	Formats   []tabular.Format `json:"formats,omitempty"`
 }
 
 // FitTarget learns the encoding of a set's targets. Unless standardise is set,
@@ -33,12 +34,12 @@ type Target struct {
 func FitTarget(set *data.Set, standardise bool) (*Target, error) {
 	table := set.Targets()
 	t := &Target{Task: set.Task(), Classes: set.Classes()}
-	_, fileColumns := table.Position(0)
+	_, fileColumns := tabular.Of(table).Position(0)
 	if table.Named() || fileColumns > table.Width() {
 		t.Columns = table.Names()
 	}
 	for i := 0; i < table.Width() && fileColumns > table.Width(); i++ {
-		position, _ := table.Position(i)
+		position, _ := tabular.Of(table).Position(i)
 		t.Positions = append(t.Positions, position)
 	}
 	if t.Task == data.Classify && len(t.Classes) < 2 {
@@ -53,12 +54,12 @@ func FitTarget(set *data.Set, standardise bool) (*Target, error) {
 }
 
 func (t *Target) fitValues(table *data.Table, standardise bool) error {
-	for i, info := range table.Columns() {
+	for i, info := range tabular.Of(table).Columns() {
 		if info.Err != nil {
 			return info.Err
 		}
 		info.Format.Kind = data.KindNumber
-		values, err := ReadColumn(table, i, info.Format)
+		values, err := tabular.Of(table).ReadColumn(i, info.Format)
 		if err != nil {
 			return err
 		}
@@ -182,26 +183,26 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 	if table.Width() != width {
 		return nil, tableError(table, "there are %d target columns, but the model predicts %d", table.Width(), width)
 	}
-	found := table.Match(t.Columns)
+	found := tabular.Of(table).Match(t.Columns)
 	byName := table.Named() && len(found) == width && !slices.Contains(found, -1)
 	out := make([]float64, table.Rows()*width)
 	for i := range width {
-		at, format := i, data.Format{Kind: data.KindNumber}
+		at, format := i, tabular.Format{Kind: data.KindNumber}
 		if byName {
 			at = found[i]
 		}
 		if t.Task == data.Multilabel {
-			format.Kind = data.KindFlag
+			format.Kind = tabular.KindFlag
 		} else if i < len(t.Formats) {
 			format = t.Formats[i]
 		}
-		values, err := ReadColumn(table, at, format)
+		values, err := tabular.Of(table).ReadColumn(at, format)
 		if err != nil {
 			return nil, err
 		}
 		for row, y := range values {
 			if math.IsNaN(y) {
-				return nil, fmt.Errorf("%s: the target is one that training took as missing; pass the same --missing", table.Place(row))
+				return nil, fmt.Errorf("%s: the target is one that training took as missing; pass the same --missing", tabular.Of(table).Place(row))
 			}
 			out[row*width+i] = y
 		}

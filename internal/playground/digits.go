@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/example"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A digitReader is a model of the embedded digits, trained when it is first asked for.
@@ -71,7 +72,7 @@ func (d *digitReader) trained(ctx context.Context) (*mlp.Model, error) {
 func digitsOf(set *data.Set) ([]digit, error) {
 	digits, column := make([]digit, set.Rows()), make([]float64, set.Rows())
 	for j := range set.Inputs().Width() {
-		read, err := set.Inputs().Reader(j, data.Format{Kind: data.KindNumber})
+		read, err := tabular.Of(set.Inputs()).Reader(j, tabular.Format{Kind: data.KindNumber})
 		if err != nil {
 			return nil, err
 		}

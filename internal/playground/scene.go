@@ -16,6 +16,7 @@ import (
 	"github.com/mlp/mlp/example"
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A source is where the points come from.
@@ -162,7 +163,7 @@ func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
 	const form = "the playground needs two columns of numbers, and then the class"
 	var used []int
 	var leftOut string
-	for i, column := range inputs.Columns() {
+	for i, column := range tabular.Of(inputs).Columns() {
 		switch {
 		case column.Err != nil:
 			return 0, 0, column.Err
@@ -183,7 +184,7 @@ func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
 func pointsOf(set *data.Set, x, y int) ([]point, error) {
 	var values [2][]float64
 	for i, column := range []int{x, y} {
-		read, err := set.Inputs().Reader(column, set.Inputs().Columns()[column].Format)
+		read, err := tabular.Of(set.Inputs()).Reader(column, tabular.Of(set.Inputs()).Columns()[column].Format)
 		if err != nil {
 			return nil, err
 		}
@@ -218,7 +219,7 @@ func (s *scene) sets() (train, test *data.Set, err error) {
 	if train, err = s.setOf(s.Train); err != nil {
 		return nil, nil, err
 	}
-	for _, column := range train.Inputs().Columns() {
+	for _, column := range tabular.Of(train.Inputs()).Columns() {
 		if !column.Used {
 			return nil, nil, fmt.Errorf("so far %q cannot be used (%s); add more points, spread in both directions", column.Name, column.Why)
 		}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/plot"
 	"github.com/mlp/mlp/study"
 )
@@ -25,50 +25,11 @@ func (w *writer) readColumns() []*encode.Column { return ReadBy(w.parts.Inputs, 
 // ReadBy returns, for each column of a set's inputs, the encoding that reads it or nil.
 func ReadBy(in *encode.Inputs, inputs *data.Table) []*encode.Column {
 	read := make([]*encode.Column, inputs.Width())
-	for i, column := range match(in, inputs) {
-		if column >= 0 {
-			read[column] = &in.Columns[i]
-		}
+	found, _ := in.Match(inputs) // none, if the model cannot read these inputs
+	for i, column := range found {
+		read[column] = &in.Columns[i]
 	}
 	return read
-}
-
-// match returns the table's column for each of the encoding's, by the encoding's rules.
-func match(in *encode.Inputs, inputs *data.Table) (found []int) {
-	if in.Named && inputs.Named() {
-		return inputs.Match(in.Names())
-	}
-	var all, kept, numbers []int
-	atPosition := map[int]int{}
-	for column, info := range inputs.Columns() {
-		if all = append(all, column); inputs.Dropped(column) {
-			continue
-		}
-		if kept = append(kept, column); info.Format.Kind == data.KindNumber {
-			numbers = append(numbers, column)
-		}
-		if position, of := inputs.Position(column); of == in.FileColumns {
-			atPosition[position] = column
-		}
-	}
-	for _, c := range in.Columns {
-		if column, ok := atPosition[c.Position]; ok {
-			found = append(found, column)
-		}
-	}
-	for _, present := range [][]int{found, all, kept, numbers} {
-		if len(present) == in.SetColumns {
-			found = nil
-			for _, c := range in.Columns {
-				found = append(found, present[c.Index])
-			}
-			present = found
-		}
-		if len(present) == len(in.Columns) && !slices.ContainsFunc(present, inputs.Dropped) {
-			return present
-		}
-	}
-	return nil
 }
 
 func (w *writer) columns() section {
@@ -80,7 +41,7 @@ func (w *writer) columns() section {
 		return s
 	}
 	s.Table = &table{Head: []string{"Column", "Read as", "Values in training", "Missing here"}}
-	infos, read := inputs.Columns(), w.readColumns()
+	infos, read := tabular.Of(inputs).Columns(), w.readColumns()
 	for column, c := range read[:min(len(read), mostListed)] {
 		info := infos[column]
 		row := []string{shortened(info.Name), "left out", "", ""}
@@ -89,7 +50,7 @@ func (w *writer) columns() section {
 		} else if !info.Used && info.Why != "" {
 			row[1] += " (" + info.Why + ")"
 		}
-		if inputs.IsArray() {
+		if tabular.Of(inputs).IsArray() {
 			row[3] = "not counted"
 		}
 		s.Table.Rows = append(s.Table.Rows, row)

@@ -13,6 +13,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A Summary stands for all rows of a Source, and is the same in every process.
@@ -101,7 +102,7 @@ func (p *part) begin(t *data.Table, r Request) error {
 		p.targets = append(p.targets, column)
 	}
 	for column := t.Width() - 1; column >= 0 && len(p.targets) == 0; column-- {
-		if !t.Dropped(column) {
+		if !tabular.Of(t).Dropped(column) {
 			p.targets = []int{column}
 		}
 	}
@@ -123,8 +124,8 @@ func (p *part) add(c Chunk, r Request) error {
 		return err
 	}
 	values, telling := make([]float64, c.Rows()), make([]bool, c.Rows())
-	for column, info := range c.Columns() {
-		if !c.Dropped(column) || slices.Contains(p.targets, column) {
+	for column, info := range tabular.Of(c.Table).Columns() {
+		if !tabular.Of(c.Table).Dropped(column) || slices.Contains(p.targets, column) {
 			p.Tallies[column].add(c, column, info, values, telling)
 		}
 	}
@@ -157,7 +158,7 @@ func (p *part) sameColumns(file string, names []string) error {
 func pack(t *data.Table, row int) []byte {
 	cells := make([]byte, 0, 1024)
 	for column := range t.Width() {
-		if x, ok := t.Number(row, column); ok {
+		if x, ok := tabular.Of(t).Number(row, column); ok {
 			cells = binary.LittleEndian.AppendUint64(append(cells, 0), math.Float64bits(x))
 			continue
 		}
@@ -167,12 +168,12 @@ func pack(t *data.Table, row int) []byte {
 	return slices.Clone(cells)
 }
 
-func unpack(packed []byte) (first data.Cell, rest []byte) {
+func unpack(packed []byte) (first tabular.Cell, rest []byte) {
 	length, n := binary.Uvarint(packed)
 	if rest = packed[n:]; length == 0 {
-		return data.NumberCell(math.Float64frombits(binary.LittleEndian.Uint64(rest))), rest[8:]
+		return tabular.NumberCell(math.Float64frombits(binary.LittleEndian.Uint64(rest))), rest[8:]
 	}
-	return data.TextCell(string(rest[:length-1])), rest[length-1:]
+	return tabular.TextCell(string(rest[:length-1])), rest[length-1:]
 }
 
 func (p *part) hashes() []uint64 {
@@ -222,10 +223,11 @@ func (p *part) summary(files []string, r Request) (_ *Summary, err error) {
 			s.Notices = append(s.Notices, fmt.Sprintf("left out column %.80q (an id: it counts the rows); --use %.80q keeps it", p.Names[column], drop[len(drop)-1]))
 		}
 	}
-	if s.Sample, err = p.first.Gather(name, drop, p.rows(files)); err != nil || len(p.Kept) == p.Rows {
+	sample, err := tabular.Of(p.first).Gather(name, drop, p.rows(files))
+	if s.Sample = (*data.Table)(sample); err != nil || len(p.Kept) == p.Rows {
 		return s, err
 	}
-	for column, info := range s.Sample.Columns() {
+	for column, info := range tabular.Of(s.Sample).Columns() {
 		if t := &p.Tallies[column]; !t.Mixed && t.Moments.Count > 0 && agree(t.Format, info.Format) {
 			s.Moments[column] = t.Moments
 		}
@@ -251,18 +253,18 @@ func Argument(t *data.Table, column int) string {
 	if t.Named() {
 		return t.Names()[column]
 	}
-	position, _ := t.Position(column)
+	position, _ := tabular.Of(t).Position(column)
 	return strconv.Itoa(position + 1)
 }
 
-func (p *part) rows(files []string) iter.Seq[data.Row] {
-	return func(yield func(data.Row) bool) {
-		cells := make([]data.Cell, len(p.Names))
+func (p *part) rows(files []string) iter.Seq[tabular.Row] {
+	return func(yield func(tabular.Row) bool) {
+		cells := make([]tabular.Cell, len(p.Names))
 		for _, r := range p.Kept {
 			for i, rest := 0, r.Cells; i < len(cells); i++ {
 				cells[i], rest = unpack(rest)
 			}
-			if !yield(data.Row{File: plaintext.Terminal(files[r.ID.File()]), Line: r.Line, Cells: cells}) {
+			if !yield(tabular.Row{File: plaintext.Terminal(files[r.ID.File()]), Line: r.Line, Cells: cells}) {
 				return
 			}
 		}

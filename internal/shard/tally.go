@@ -9,14 +9,15 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A tally is what is known of one column from all its rows.
 type tally struct {
 	Moments encode.Moments
-	Format  data.Format // that the moments were read by
-	Mixed   bool        // chunks were read in different ways, or as categories
-	Skips   bool        // the values do not go up by one from row to row
+	Format  tabular.Format // that the moments were read by
+	Mixed   bool           // chunks were read in different ways, or as categories
+	Skips   bool           // the values do not go up by one from row to row
 
 	// What a row has been kept for, and how many distinct values earn one.
 	numbers                 map[float64]bool
@@ -38,21 +39,21 @@ func newTally(mostNumbers, mostTexts int) tally {
 func (t *tally) merge(other *tally) {
 	t.Moments.Merge(other.Moments)
 	t.Mixed, t.Skips = t.Mixed || other.Mixed || !agree(t.Format, other.Format), t.Skips || other.Skips
-	t.Format = data.Format{
+	t.Format = tabular.Format{
 		Kind: cmp.Or(t.Format.Kind, other.Format.Kind), Decimal: cmp.Or(t.Format.Decimal, other.Format.Decimal),
 		Dates: cmp.Or(t.Format.Dates, other.Format.Dates), Between: cmp.Or(t.Format.Between, other.Format.Between),
 	}
 }
 
-func agree(a, b data.Format) bool {
+func agree(a, b tabular.Format) bool {
 	return cmp.Or(a.Kind, b.Kind) == cmp.Or(b.Kind, a.Kind) && cmp.Or(a.Dates, b.Dates) == cmp.Or(b.Dates, a.Dates) &&
 		cmp.Or(a.Decimal, b.Decimal) == cmp.Or(b.Decimal, a.Decimal)
 }
 
 // add takes in a chunk's column, and marks the rows that show something new.
-func (t *tally) add(c Chunk, column int, info data.ColumnInfo, values []float64, telling []bool) {
+func (t *tally) add(c Chunk, column int, info tabular.ColumnInfo, values []float64, telling []bool) {
 	if info.Format.Kind != data.KindCategory && info.Err == nil {
-		if read, err := c.Reader(column, info.Format); err == nil {
+		if read, err := tabular.Of(c.Table).Reader(column, info.Format); err == nil {
 			read(values, 0)
 			t.merge(&tally{Moments: encode.MomentsOf(values), Format: info.Format, Skips: skips(values, c.stride)})
 			t.markNumbers(values, info.Format, telling)
@@ -60,7 +61,7 @@ func (t *tally) add(c Chunk, column int, info data.ColumnInfo, values []float64,
 		}
 	}
 	t.Mixed = true
-	names, codes := c.Categories(column, info.Format)
+	names, codes := tabular.Of(c.Table).Categories(column, info.Format)
 	next := int32(0) // codes are in order of appearance
 	for row, code := range codes {
 		if code == next {
@@ -80,7 +81,7 @@ func skips(values []float64, stride int) bool {
 	return false
 }
 
-func (t *tally) markNumbers(values []float64, format data.Format, telling []bool) {
+func (t *tally) markNumbers(values []float64, format tabular.Format, telling []bool) {
 	last, before := math.NaN(), math.NaN() // two known values spare a column of flags the map
 	for row, x := range values {
 		switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A part is a variable and, if that is not the inputs' file, the file it came from.
@@ -59,7 +60,7 @@ func (c *content) chooseInputs(o Options) (err error) {
 }
 
 // shapeRows checks which way the rows lie, for a model, and notes pictures.
-func (c *content) shapeRows(expect *data.Layout) (err error) {
+func (c *content) shapeRows(expect *tabular.Layout) (err error) {
 	shape, width := c.x.Shape, c.table.Width()
 	if expect != nil && expect.Columns > 1 && width != expect.Columns && c.table.Rows() == expect.Columns {
 		if len(shape) > 1 {

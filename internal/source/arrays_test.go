@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/matfile"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -68,7 +69,7 @@ func TestTargetsFromASecondFileOrAColumn(t *testing.T) {
 }
 
 func TestAModelsTargetNameYieldsToTheFilesOwnLabels(t *testing.T) {
-	o := Options{Targets: []string{"column 1"}, Inputs: 3, Data: data.Options{Expect: &data.Layout{Columns: 3}}}
+	o := Options{Targets: []string{"column 1"}, Inputs: 3, Data: data.Options{Expect: &tabular.Layout{Columns: 3}}}
 	expectTheFourExamples(t, "testdata/shapes.npz", o)
 	expectError(t, "testdata/frame.npy", o, "no targets", "--labels")
 }
@@ -82,7 +83,7 @@ func TestShapesThatDoNotFitAreBothNamedWithTheFix(t *testing.T) {
 	expectError(t, "testdata/labels.npy", Options{Labels: "testdata/frame.npy"}, "vector of 4", "frame.npy is 4×3", "swapped")
 	expectError(t, "testdata/labels.npy", Options{}, "like labels")
 	expectError(t, "testdata/frame.npy", Options{Labels: write(t, "y.csv", "0\n1\n")}, "4×3", "y.csv is 2×1")
-	_, err := Open("testdata/shapes.npz", Options{X: "turned", Data: data.Options{Expect: &data.Layout{Columns: 3}}})
+	_, err := Open("testdata/shapes.npz", Options{X: "turned", Data: data.Options{Expect: &tabular.Layout{Columns: 3}}})
 	if err == nil || !strings.Contains(err.Error(), "3×4, but the model takes rows of 3") {
 		t.Errorf("predicting from a transposed X: got %v", err)
 	}

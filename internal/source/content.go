@@ -13,6 +13,7 @@ import (
 	"github.com/mlp/mlp/format/xlsx"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 const examplePrefix = "example:"
@@ -119,34 +120,35 @@ func readExample(argument string, o Options) (*content, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case set.Inputs().IsArray():
+	case tabular.Of(set.Inputs()).IsArray():
 		c.table, c.labels = set.Inputs().WithName(c.name), set.Targets()
 		return c, nil
 	}
 	c.target = set.Targets().Names()[0]
-	c.table, err = rejoin(set, data.NewBuilder(c.name, o.Data))
+	c.table, err = rejoin(set, tabular.NewBuilder(c.name, tabular.Options(o.Data)))
 	return c, err
 }
 
 // rejoin makes one table of a set, so that every option applies as it would to a file.
-func rejoin(set *data.Set, builder *data.Builder) (*data.Table, error) {
+func rejoin(set *data.Set, builder *tabular.Builder) (*data.Table, error) {
 	inputs, targets := set.Inputs(), set.Targets()
 	if err := builder.SetNames(append(inputs.Names(), targets.Names()[0])); err != nil {
 		return nil, err
 	}
-	cells := make([]data.Cell, inputs.Width()+1)
+	cells := make([]tabular.Cell, inputs.Width()+1)
 	for row := range set.Rows() {
 		for column := range inputs.Width() {
 			text := inputs.Text(row, column)
-			cells[column] = data.TextCell(text)
+			cells[column] = tabular.TextCell(text)
 			if x, err := strconv.ParseFloat(text, 64); err == nil {
-				cells[column] = data.NumberCell(x)
+				cells[column] = tabular.NumberCell(x)
 			}
 		}
-		cells[inputs.Width()] = data.TextCell(targets.Text(row, 0))
+		cells[inputs.Width()] = tabular.TextCell(targets.Text(row, 0))
 		if err := builder.Add(row+1, cells); err != nil {
 			return nil, err
 		}
 	}
-	return builder.Table()
+	built, err := builder.Table()
+	return (*data.Table)(built), err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Expand replaces each pattern with the files that it matches, in order of name. An
@@ -108,7 +109,7 @@ func totalsNotice(t *data.Table) []string {
 		return false
 	}
 	if last := t.Rows() - 1; called(last) && !called(last-1) {
-		return []string{t.Place(last) + " may be a row of totals, but is read as data; if it is one, remove it"}
+		return []string{tabular.Of(t).Place(last) + " may be a row of totals, but is read as data; if it is one, remove it"}
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Options are the flags that name data. The zero value infers everything.
@@ -123,7 +124,9 @@ func (c *content) set(o Options) (set *data.Set, err error) {
 	return set, nil
 }
 
-func (c *content) hasColumns(names []string) bool { return !slices.Contains(c.table.Match(names), -1) }
+func (c *content) hasColumns(names []string) bool {
+	return !slices.Contains(tabular.Of(c.table).Match(names), -1)
+}
 
 func (c *content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
 	if o.Labels == "-" && c.name == standardInput {

@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/format/parquet"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A chunk holds about this many cells, and no more rows than this.
@@ -116,7 +117,7 @@ func (s *Stream) Next() (*data.Table, error) {
 func (s *Stream) Beside(name string) (*data.Table, error) {
 	c := s.whole
 	switch {
-	case c != nil && c.labels != nil && c.labels.Match([]string{name})[0] >= 0:
+	case c != nil && c.labels != nil && tabular.Of(c.labels).Match([]string{name})[0] >= 0:
 		return c.labels, nil
 	case c == nil || c.variables == nil || c.x.Name == "":
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Lines returns the names, then each row, with | between cells.
@@ -40,8 +41,8 @@ func EqualsCSV(tb testing.TB, got *data.Table, path string) {
 	if !slices.Equal(got.Names(), want.Names()) || got.Rows() != want.Rows() {
 		tb.Fatalf("got %d rows of %q, want %d of %q", got.Rows(), got.Names(), want.Rows(), want.Names())
 	}
-	wanted := want.Columns()
-	for column, have := range got.Columns() {
+	wanted := tabular.Of(want).Columns()
+	for column, have := range tabular.Of(got).Columns() {
 		if w := wanted[column]; have.Format.Kind != w.Format.Kind || have.Used != w.Used || have.Missing != w.Missing || have.Err != nil {
 			tb.Errorf("got the column %+v, want %+v", have, w)
 		} else if a, b := values(tb, got, column, have.Format), values(tb, want, column, w.Format); !slices.Equal(a, b) {
@@ -51,17 +52,17 @@ func EqualsCSV(tb testing.TB, got *data.Table, path string) {
 }
 
 // values returns a column's categories or numbers, with nil for a missing number.
-func values(tb testing.TB, t *data.Table, column int, format data.Format) []any {
+func values(tb testing.TB, t *data.Table, column int, format tabular.Format) []any {
 	tb.Helper()
 	cells := make([]any, t.Rows())
 	if format.Kind == data.KindCategory {
-		names, codes := t.Categories(column, format)
+		names, codes := tabular.Of(t).Categories(column, format)
 		for row, code := range codes {
 			cells[row] = names[code]
 		}
 		return cells
 	}
-	read, err := t.Reader(column, format)
+	read, err := tabular.Of(t).Reader(column, format)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package data_test
+package tabular_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func must[T any](value T, err error) T {
@@ -38,8 +38,8 @@ func mentions(t *testing.T, message any, parts ...string) {
 }
 
 // build makes a table from lines whose cells are apart by "|".
-func build(options data.Options, lines ...string) (*data.Table, error) {
-	b := data.NewBuilder("t.csv", options)
+func build(options tabular.Options, lines ...string) (*tabular.Table, error) {
+	b := tabular.NewBuilder("t.csv", options)
 	for i, line := range lines {
 		var row [][]byte
 		for cell := range strings.SplitSeq(line, "|") {
@@ -53,7 +53,7 @@ func build(options data.Options, lines ...string) (*data.Table, error) {
 }
 
 // column makes a table of a column x, and a column y of alternating classes.
-func column(options data.Options, cells ...string) *data.Table {
+func column(options tabular.Options, cells ...string) *tabular.Table {
 	lines := []string{"x|y"}
 	for i, cell := range cells {
 		lines = append(lines, cell+"|"+"ab"[i%2:i%2+1])
@@ -70,7 +70,7 @@ func series(n int, cell func(i int) string) []string {
 }
 
 // values prints the first column as it would be trained on.
-func values(t *data.Table) string {
+func values(t *tabular.Table) string {
 	info := t.Columns()[0]
 	if info.Err != nil {
 		return info.Err.Error()
@@ -86,9 +86,9 @@ func TestEveryCellKeepsItsTextAndValue(t *testing.T) {
 		x := random.NormFloat64()
 		return []string{strconv.Itoa(i), fmt.Sprintf("%.4f", x), fmt.Sprintf("%.12f", x), fmt.Sprintf("%.*e", i%5, x)}[i/2000]
 	})
-	table := column(data.Options{}, cells...)
+	table := column(tabular.Options{}, cells...)
 	got := make([]float64, len(cells)-5)
-	must(table.Reader(0, data.Format{Kind: data.KindNumber}))(got, 5)
+	must(table.Reader(0, tabular.Format{Kind: tabular.KindNumber}))(got, 5)
 	for row, cell := range cells[5:] {
 		want := must(strconv.ParseFloat(cell, 64))
 		if text := table.Text(row+5, 0); text != cell && want != 0 || got[row] != want {
@@ -99,23 +99,23 @@ func TestEveryCellKeepsItsTextAndValue(t *testing.T) {
 
 func TestKeptColumnsAreExact(t *testing.T) {
 	cells := []string{"9007199254740993", "00012", " 7 ", "1.10", "0.12345678901234567891", "1E+05", "-0"}
-	table := column(data.Options{Keep: []string{"X"}}, cells...)
+	table := column(tabular.Options{Keep: []string{"X"}}, cells...)
 	for row, cell := range cells {
 		equal(t, table.Text(row, 0), cell)
 	}
-	equal(t, values(column(data.Options{Keep: []string{"x"}}, " 1,5", "2,250")), "[1.5 2.25]")
+	equal(t, values(column(tabular.Options{Keep: []string{"x"}}, " 1,5", "2,250")), "[1.5 2.25]")
 }
 
 func TestTypedCellsReadAsTheirText(t *testing.T) {
-	b := data.NewBuilder("book.xlsx", data.Options{Decimal: data.Comma})
-	text, day := data.TextCell, time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
-	for i, row := range [][]data.Cell{
+	b := tabular.NewBuilder("book.xlsx", tabular.Options{Decimal: tabular.Comma})
+	text, day := tabular.TextCell, time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
+	for i, row := range [][]tabular.Cell{
 		{text("Quarterly report")},
 		{},
 		{text("x"), text("id"), text("when")},
-		{data.NumberCell(1.234), data.IntCell(1<<53 + 1), data.TimeCell(day)},
-		{data.NumberCell(math.NaN()), data.IntCell(7)},
-		{data.NumberCell(2), data.IntCell(8), data.TimeCell(day.Add(time.Hour))},
+		{tabular.NumberCell(1.234), tabular.IntCell(1<<53 + 1), tabular.TimeCell(day)},
+		{tabular.NumberCell(math.NaN()), tabular.IntCell(7)},
+		{tabular.NumberCell(2), tabular.IntCell(8), tabular.TimeCell(day.Add(time.Hour))},
 	} {
 		if err := b.Add(i+1, row); err != nil {
 			t.Fatal(err)
@@ -125,24 +125,24 @@ func TestTypedCellsReadAsTheirText(t *testing.T) {
 	equal(t, table.Names(), []string{"x", "id", "when"})
 	equal(t, values(table), "[1.234 NaN 2]")
 	equal(t, table.Text(0, 1), "9007199254740993")
-	equal(t, table.Columns()[2].Format.Kind, data.KindDate)
+	equal(t, table.Columns()[2].Format.Kind, tabular.KindDate)
 	equal(t, table.Place(2), "book.xlsx:6")
 }
 
 func TestArraysAreFlattenedAndNotCopied(t *testing.T) {
 	pixels := []float32{1, 2, 3, 4, 5, 6, 7, 0.1}
-	table := data.FromArray(must(data.NewArray(pixels, 2, 2, 2)))
+	table := tabular.FromArray(must(tabular.NewArray(pixels, 2, 2, 2)))
 	image, _ := table.Image()
-	equal(t, image, data.Image{Height: 2, Width: 2})
+	equal(t, image, tabular.Image{Height: 2, Width: 2})
 	equal(t, []int{table.Rows(), table.Width()}, []int{2, 4})
 	equal(t, &table.Float32s()[0] == &pixels[0], true)
 	equal(t, table.Subset([]int{1}).Text(0, 3), "0.1")
-	_, err := table.WithImage(data.Image{Height: 3, Width: 1})
+	_, err := table.WithImage(tabular.Image{Height: 3, Width: 1})
 	mentions(t, err, "4 values", "3×1")
 }
 
 func TestColumnsAreFoundByNameOrNumber(t *testing.T) {
-	table := must(build(data.Options{}, "Body Mass|a|A|1", "1|2|3|4"))
+	table := must(build(tabular.Options{}, "Body Mass|a|A|1", "1|2|3|4"))
 	for name, want := range map[string]int{"body_mass": 0, "a": 1, "A": 2, "1": 3, "2": 1} {
 		equal(t, must(table.Find(name)), want)
 	}
@@ -150,13 +150,13 @@ func TestColumnsAreFoundByNameOrNumber(t *testing.T) {
 	mentions(t, err, `"mass"`, `"Body Mass"`)
 	_, err = table.Find("5")
 	mentions(t, err, "from 1 to 4")
-	equal(t, data.MatchNames([]string{"ab", "AB", "x"}, []string{"Ab", "X", "x"}), []int{-1, -1, 2})
+	equal(t, tabular.MatchNames([]string{"ab", "AB", "x"}, []string{"Ab", "X", "x"}), []int{-1, -1, 2})
 }
 
 func TestOptionsThatFitNothingAreErrors(t *testing.T) {
-	for flag, options := range map[string]data.Options{
+	for flag, options := range map[string]tabular.Options{
 		"--drop": {Drop: []string{"z"}}, "--use": {Use: []string{"z"}}, "--keep": {Keep: []string{"9"}},
-		"--type": {Types: map[string]data.Kind{"x": "word"}}, "--decimal": {Decimal: "dot"}, "--dates": {Dates: "iso"},
+		"--type": {Types: map[string]tabular.Kind{"x": "word"}}, "--decimal": {Decimal: "dot"}, "--dates": {Dates: "iso"},
 		"--header": {Header: "maybe"},
 	} {
 		_, err := build(options, "x|y", "1|2")
@@ -165,21 +165,21 @@ func TestOptionsThatFitNothingAreErrors(t *testing.T) {
 }
 
 func TestColumnsOfUnequalLengthAreRefused(t *testing.T) {
-	_, err := data.NewTable(data.Numbers("x", []float64{1, 2}), data.Texts("y", []string{"a"}))
+	_, err := tabular.NewTable(tabular.Numbers("x", []float64{1, 2}), tabular.Texts("y", []string{"a"}))
 	mentions(t, err, `"y" has 1`, `"x" has 2`)
 }
 
 func TestARowOfTotalsIsSkippedOnlyIfItSums(t *testing.T) {
-	table := must(build(data.Options{}, "shop|sales", "a|1.5", "b|2", "Total|3.5"))
+	table := must(build(tabular.Options{}, "shop|sales", "a|1.5", "b|2", "Total|3.5"))
 	equal(t, table.Rows(), 2)
 	mentions(t, table.Notices(), "line 4", "totals")
-	equal(t, must(build(data.Options{}, "brand|sales", "Shell|1.5", "Esso|2", "Total|9")).Rows(), 3)
+	equal(t, must(build(tabular.Options{}, "brand|sales", "Shell|1.5", "Esso|2", "Total|9")).Rows(), 3)
 }
 
 func TestHeaders(t *testing.T) {
 	two := []string{"column 1", "column 2"}
 	for name, c := range map[string]struct {
-		header data.Header
+		header tabular.Header
 		lines  []string
 		names  []string
 		rows   int
@@ -195,13 +195,13 @@ func TestHeaders(t *testing.T) {
 		"a truth table":          {"", []string{"0|1", "1|0"}, two, 2},
 		"groups above names":     {"", []string{"size||", "a|b|c", "1|2|3"}, []string{"a", "b", "c"}, 1},
 		"an empty name":          {"", []string{"a||c", "1|2|3", "4|5|6"}, []string{"a", "column 2", "c"}, 2},
-		"forced on":              {data.HeaderYes, []string{"1|2", "3|4"}, []string{"1", "2"}, 1},
-		"forced off":             {data.HeaderNo, []string{"a|b", "3|4"}, two, 2},
+		"forced on":              {tabular.HeaderYes, []string{"1|2", "3|4"}, []string{"1", "2"}, 1},
+		"forced off":             {tabular.HeaderNo, []string{"a|b", "3|4"}, two, 2},
 		"a header one short":     {"", []string{"a|b", "Fiat|1|2", "Volvo|3|4"}, []string{"column 1", "a", "b"}, 2},
 		"a gap in the first row": {"", []string{"1|", "2|3", "4|5"}, two, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			table := must(build(data.Options{Header: c.header}, c.lines...))
+			table := must(build(tabular.Options{Header: c.header}, c.lines...))
 			equal(t, table.Names(), c.names)
 			equal(t, table.Rows(), c.rows)
 			if slices.Equal(c.names, two) && c.header == "" {

@@ -1,4 +1,4 @@
-package data
+package tabular
 
 import (
 	"fmt"
@@ -47,7 +47,7 @@ func (s *Set) chooseTask() (why string, err error) {
 		s.task = Classify
 		return "holds categories", nil
 	}
-	values, err := t.readAll(0, info.Format)
+	values, err := t.ReadColumn(0, info.Format)
 	if err != nil {
 		return "", err
 	}
@@ -86,7 +86,7 @@ func (t *Table) countFlags() ([]float64, error) { return t.sumRows(Format{Kind: 
 func (t *Table) sumRows(format Format) ([]float64, error) {
 	sums := make([]float64, t.Rows())
 	for column := range t.Width() {
-		values, err := t.readAll(column, format)
+		values, err := t.ReadColumn(column, format)
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (s *Set) readClasses() error {
 
 // nameByValue respells numeric labels, so that 1, 1.0 and +1 are one class.
 func (t *Table) nameByValue(names []string, codes []int32, format Format) error {
-	values, err := t.readAll(0, format)
+	values, err := t.ReadColumn(0, format)
 	if err != nil {
 		return err
 	}
@@ -181,7 +181,7 @@ func (s *Set) readOneHot() error {
 	}
 	s.classes, s.labels = s.columnClasses(), make([]int32, s.Rows())
 	for column := range s.classes {
-		values, _ := s.targets.readAll(column, Format{Kind: KindFlag}) // countFlags read it
+		values, _ := s.targets.ReadColumn(column, Format{Kind: KindFlag}) // countFlags read it
 		for row, value := range values {
 			if value == 1 {
 				s.labels[row] = int32(column)

@@ -1,4 +1,4 @@
-package data
+package tabular
 
 import (
 	"cmp"
@@ -44,8 +44,8 @@ func (t *Table) Reader(column int, format Format) (ColumnReader, error) {
 	}, nil
 }
 
-// readAll returns a whole column.
-func (t *Table) readAll(column int, format Format) ([]float64, error) {
+// ReadColumn returns all that Reader would give.
+func (t *Table) ReadColumn(column int, format Format) ([]float64, error) {
 	read, err := t.Reader(column, format)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package data
+package tabular
 
 import (
 	"fmt"
@@ -34,9 +34,9 @@ func (s *Set) copies(column int, format Format) bool {
 	if format.Kind != KindNumber {
 		return false
 	}
-	x, err := s.inputs.readAll(column, format)
+	x, err := s.inputs.ReadColumn(column, format)
 	for target := 0; err == nil && target < s.targets.Width(); target++ {
-		if y, err := s.targets.readAll(target, Format{Kind: KindNumber}); err == nil && collinear(x, y) {
+		if y, err := s.targets.ReadColumn(target, Format{Kind: KindNumber}); err == nil && collinear(x, y) {
 			return true
 		}
 	}
