@@ -5,6 +5,7 @@ package mpi
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -12,6 +13,8 @@ import (
 )
 
 func load(name string) (*library, error) {
+	runtime.LockOSThread() // the reason for a failure is kept by the thread
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL) // its plug-ins need its symbols
 	if err != nil {
 		return nil, fmt.Errorf("there is no Open MPI library (%w); install Open MPI, on Debian as openmpi-bin, or add its directory to LD_LIBRARY_PATH", err)
