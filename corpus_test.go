@@ -119,6 +119,17 @@ func TestKindsAndIdsFollowFromAllRows(t *testing.T) {
 	}
 }
 
+func TestACountThatStartsAgainInEachFileIsNoId(t *testing.T) {
+	var day []string
+	for hour := range 24 {
+		day = append(day, fmt.Sprintf("%d,%d.5,%d\n", hour, hour%5, hour/12))
+	}
+	corpus := sure(mlp.Scan(t.Context(), filesOf("hour,x,class\n", slices.Repeat([][]string{day}, 40)...)))
+	if hour := tabular.Of(corpus.Sample().Inputs()).Columns()[0]; !hour.Used || corpus.Sample().Rows() == corpus.Rows() {
+		t.Errorf("from %d rows, the notes are %q", corpus.Sample().Rows(), corpus.Notices())
+	}
+}
+
 func TestHeldOutRowsAreBoundedAndNotTrainedOn(t *testing.T) {
 	f := filesOf(pointsHeader, pointLines(3000))
 	trainer := sure(corpusTrainer(t, f, mlp.Config{Hidden: []int{2}, Epochs: 1, Holdout: 0.3}))

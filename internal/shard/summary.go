@@ -245,6 +245,7 @@ func (p *part) countsRows(column int, r Request) bool {
 		}
 	}
 	return !t.Mixed && !t.Skips && t.Format.Kind == data.KindNumber && (t.Moments.Min == 0 || t.Moments.Min == 1) && t.Moments.Max >= 9 &&
+		t.Moments.Max-t.Moments.Min+1 == float64(p.Rows) && // not an hour that starts again in each file
 		!slices.Contains(p.targets, column) && !slices.ContainsFunc(r.Options.Use, isThis) && !isThis(r.Weight)
 }
 
