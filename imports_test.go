@@ -62,7 +62,7 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/data":             {"mlp/internal/tabular"},
 		"mlp/internal/tabular": {"mlp/internal/limit", "mlp/internal/plaintext"},
 		"mlp/metrics":          {"mlp/internal/plaintext"},
-		"mlp/format":           {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/plaintext"},
+		"mlp/format":           {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
 		"mlp/internal/ref":     {"mlp/internal/engine"},
 		"mlp/internal/kernel":  {"mlp/internal/engine"},
 		"mlp/internal/cpu":     {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},

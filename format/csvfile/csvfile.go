@@ -25,16 +25,12 @@ type Option func(*settings)
 
 type settings struct {
 	name, separator, encoding string
-	header                    data.Header
 	table                     data.Options
 	columns                   int
 }
 
 // Name sets what messages call the file.
 func Name(name string) Option { return func(s *settings) { s.name = name } }
-
-// Header says whether the first row names the columns.
-func Header(header data.Header) Option { return func(s *settings) { s.header = header } }
 
 // Separator sets what lies between cells: one character, or comma, semicolon,
 // tab, pipe or space. Any run of spaces and tabs counts as one space.
@@ -48,7 +44,7 @@ func Encoding(name string) Option { return func(s *settings) { s.encoding = name
 // It is for text from strangers; 0 leaves the limit at a million.
 func MaxColumns(n int) Option { return func(s *settings) { s.columns = n } }
 
-// With sets how cells and columns are understood.
+// With sets whether there is a header, and how cells and columns are understood.
 func With(options data.Options) Option { return func(s *settings) { s.table = options } }
 
 // Read reads all of r.
@@ -75,7 +71,6 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	s.table.Header = cmp.Or(s.header, s.table.Header)
 	var decoder transform.Transformer = transform.Nop
 	if s.encoding != "" {
 		encoding, err := htmlindex.Get(s.encoding)
@@ -122,11 +117,10 @@ func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
 		return nil, r.err
 	}
 	r.started = true
-	built, err := r.builder.Table()
-	table := (*data.Table)(built)
+	table, err := r.builder.Table()
 	if err != nil {
 		r.err = err
 		return nil, err
 	}
-	return table, nil
+	return (*data.Table)(table), nil
 }

@@ -120,7 +120,7 @@ func TestCellsAreCutWhereTheWriterMeant(t *testing.T) {
 }
 
 func TestOptionsOverrideDetection(t *testing.T) {
-	table := must(read("caf\xe9,1:2\n", csvfile.Encoding("windows-1252"), csvfile.Separator(":"), csvfile.Header(data.HeaderNo)))
+	table := must(read("caf\xe9,1:2\n", csvfile.Encoding("windows-1252"), csvfile.Separator(":"), csvfile.With(data.Options{Header: data.HeaderNo})))
 	if got := understood(table); got != `column 1:["café,1"][0] column 2:[2]` {
 		t.Error(got)
 	}

@@ -10,22 +10,8 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 )
-
-// types is indexed by a file's third byte.
-var types = map[byte]rawarray.Type{
-	0x08: rawarray.Uint8, 0x09: rawarray.Int8, 0x0B: rawarray.Int16,
-	0x0C: rawarray.Int32, 0x0D: rawarray.Float32, 0x0E: rawarray.Float64,
-}
-
-// Detect reports whether a file that starts with head is an IDX file.
-func Detect(head []byte) bool {
-	if len(head) < 4 {
-		return false
-	}
-	_, known := types[head[2]]
-	return head[0] == 0 && head[1] == 0 && known && head[3] > 0 && head[3] <= rawarray.MaxDimensions
-}
 
 // Read returns the one array of an IDX file: images × rows × columns for
 // pictures, a vector for labels. Wrap a .gz file in gzip.NewReader first.
@@ -34,7 +20,7 @@ func Read(r io.Reader) (*data.Array, error) {
 	if err := rawarray.Fill(r, magic); err != nil {
 		return nil, err
 	}
-	if !Detect(magic) {
+	if !signature.IsIDX(magic) {
 		return nil, errors.New("this is not an IDX file; if it is gzipped, decompress it first")
 	}
 	lengths := make([]int32, magic[3])
@@ -45,7 +31,7 @@ func Read(r io.Reader) (*data.Array, error) {
 	for i, n := range lengths {
 		shape[i] = int(n)
 	}
-	array, err := types[magic[2]].Read(r, rawarray.Layout{Order: binary.BigEndian, Shape: shape}, new(limit.Budget))
+	array, err := signature.IDXTypes[magic[2]].Read(r, rawarray.Layout{Order: binary.BigEndian, Shape: shape}, new(limit.Budget))
 	if err == nil {
 		err = rawarray.End(r)
 	}

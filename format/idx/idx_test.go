@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testfiles"
 )
@@ -76,7 +77,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		array, err := Read(bytes.NewReader(content))
-		if err == nil && 4+4*len(array.Shape())+len(array.Float64s())*types[content[2]].Width != len(content) {
+		if err == nil && 4+4*len(array.Shape())+len(array.Float64s())*signature.IDXTypes[content[2]].Width != len(content) {
 			t.Errorf("%d bytes gave the shape %v", len(content), array.Shape())
 		}
 	})

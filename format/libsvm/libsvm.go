@@ -11,13 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -29,36 +29,6 @@ const (
 	cellBytes   = 4   // the least that a table spends on a cell,
 	columnBytes = 512 // and on a column
 )
-
-const (
-	numeral = `[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
-	pair    = `(?:\d+|qid):` + numeral
-)
-
-var (
-	number = regexp.MustCompile(`\A` + numeral + `\z`)
-	// 12:30 alone may be a time of day, so a row needs a label or a second pair.
-	wholeRow = regexp.MustCompile(`\A(?:` + numeral + `(?:,\d+)*|` + pair + `)(?: ` + pair + `)+\z`)
-)
-
-// Detect reports whether a file that starts with head is in this format.
-func Detect(head []byte) bool {
-	for line := range strings.Lines(string(head)) {
-		words := wordsOf(line)
-		if len(words) > 2 && !strings.HasSuffix(line, "\n") {
-			words = words[:len(words)-1] // head may end in the middle of it
-		}
-		if len(words) > 1 || len(words) == 1 && !number.MatchString(words[0]) {
-			return wholeRow.MatchString(strings.Join(words, " "))
-		}
-	}
-	return false
-}
-
-func wordsOf(line string) []string {
-	text, _, _ := strings.Cut(strings.TrimPrefix(line, "\uFEFF"), "#")
-	return strings.Fields(text)
-}
 
 // A row is a line's label and the end of its entries in sparse.
 type row struct {
@@ -74,26 +44,27 @@ type sparse struct {
 
 // Read returns a file as a table. Messages call it name.
 //
-// If options.Expect names the features a model was trained on, the table has
-// those: one that the file never mentions is 0, and a notice names any others.
-func Read(r io.Reader, name string, options data.Options) (table *data.Table, notices []string, err error) {
+// With a model's ReadOptions, the table has the features that the model was trained
+// on: one that the file never mentions is 0, and a notice names any others.
+func Read(r io.Reader, name string, options data.Options) (*data.Table, error) {
 	var s sparse
 	if err := s.parse(r, name); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	features, notices := s.features(options.Expect)
 	if len(features) == 0 {
-		return nil, nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
+		return nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
 	}
 	var budget limit.Budget
 	if _, err := budget.Take(cellBytes*len(s.rows)+columnBytes, len(features)); err != nil {
-		return nil, nil, fmt.Errorf("%s: the table is held dense, as %d×%d: %w", name, len(s.rows), len(features), err)
+		return nil, fmt.Errorf("%s: the table is held dense, as %d×%d: %w", name, len(s.rows), len(features), err)
 	}
 	if options.Expect != nil && options.Expect.Names == nil {
 		options.Drop = append(slices.Clone(options.Drop), Label) // Matched by position, it could pass for a feature.
 	}
-	table, err = s.table(features, tabular.NewBuilder(name, tabular.Options(options)))
-	return table, notices, err
+	builder := tabular.NewBuilder(name, tabular.Options(options))
+	builder.Note(notices...)
+	return s.table(features, builder)
 }
 
 func (s *sparse) parse(r io.Reader, name string) error {
@@ -101,7 +72,7 @@ func (s *sparse) parse(r io.Reader, name string) error {
 	watch := limit.StartWatch()
 	line := 1
 	for ; lines.Scan(); line++ {
-		err := s.addRow(line, wordsOf(lines.Text()))
+		err := s.addRow(line, signature.LIBSVMWords(lines.Text()))
 		if err == nil && line%1024 == 0 {
 			err = watch.Check()
 		}
@@ -128,7 +99,7 @@ func (s *sparse) addRow(line int, words []string) error {
 			return fmt.Errorf("the row has several labels, %.40q; save a multi-label set as .npz, with y a matrix of 0 and 1", words[0])
 		}
 		label, words = tabular.TextCell(strings.Clone(words[0])), words[1:]
-		if number.MatchString(label.String()) {
+		if signature.LIBSVMNumber.MatchString(label.String()) {
 			value, _ := strconv.ParseFloat(label.String(), 64)
 			label = tabular.NumberCell(value)
 		}

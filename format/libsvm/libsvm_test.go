@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testtable"
@@ -22,9 +23,9 @@ var files = map[string][]string{
 
 func TestAbsentFeaturesAreZeroAndIndicesAreKept(t *testing.T) {
 	for text, want := range files {
-		table, _, err := Read(strings.NewReader(text), "f", data.Options{})
-		if err != nil || !Detect([]byte(text)) {
-			t.Fatalf("%q: detected %t, %v", text, Detect([]byte(text)), err)
+		table, err := Read(strings.NewReader(text), "f", data.Options{})
+		if err != nil || !signature.IsLIBSVM([]byte(text)) {
+			t.Fatalf("%q: detected %t, %v", text, signature.IsLIBSVM([]byte(text)), err)
 		}
 		if got := testtable.Lines(table); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -34,7 +35,7 @@ func TestAbsentFeaturesAreZeroAndIndicesAreKept(t *testing.T) {
 
 func TestOtherTextIsNotDetected(t *testing.T) {
 	for _, text := range []string{"1 2 3\n", "12:30\n", "1,12:30\n", "2024-01-31 12:30:05,4\n", "2024-01-31 12:30\n", "1 12:30 4.5\n", "a b:1\n"} {
-		if Detect([]byte(text)) {
+		if signature.IsLIBSVM([]byte(text)) {
 			t.Errorf("%q was detected", text)
 		}
 	}
@@ -48,11 +49,11 @@ func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
 		"1 3:5 9:1 70:1": {"0|0|5|1", "2 in all, starting with 9"},
 		"1 0:5 1:6":      {"6|0|0|1", "counts from 0"},
 	} {
-		table, notices, err := Read(strings.NewReader(text), "f", trained)
+		table, err := Read(strings.NewReader(text), "f", trained)
 		if err != nil {
 			t.Fatal(err)
 		}
-		notice := strings.Join(notices, "")
+		notice := strings.Join(table.Notices(), "")
 		if got := testtable.Lines(table)[1]; got != want[0] || !strings.Contains(notice, want[1]) || (notice == "") != (want[1] == "") {
 			t.Errorf("%q: got %q and %q, want %q", text, got, notice, want)
 		}
@@ -62,9 +63,12 @@ func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
 func TestAFileThatMayCountFromOneIsNamedToAModelThatCountsFromZero(t *testing.T) {
 	trained := data.Options{Expect: &tabular.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
 	for text, want := range map[string]bool{"1 1:5 3:6": true, "1 1:5 2:6": true, "1 1:5\n1 0:6": false, "1": false} {
-		_, notices, err := Read(strings.NewReader(text), "f", trained)
-		if err != nil || strings.Contains(strings.Join(notices, ""), "counts from 1") != want {
-			t.Errorf("%q: got %q, %v", text, notices, err)
+		table, err := Read(strings.NewReader(text), "f", trained)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(strings.Join(table.Notices(), ""), "counts from 1") != want {
+			t.Errorf("%q: got %q", text, table.Notices())
 		}
 	}
 }
@@ -82,7 +86,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"1,2 1:1":           "several labels",
 		"1\n2\n":            "no row has a feature",
 	} {
-		testalloc.Refuses(t, want, func() error { _, _, err := Read(strings.NewReader(text), "f", data.Options{}); return err })
+		testalloc.Refuses(t, want, func() error { _, err := Read(strings.NewReader(text), "f", data.Options{}); return err })
 	}
 }
 
@@ -93,7 +97,7 @@ func FuzzRead(f *testing.F) {
 	limit.SetMemory(1 << 16)
 	defer limit.SetMemory(0)
 	f.Fuzz(func(t *testing.T, text string) {
-		table, _, err := Read(strings.NewReader(text), "f", data.Options{})
+		table, err := Read(strings.NewReader(text), "f", data.Options{})
 		if err == nil && (table.Rows() > strings.Count(text, "\n")+1 || table.Names()[table.Width()-1] != Label) {
 			t.Errorf("got %q", testtable.Lines(table))
 		}
@@ -101,7 +105,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func ExampleRead() {
-	table, _, err := Read(strings.NewReader("+1 1:0.7 3:-1\n-1 2:4\n"), "tiny.svm", data.Options{})
+	table, err := Read(strings.NewReader("+1 1:0.7 3:-1\n-1 2:4\n"), "tiny.svm", data.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/testalloc"
 )
 
@@ -96,7 +97,7 @@ func TestTruncationNeverChangesAValue(t *testing.T) {
 		}
 	}
 	for _, content := range [][]byte{level5(seven), level5(compressed(seven))} {
-		for length := level5HeaderBytes + 1; length < len(content); length++ {
+		for length := signature.MAT5HeaderBytes + 1; length < len(content); length++ {
 			if _, err := Read(bytes.NewReader(content[:length])); err == nil {
 				t.Errorf("%d of %d bytes were accepted", length, len(content))
 			}

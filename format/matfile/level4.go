@@ -10,11 +10,8 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 )
-
-// A level4Header precedes each matrix. Type's four decimal digits are the byte
-// order (0 little, 1 big), zero, the element type and the form.
-type level4Header struct{ Type, Rows, Columns, Imaginary, NameLength int32 }
 
 const (
 	level4HeaderBytes = 20
@@ -23,23 +20,6 @@ const (
 )
 
 var level4Types = []rawarray.Type{rawarray.Float64, rawarray.Float32, rawarray.Int32, rawarray.Int16, rawarray.Uint16, rawarray.Uint8}
-
-// level4Order returns the byte order in which head is a plausible header, or
-// nil. The format has no magic number.
-func level4Order(head []byte) binary.ByteOrder {
-	for digit, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		var h level4Header
-		if _, err := binary.Decode(head, order, &h); err != nil {
-			return nil
-		}
-		rest := int(h.Type) - 1000*digit
-		if rest >= 0 && rest/10 < len(level4Types) && rest%10 <= formSparse && h.Rows >= 0 && h.Columns >= 0 &&
-			(h.Imaginary == 0 || h.Imaginary == 1) && h.NameLength > 1 && h.NameLength <= maxName {
-			return order
-		}
-	}
-	return nil
-}
 
 func (f *file) readLevel4(r *bufio.Reader) error {
 	for {
@@ -50,11 +30,11 @@ func (f *file) readLevel4(r *bufio.Reader) error {
 		if err != nil {
 			return rawarray.Explain(err)
 		}
-		order := level4Order(head)
+		order := signature.MAT4Order(head)
 		if order == nil {
 			return rawarray.Damaged("variable %d has no valid header", len(f.variables)+1)
 		}
-		var h level4Header
+		var h signature.MAT4Header
 		if err := binary.Read(r, order, &h); err != nil {
 			return err
 		}
@@ -72,7 +52,7 @@ func (f *file) readLevel4(r *bufio.Reader) error {
 	}
 }
 
-func (f *file) readLevel4Values(r io.Reader, order binary.ByteOrder, h level4Header, v *Variable) error {
+func (f *file) readLevel4Values(r io.Reader, order binary.ByteOrder, h signature.MAT4Header, v *Variable) error {
 	stored := level4Types[h.Type%100/10]
 	array, err := stored.Read(r, rawarray.Layout{Order: order, Shape: v.Shape, ColumnMajor: true}, &f.budget)
 	if err != nil {

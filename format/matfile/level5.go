@@ -4,45 +4,24 @@ import (
 	"bufio"
 	"compress/flate"
 	"compress/zlib"
-	"encoding/binary"
 	"errors"
 	"io"
 
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 )
-
-// A level-5 file (MATLAB 5 to 7) starts with 124 bytes of text and offsets,
-// its version, and "MI" written as a 16-bit number.
-const (
-	level5HeaderBytes = 128
-	version5          = 0x0100
-	version73         = 0x0200
-)
-
-func level5Order(head []byte) binary.ByteOrder {
-	if len(head) < level5HeaderBytes {
-		return nil
-	}
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		version := order.Uint16(head[124:])
-		if order.Uint16(head[126:]) == 'M'<<8|'I' && (version == version5 || version == version73) {
-			return order
-		}
-	}
-	return nil
-}
 
 func (f *file) readLevel5(r *bufio.Reader) error {
-	head := make([]byte, level5HeaderBytes)
+	head := make([]byte, signature.MAT5HeaderBytes)
 	if err := rawarray.Fill(r, head); err != nil {
 		return err
 	}
-	order := level5Order(head)
+	order := signature.MAT5Order(head)
 	if order == nil {
 		return rawarray.Damaged("the header has no version")
 	}
-	if order.Uint16(head[124:]) == version73 {
+	if order.Uint16(head[124:]) == signature.MATVersion73 {
 		return errors.New("this is a version 7.3 MAT-file, which is HDF5 inside; load it in MATLAB or Octave and save it again with save -v7")
 	}
 	for {

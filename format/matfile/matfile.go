@@ -4,13 +4,13 @@ package matfile
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/signature"
 )
 
 // A Variable is one named value. Exactly one of Array, Text and Unusable is set.
@@ -34,18 +34,9 @@ type Variable struct {
 const (
 	maxNesting   = 64
 	maxVariables = 1 << 16
-	maxName      = 4096
+	maxName      = signature.MaxMATName
 	headBytes    = 4096
 )
-
-// Detect reports whether a file that starts with head, ideally its first 4096
-// bytes, was saved by MATLAB or Octave, in a version that Read accepts or names.
-func Detect(head []byte) bool {
-	return level4Order(head) != nil || level5Order(head) != nil || isOctaveText(head) || isOctaveBinary(head) ||
-		bytes.HasPrefix(head, []byte("MATLAB 5.0 MAT-file"))
-}
-
-func isOctaveBinary(head []byte) bool { return bytes.HasPrefix(head, []byte("Octave-1-")) }
 
 // Read returns a file's variables in the order stored. One that cannot be used
 // is listed with its name, kind and shape, and does not harm the others.
@@ -57,13 +48,13 @@ func Read(r io.Reader) ([]Variable, error) {
 	}
 	var f file
 	switch {
-	case level4Order(head) != nil:
+	case signature.MAT4Order(head) != nil:
 		err = f.readLevel4(in)
-	case isOctaveBinary(head):
+	case signature.IsOctaveBinary(head):
 		err = errors.New("this is Octave's own binary format; load it in Octave and save it again with save -v7")
-	case isOctaveText(head):
+	case signature.IsOctaveText(head):
 		err = f.readOctave(in)
-	case Detect(head):
+	case signature.IsMAT(head):
 		err = f.readLevel5(in)
 	default:
 		err = errors.New("this is not a MAT-file; in MATLAB or Octave, write one with save -v7")

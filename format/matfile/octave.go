@@ -4,17 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp/internal/rawarray"
 )
-
-var octaveStart = regexp.MustCompile(`\A(?:[#%].*\n|\r?\n)*[#%] name: .*\n[#%] type: `)
-
-func isOctaveText(head []byte) bool { return octaveStart.Match(head) }
 
 // octave reads the text that Octave's save writes by default.
 type octave struct {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/testfiles"
 )
 
@@ -134,7 +135,7 @@ func TestFormatsThatAreNotReadAreNamedWithTheWayOut(t *testing.T) {
 	check := func(path, want string) {
 		content := contentOf(t, path)
 		_, err := Read(bytes.NewReader(content))
-		if !Detect(content) || err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "save -v7") {
+		if !signature.IsMAT(content) || err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "save -v7") {
 			t.Errorf("%s: got %v, want %q and the way out", filepath.Base(path), err, want)
 		}
 	}

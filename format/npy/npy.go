@@ -5,7 +5,6 @@
 package npy
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 )
 
 // A Variable is one array. Exactly one of Array, Text and Unusable is set.
@@ -30,12 +30,9 @@ type Variable struct {
 }
 
 const (
-	magic     = "\x93NUMPY"
+	magic     = signature.NPYMagic
 	maxHeader = 1 << 20
 )
-
-// Detect reports whether a file that starts with head is an .npy file.
-func Detect(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
 
 // Read returns the array of an .npy file.
 func Read(r io.Reader) (Variable, error) { return read(r, new(limit.Budget)) }
@@ -67,7 +64,7 @@ func readHeader(r io.Reader) (string, error) {
 	if err := rawarray.Fill(r, start[:10]); err != nil {
 		return "", err
 	}
-	if !Detect(start) {
+	if !signature.IsNPY(start) {
 		return "", errors.New("this is not an .npy file; write one with numpy.save")
 	}
 	switch version := start[6]; version {

@@ -2,18 +2,16 @@
 //
 // A file gives the same table as its data saved as CSV. Nulls are empty cells,
 // timestamps are in UTC, pandas' durations and SQL intervals are numbers of days, and a
-// pandas index comes first. Columns of lists, maps or records are left out, with a notice.
+// pandas index comes first. Columns of lists, maps or records are left out, with a notice on the first table.
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 	"golang.org/x/text/unicode/norm"
@@ -21,24 +19,17 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-const magic = "PAR1"
-
-// Detect reports whether a file that starts with head is a Parquet file. After
-// the magic string comes Thrift, which tells it from a column named PAR1.
-func Detect(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(magic+"\x15")) || bytes.HasPrefix(head, []byte(magic+"\x26")) ||
-		bytes.HasPrefix(head, []byte("PARE")) && bytes.IndexByte(head, 0) >= 0
-}
+const magic = signature.ParquetMagic
 
 // A Reader reads a file's rows in order.
 type Reader struct {
 	name    string
 	file    *pq.File
 	columns []*column
-	notices []string
 	builder *tabular.Builder
 	vetter  pageVetter
 	spill   *spill
@@ -76,9 +67,11 @@ func (r *Reader) open(file io.ReaderAt, size int64) (err error) {
 	if r.file, err = pq.OpenFile(file, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true)); err != nil {
 		return rawarray.Damaged("%v", err)
 	}
-	if r.columns, r.notices = columnsOf(r.file); len(r.columns) == 0 {
+	var notices []string
+	if r.columns, notices = columnsOf(r.file); len(r.columns) == 0 {
 		return errors.New("no column holds plain values; save the parts of lists, maps and records as columns of their own")
 	}
+	r.builder.Note(notices...)
 	var rows float64
 	for _, group := range r.file.RowGroups() {
 		rows += math.Abs(float64(group.NumRows()))
@@ -96,9 +89,6 @@ func (r *Reader) catch(err *error) {
 		*err = r.failure
 	}
 }
-
-// Notices names the columns that are left out.
-func (r *Reader) Notices() []string { return slices.Clone(r.notices) }
 
 // ReadAll returns all the rows that are left.
 func (r *Reader) ReadAll() (*data.Table, error) {

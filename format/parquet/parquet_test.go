@@ -18,6 +18,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -50,8 +51,8 @@ func TestAFrameEqualsItsCSVHoweverItIsStored(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			content := contentOf(t, name)
 			table, err := readAll(content)
-			if err != nil || !Detect(content) {
-				t.Fatal(err, Detect(content))
+			if err != nil || !signature.IsParquet(content) {
+				t.Fatal(err, signature.IsParquet(content))
 			}
 			testtable.EqualsCSV(t, table, "testdata/frame.csv")
 		})
@@ -120,12 +121,12 @@ func TestNestedColumnsAreNamedAndRareTypesRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if n := reader.Notices(); len(n) != 2 || !strings.Contains(n[0], `"list" is left out`) || !strings.Contains(n[1], `"record" is left out`) {
-		t.Errorf("got the notices %q", n)
-	}
 	table, err := reader.ReadAll()
 	if err != nil {
 		t.Fatal(err)
+	}
+	if n := table.Notices(); len(n) != 2 || !strings.Contains(n[0], `"list" is left out`) || !strings.Contains(n[1], `"record" is left out`) {
+		t.Errorf("got the notices %q", n)
 	}
 	want := []string{"id|half|clock|uuid|bytes|nothing", "9223372036854775809|0.5|09:30:00|00000000-0000-0000-0000-0000000000ff|text|", "9007199254740993|-2|||ff|"}
 	if got := testtable.Lines(table); !slices.Equal(got, want) {

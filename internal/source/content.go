@@ -59,13 +59,12 @@ func (f *file) content(o Options) (c *content, err error) {
 		c.table, err = csvfile.Read(watched{f, limit.StartWatch()}, f.csvOptions(o)...)
 	case formatLIBSVM:
 		c.target = libsvm.Label
-		c.table, c.notices, err = libsvm.Read(f, f.name, o.Data)
+		c.table, err = libsvm.Read(f, f.name, o.Data)
 	case formatXLSX:
 		err = c.readWorkbook(f, o)
 	case formatParquet:
 		var reader *parquet.Reader
 		if reader, err = f.parquet(o); err == nil {
-			c.notices = reader.Notices()
 			c.table, err = reader.ReadAll()
 		}
 	default:

@@ -11,12 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mlp/mlp/format/idx"
-	"github.com/mlp/mlp/format/libsvm"
-	"github.com/mlp/mlp/format/matfile"
-	"github.com/mlp/mlp/format/npy"
-	"github.com/mlp/mlp/format/parquet"
 	"github.com/mlp/mlp/internal/rawarray"
+	"github.com/mlp/mlp/internal/signature"
 )
 
 // The formats, as Description.Format names them.
@@ -46,13 +42,13 @@ func (f *file) identify(head []byte, path string) (string, error) {
 	switch {
 	case len(head) == 0:
 		return "", errors.New("the file is empty")
-	case npy.Detect(head):
+	case signature.IsNPY(head):
 		return formatNPY, nil
-	case idx.Detect(head):
+	case signature.IsIDX(head):
 		return formatIDX, nil
-	case matfile.Detect(head):
+	case signature.IsMAT(head):
 		return formatMAT, nil
-	case parquet.Detect(head):
+	case signature.IsParquet(head):
 		return formatParquet, nil
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")):
 		return f.identifyZip()
@@ -65,7 +61,7 @@ func (f *file) identify(head []byte, path string) (string, error) {
 	if err := foreign(head); err != nil {
 		return "", err
 	}
-	if libsvm.Detect(head) || extension == ".libsvm" || extension == ".svm" {
+	if signature.IsLIBSVM(head) || extension == ".libsvm" || extension == ".svm" {
 		return formatLIBSVM, nil
 	}
 	if format, ok := extensions[extension]; ok && !isText(head) {

@@ -61,7 +61,7 @@ func (s *Stream) start(o Options) error {
 	case formatParquet:
 		reader, err := s.file.parquet(o)
 		if err == nil {
-			s.next, s.notices, s.parquet = reader.Next, reader.Notices(), reader
+			s.next, s.parquet = reader.Next, reader
 		}
 		return err
 	}

@@ -95,6 +95,9 @@ func (b *Builder) SetNames(names []string) error {
 	return b.begin(0, names, len(names))
 }
 
+// Note adds a reader's own notices to those of the next table.
+func (b *Builder) Note(notices ...string) { b.notices = append(b.notices, notices...) }
+
 // AddBytes adds a row of text, which it does not keep. The row must be as long
 // as the header.
 func (b *Builder) AddBytes(line int, row [][]byte) error {
