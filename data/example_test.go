@@ -33,3 +33,38 @@ func ExampleNewClassSet() {
 	fmt.Println(set.Classes(), set.Labels())
 	// Output: [differ same] [1 0 0 1]
 }
+
+func ExampleTable_Columns() {
+	table, err := data.NewTable(
+		data.Texts("price", []string{"1.50", "", "12"}),
+		data.Texts("sold", []string{"2024-01-31", "2024-02-01", "2024-02-05"}),
+		data.Texts("shop", []string{"Oslo", "Oslo", "Oslo"}),
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, column := range table.Columns() {
+		fmt.Println(column.Name, column.Kind, column.Missing, column.Used)
+	}
+	// Output:
+	// price number 1 true
+	// sold date 0 true
+	// shop category 0 false
+}
+
+func ExampleSet_TimeFolds() {
+	set, err := data.NewValueSet([]float32{1, 2, 3, 4, 5, 6}, 1, []float32{2, 4, 6, 8, 10, 12})
+	if err != nil {
+		log.Fatal(err)
+	}
+	folds, err := set.TimeFolds("", 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, fold := range folds {
+		fmt.Println(fold.Train, fold.Test)
+	}
+	// Output:
+	// [0 1] [2 3]
+	// [0 1 2 3] [4 5]
+}

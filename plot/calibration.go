@@ -6,6 +6,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -32,7 +33,7 @@ func Calibration(model *mlp.Model, set *data.Set, options ...Option) (*Figure, e
 	}
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("Stated probability", unit, 0.04), newAxis("Share that came true", unit, 0.04), 480, 480)
-	note := fmt.Sprintf("%s; %s; expected error %.3f; larger discs hold more rows", counted(e.Rows, "row"), subject, calibration.ExpectedError)
+	note := fmt.Sprintf("%s; %s; expected error %.3f; larger discs hold more rows", plaintext.Counted(e.Rows, "row"), subject, calibration.ExpectedError)
 	f := lineChart(s.title, note, a, []series{line}, "perfect")
 	chart := f.body
 	f.body = func(c canvas) {

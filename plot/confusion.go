@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -41,7 +42,7 @@ func confusionFigure(title, note string, matrix *metrics.Confusion) *Figure {
 	kept := highest(mistakes, maxConfusionClasses)
 	slices.Sort(kept)
 	if len(kept) < len(totals) {
-		note += fmt.Sprintf("; the %d of %s classes with the most mistakes", len(kept), grouped(len(totals)))
+		note += fmt.Sprintf("; the %d of %s classes with the most mistakes", len(kept), plaintext.Thousands(len(totals)))
 	}
 	names := pick(matrix.Classes, kept)
 	count := func(i, j int) int { return matrix.Counts[kept[i]][kept[j]] }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // Curve draws the training loss of one or more models at each epoch, and their
@@ -19,7 +20,7 @@ func Curve(models []*mlp.Model, options ...Option) (*Figure, error) {
 		names = numbered("model ", len(models))
 	}
 	if len(names) != len(models) {
-		return nil, fmt.Errorf("%s cannot take %s; give one for each", counted(len(models), "model"), counted(len(names), "name"))
+		return nil, fmt.Errorf("%s cannot take %s; give one for each", plaintext.Counted(len(models), "model"), plaintext.Counted(len(names), "name"))
 	}
 	var lines []series
 	note := "The legend gives the loss at the last epoch"
@@ -34,7 +35,7 @@ func Curve(models []*mlp.Model, options ...Option) (*Figure, error) {
 			training = series{label: "training", points: training.points}
 			validation = series{label: "validation", points: validation.points, style: 1, dashes: dashed}
 			if history.Kept < len(history.Loss) {
-				note += "; the model has the weights of epoch " + grouped(history.Kept)
+				note += "; the model has the weights of epoch " + plaintext.Thousands(history.Kept)
 			}
 		}
 		lines = append(lines, training)

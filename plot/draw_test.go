@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 func TestTicksAreFewDistinctAndOnTheAxis(t *testing.T) {
@@ -39,7 +41,7 @@ func TestNumbersAreShortAndHonest(t *testing.T) {
 		{percent(0.99999), "99.9%"},
 		{percent(1), "100.0%"},
 		{weightText(-0.0004), "−0.0004"},
-		{counted(1234567, "row"), "1,234,567 rows"},
+		{plaintext.Counted(1234567, "row"), "1,234,567 rows"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -25,7 +26,7 @@ func Images(rows *data.Table, options ...Option) (*Figure, error) {
 		return nil, err
 	}
 	if shape == (data.Image{}) {
-		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width (--image-size HxW)", counted(width, "value"))
+		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width (--image-size HxW)", plaintext.Counted(width, "value"))
 	}
 	images, err := readImages(rows.Subset(sample(rows.Rows(), 100, s.seed)), shape)
 	if err != nil {
@@ -35,7 +36,7 @@ func Images(rows *data.Table, options ...Option) (*Figure, error) {
 	for i, img := range images {
 		tiles[i].image = img
 	}
-	note := fmt.Sprintf("%d of %s, chosen at random; %d×%d pixels", len(tiles), counted(rows.Rows(), "row"), shape.Height, shape.Width)
+	note := fmt.Sprintf("%d of %s, chosen at random; %d×%d pixels", len(tiles), plaintext.Counted(rows.Rows(), "row"), shape.Height, shape.Width)
 	return newTileGrid(tiles, 10, 58).figure(s.title, note), nil
 }
 
@@ -47,7 +48,7 @@ func (s *settings) imageShape(shape data.Image, values int) (data.Image, error) 
 	switch {
 	case s.height != 0 || s.width != 0:
 		if s.height < 1 || s.width < 1 || values%s.height != 0 || values/s.height != s.width {
-			return shape, fmt.Errorf("images of %d×%d pixels do not fit rows of %s", s.height, s.width, counted(values, "value"))
+			return shape, fmt.Errorf("images of %d×%d pixels do not fit rows of %s", s.height, s.width, plaintext.Counted(values, "value"))
 		}
 		shape.Height, shape.Width = s.height, s.width
 	case shape.Height*shape.Width == values:

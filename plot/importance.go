@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/study"
 )
 
@@ -62,7 +63,7 @@ func importanceBars(title string, columns []study.ColumnImportance) *Figure {
 	shown := columns[:min(len(columns), 20)]
 	note := "The rise in loss when a column is shuffled, ± one standard deviation"
 	if len(shown) < len(columns) {
-		note += fmt.Sprintf("; the first %d of %s", len(shown), grouped(len(columns)))
+		note += fmt.Sprintf("; the first %d of %s", len(shown), plaintext.Thousands(len(columns)))
 	}
 	rises := span{filled: true}
 	var names, figures []string

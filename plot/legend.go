@@ -3,6 +3,8 @@ package plot
 import (
 	"math"
 	"slices"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // An entry is one line of a legend. key draws its sample around a point;
@@ -30,7 +32,7 @@ func newLegend(beside rect, entries []entry) legend {
 	l := legend{corner: point{beside.right() + 20, beside.y}, entries: slices.Clone(entries)}
 	rows := int(beside.height / legendRow)
 	if room := legendColumns*rows - 1; len(entries) > room+1 {
-		l.entries = append(l.entries[:room], entry{label: "and " + grouped(len(entries)-room) + " more"})
+		l.entries = append(l.entries[:room], entry{label: "and " + plaintext.Thousands(len(entries)-room) + " more"})
 	}
 	columns := max(1, (len(l.entries)+rows-1)/rows)
 	l.rows = max(1, (len(l.entries)+columns-1)/columns)

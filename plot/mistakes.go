@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // Mistakes draws the rows that the model gets wrong with the most confidence: 40
@@ -28,7 +29,7 @@ func Mistakes(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 	}
 	wrong := e.mistakes()
 	note := func(shown int) string {
-		return fmt.Sprintf("%d of %s in %s", shown, counted(len(wrong), "mistake"), counted(e.Rows, "row"))
+		return fmt.Sprintf("%d of %s in %s", shown, plaintext.Counted(len(wrong), "mistake"), plaintext.Counted(e.Rows, "row"))
 	}
 	if len(wrong) == 0 {
 		return newFigure(s.title, "There are none: "+e.accuracy(), 0, bodyTop-margin, func(canvas) {}), nil

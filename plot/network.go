@@ -6,6 +6,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 const maxLayers = 32
@@ -33,7 +34,7 @@ func Network(model *mlp.Model, options ...Option) (*Figure, error) {
 	if model.Task() == data.Classify && len(outputs) == 1 {
 		outputs = []string{"class " + outputs[0]}
 	}
-	note := counted(len(parts.Members[0]), "parameter")
+	note := plaintext.Counted(len(parts.Members[0]), "parameter")
 	if !parts.Inputs.IsIdentity() {
 		note += "; the weights apply to the inputs after encoding"
 	}
@@ -42,7 +43,7 @@ func Network(model *mlp.Model, options ...Option) (*Figure, error) {
 
 func columnsOf(model *mlp.Model, inputs, outputs []string) []column {
 	layers := model.Layers()
-	columns := []column{{heading: "Input", detail: counted(len(inputs), "value"), units: len(inputs), names: inputs}}
+	columns := []column{{heading: "Input", detail: plaintext.Counted(len(inputs), "value"), units: len(inputs), names: inputs}}
 	for l, layer := range layers {
 		columns[l].bias = layer.Biases != nil
 		c := column{heading: fmt.Sprint("Hidden ", l+1), units: len(layer.Weights[0])}
@@ -59,7 +60,7 @@ func columnsOf(model *mlp.Model, inputs, outputs []string) []column {
 		if l == len(layers)-1 {
 			c.heading, c.names, activation = "Output", outputs, outputFunction(layer.Activation, model.Loss())
 		}
-		c.detail = counted(c.units, activation+" unit")
+		c.detail = plaintext.Counted(c.units, activation+" unit")
 		columns = append(columns, c)
 	}
 	return columns

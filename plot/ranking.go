@@ -6,6 +6,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // outcomes gives, for each row, whether it has a class and how strongly the model
@@ -16,9 +17,9 @@ type outcomes func(class int) (positive []bool, scores []float64)
 func (s scored) againstTheRest(model *mlp.Model) (note string, names []string, outcome outcomes) {
 	first, classes := 0, len(model.Classes())
 	multilabel := model.Task() == data.Multilabel
-	note = counted(s.Rows, "row") + "; each against the rest"
+	note = plaintext.Counted(s.Rows, "row") + "; each against the rest"
 	if classes == 2 && !multilabel {
-		first, note = 1, counted(s.Rows, "row")+"; the positive class is "+s.names[1]
+		first, note = 1, plaintext.Counted(s.Rows, "row")+"; the positive class is "+s.names[1]
 	}
 	positive, scores := make([]bool, s.Rows), make([]float64, s.Rows)
 	return note, s.names[first:classes], func(class int) ([]bool, []float64) {
@@ -41,7 +42,7 @@ func worstCurves(lines []series, shortfalls []float64, note, measure string) ([]
 	slices.Sort(order)
 	kept := pick(lines, order)
 	if len(kept) < len(lines) {
-		note += fmt.Sprintf("; the %d of %s with the lowest %s", len(kept), grouped(len(lines)), measure)
+		note += fmt.Sprintf("; the %d of %s with the lowest %s", len(kept), plaintext.Thousands(len(lines)), measure)
 	}
 	for i := range kept {
 		kept[i].style, kept[i].dashes = i, [][]float64{nil, dashed, {2, 2}}[i%3]

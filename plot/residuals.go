@@ -6,6 +6,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // Residuals draws a regression's true values against its predictions, and beside
@@ -28,12 +29,12 @@ func Residuals(model *mlp.Model, set *data.Set, options ...Option) (*Figure, err
 		names = numbered("y", model.Outputs())
 	}
 	rows, drawn := sample(e.Rows, maxPoints, s.seed), names[:min(len(names), 4)]
-	note := counted(e.Rows, "row") + "; RMSE " + number(e.RMSE, 4) + "; on the dotted lines the prediction is exact"
+	note := plaintext.Counted(e.Rows, "row") + "; RMSE " + number(e.RMSE, 4) + "; on the dotted lines the prediction is exact"
 	if len(rows) < e.Rows {
-		note += "; " + grouped(len(rows)) + " rows are drawn"
+		note += "; " + plaintext.Thousands(len(rows)) + " rows are drawn"
 	}
 	if len(drawn) < len(names) {
-		note += fmt.Sprintf("; the first %d of %s", len(drawn), counted(len(names), "target"))
+		note += fmt.Sprintf("; the first %d of %s", len(drawn), plaintext.Counted(len(names), "target"))
 	}
 	var panels []dotPanel
 	right := 0.0

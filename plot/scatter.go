@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A scatter is rows with two inputs and a class each.
@@ -38,7 +40,7 @@ func (s scatter) figure(title, note string, classify classifier, seed uint64) (*
 		rows[i] = complete[row]
 	}
 	if len(rows) < len(s.points) {
-		note += fmt.Sprintf("; %s are drawn", grouped(len(rows)))
+		note += fmt.Sprintf("; %s are drawn", plaintext.Thousands(len(rows)))
 	}
 	padding := 0.06 + 0.6/float64(len(rows)+1)
 	a := newAxes(newAxis(s.xLabel, xs, padding), newAxis(s.yLabel, ys, padding), regionSide, regionSide)

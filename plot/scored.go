@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 var errNoModel = errors.New("there is no model to draw")
@@ -53,7 +54,7 @@ func (s scored) accuracy() string {
 			right++
 		}
 	}
-	return fmt.Sprintf("%s of %s right (%s)", grouped(right), counted(s.Rows, "row"), percent(s.Score))
+	return fmt.Sprintf("%s of %s right (%s)", plaintext.Thousands(right), plaintext.Counted(s.Rows, "row"), percent(s.Score))
 }
 
 // support is how strongly p speaks for a class: its probability, if there is one.

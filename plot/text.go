@@ -128,19 +128,3 @@ func percent(share float64) string {
 	}
 	return strconv.FormatFloat(100*share, 'f', 1, 64) + "%"
 }
-
-// counted writes "1 row" or "5,000 rows".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-func grouped(n int) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}

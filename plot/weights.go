@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // Weights draws what each unit of the first layer responds to: as an image if the
@@ -75,9 +76,9 @@ func (l firstLayer) strongest(count int) (inputs, units []int) {
 // share writes "25 units", or "the strongest 100 of 256 units".
 func share(shown, all int, noun string) string {
 	if shown == all {
-		return counted(all, noun)
+		return plaintext.Counted(all, noun)
 	}
-	return fmt.Sprintf("the strongest %d of %s", shown, counted(all, noun))
+	return fmt.Sprintf("the strongest %d of %s", shown, plaintext.Counted(all, noun))
 }
 
 func (l firstLayer) images(title, note string, shape data.Image) *Figure {

@@ -113,15 +113,16 @@ func TestSurprisesAreCountedAcrossChunks(t *testing.T) {
 
 func TestRecordsEncodeAsRowsDo(t *testing.T) {
 	inputs, rows := train("n,member,zip,day,y\n1.5,True,00501,2024-01-31,a\n,False,10001,2024-02-01,b", encode.ScaleRamps)
-	got, report, err := inputs.EncodeRecords(
+	records, err := inputs.Records(
 		map[string]any{"n": json.Number("1.5"), "member": true, "zip": "00501", "day": time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)},
 		map[string]any{"N": nil, "Member": "False", "zip": 10001, "day": "1 Feb 2024", "extra": []int{1}},
 	)
+	got, report, err := inputs.Encode(must(records, err))
 	equal(t, must(got, err), rows)
 	equal(t, report.Notices(), nil)
-	_, _, err = inputs.EncodeRecords(map[string]any{"n": 1, "zip": 2})
+	_, err = inputs.Records(map[string]any{"n": 1, "zip": 2})
 	mentions(t, err, `"member", "day"`)
-	_, _, err = inputs.EncodeRecords(map[string]any{"n": []int{1}, "member": nil, "zip": nil, "day": nil})
+	_, err = inputs.Records(map[string]any{"n": []int{1}, "member": nil, "zip": nil, "day": nil})
 	mentions(t, err, `column "n"`, "[]int")
 }
 

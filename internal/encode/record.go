@@ -13,19 +13,8 @@ import (
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-// EncodeRecords encodes rows given by column name, as a file's would be. A value
-// is a number, a string, a bool, a time.Time, a json.Number, or nil for missing.
-func (in *Inputs) EncodeRecords(records ...map[string]any) ([]float32, Report, error) {
-	t, err := in.Records(records...)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	rows, report, err := in.Encode(t)
-	report.ByPosition = false
-	return rows, report, err
-}
-
-// Records returns records as a table of the encoding's columns.
+// Records returns rows given by column name as a table of the encoding's columns. A
+// value is a number, a string, a bool, a time.Time, a json.Number, or nil for missing.
 func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	names := in.Names()
 	b := tabular.NewBuilder("record", tabular.Options{})

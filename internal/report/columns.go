@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/plot"
 	"github.com/mlp/mlp/study"
@@ -35,7 +36,7 @@ func ReadBy(in *encode.Inputs, inputs *data.Table) []*encode.Column {
 func (w *writer) columns() section {
 	s := section{ID: "columns", Heading: "How each column was read"}
 	in, inputs := w.parts.Inputs, w.Set.Inputs()
-	s.Lead = fmt.Sprintf("The model reads %s as %s. %s", counted(len(in.Columns), "column"), counted(in.Width(), "input"), scalings[in.Scale])
+	s.Lead = fmt.Sprintf("The model reads %s as %s. %s", plaintext.Counted(len(in.Columns), "column"), plaintext.Counted(in.Width(), "input"), scalings[in.Scale])
 	if in.IsNumeric() && w.rowsAreImages() {
 		s.Lead += " Every column is a number: a pixel of the row's image."
 		return s
@@ -46,7 +47,7 @@ func (w *writer) columns() section {
 		info := infos[column]
 		row := []string{shortened(info.Name), "left out", "", ""}
 		if c != nil {
-			row[1], row[2], row[3] = readAs(c), trainingValues(c), grouped(strconv.Itoa(info.Missing))
+			row[1], row[2], row[3] = readAs(c), trainingValues(c), plaintext.Thousands(info.Missing)
 		} else if !info.Used && info.Why != "" {
 			row[1] += " (" + info.Why + ")"
 		}
@@ -152,7 +153,7 @@ func (w *writer) importance(ctx context.Context) section {
 		return s
 	}
 	s.Lead = fmt.Sprintf("Each column was shuffled %d times among %s. Columns that stand in for each other share their importance, so each can look small.",
-		o.Repeats, counted(rows, "row"))
+		o.Repeats, plaintext.Counted(rows, "row"))
 	for _, column := range columns {
 		w.ranked = append(w.ranked, column.Column)
 	}

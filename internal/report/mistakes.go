@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/plot"
 )
 
@@ -55,7 +56,7 @@ func (w *writer) mistakes() section {
 		s.Table.Rows = append(s.Table.Rows, cells)
 	}
 	if all := len(w.Model.Columns()); len(shown) < all {
-		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown. The line number finds the whole row in the data.", counted(all, "column"), len(shown))}
+		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown. The line number finds the whole row in the data.", plaintext.Counted(all, "column"), len(shown))}
 	}
 	return s
 }

@@ -92,7 +92,7 @@ func Write(ctx context.Context, out io.Writer, s Subject) error {
 		return err
 	}
 	w := &writer{Subject: s, parts: parts, evaluation: evaluation}
-	p := page{Subject: s, Rows: counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
+	p := page{Subject: s, Rows: plaintext.Counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
 	for _, notice := range slices.Concat(s.Notices, evaluation.Notices, parts.Inputs.Notices()) {
 		if !slices.Contains(p.Notices, notice) {
 			p.Notices = append(p.Notices, notice)
@@ -139,7 +139,7 @@ func (w *writer) training() section {
 	s.Lead = "No rows were held out for validation, so there is only the training loss."
 	if h.ValidEpoch > 0 {
 		s.Lead = fmt.Sprintf("At epoch %d, on %s that it had not been trained on, the model's %s was %s, against a baseline of %s.",
-			h.ValidEpoch, counted(h.ValidRows, "validation row"), w.scoreName(), w.score(h.ValidScore), w.score(h.ValidBaseline))
+			h.ValidEpoch, plaintext.Counted(h.ValidRows, "validation row"), w.scoreName(), w.score(h.ValidScore), w.score(h.ValidBaseline))
 	}
 	s.add(plot.Curve([]*mlp.Model{w.Model}))
 	return s
@@ -157,28 +157,13 @@ func (w *writer) settings() section {
 	return s
 }
 
-// counted writes "1 row" or "5,000 rows".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(strconv.Itoa(n)) + " " + noun
-}
-
-func grouped(whole string) string {
-	for at := len(whole) - 3; at > 0 && whole[at-1] != '-'; at -= 3 {
-		whole = whole[:at] + "," + whole[at:]
-	}
-	return whole
-}
-
 // amount writes four significant digits, or all those of a larger whole part.
 func amount(x float64) string {
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
 		return "undefined"
 	case size >= 1000 && size < 1e15:
-		return grouped(strconv.FormatFloat(x, 'f', 0, 64))
+		return plaintext.Grouped(strconv.FormatFloat(x, 'f', 0, 64))
 	}
 	return strconv.FormatFloat(x, 'g', 4, 64)
 }

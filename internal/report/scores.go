@@ -2,9 +2,9 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/plot"
 )
@@ -43,7 +43,7 @@ func (w *writer) tiles() []tile {
 		how = " right in every label"
 	}
 	return []tile{
-		{"Accuracy", percent(e.Score), grouped(strconv.Itoa(right)) + " of " + counted(e.Rows, "row") + how},
+		{"Accuracy", percent(e.Score), plaintext.Thousands(right) + " of " + plaintext.Counted(e.Rows, "row") + how},
 		{"Baseline", percent(e.Baseline), "always giving the commonest answer"},
 		{"Macro F1", fmt.Sprintf("%.3f", e.Report.Macro.F1), "every class counts the same; 1 is perfect"},
 		{"Loss", amount(e.Loss), "the model's " + string(w.Model.Loss()) + " loss; lower is better"},
@@ -88,7 +88,7 @@ func (w *writer) scoreSections() []section {
 
 func (w *writer) classTable(r *metrics.Report) (t *table, gaps []string) {
 	row := func(name string, s metrics.Scores) []string {
-		return []string{name, fmt.Sprintf("%.3f", s.Precision), fmt.Sprintf("%.3f", s.Recall), fmt.Sprintf("%.3f", s.F1), grouped(strconv.Itoa(s.Support))}
+		return []string{name, fmt.Sprintf("%.3f", s.Precision), fmt.Sprintf("%.3f", s.Recall), fmt.Sprintf("%.3f", s.F1), plaintext.Thousands(s.Support)}
 	}
 	t = &table{Head: []string{"Class", "Precision", "Recall", "F1", "Rows"}, Numbers: true}
 	for _, class := range r.Classes[:min(len(r.Classes), mostListed)] {

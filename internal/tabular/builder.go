@@ -4,49 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // maxColumns is the most inputs that a model can have, and its targets.
 const maxColumns = 1_000_000 + 65_536
-
-// A Cell is a value from a file that knows its type. The zero Cell is empty.
-type Cell struct {
-	text   string
-	number float64
-	typed  bool
-}
-
-// TextCell returns a cell that is read as one of a CSV file would be.
-func TextCell(text string) Cell { return Cell{text: text} }
-
-// NumberCell returns a number; NaN is an empty cell.
-func NumberCell(value float64) Cell { return Cell{number: value, typed: !math.IsNaN(value)} }
-
-// IntCell returns a whole number, whose Text is exact even above 2⁵³.
-func IntCell(value int64) Cell {
-	if value > -1<<53 && value < 1<<53 {
-		return NumberCell(float64(value))
-	}
-	return TextCell(strconv.FormatInt(value, 10))
-}
-
-// TimeCell returns a date, with its time of day unless that is midnight in UTC.
-func TimeCell(t time.Time) Cell {
-	return TextCell(strings.TrimSuffix(t.UTC().Format("2006-01-02 15:04:05.999999999"), " 00:00:00"))
-}
-
-func (c Cell) String() string {
-	if c.typed {
-		return formatNumber(c.number)
-	}
-	return c.text
-}
 
 // A Builder makes tables from the rows of a file. It skips empty rows and
 // title rows and finds the header, so a reader hands it every row it meets.
@@ -164,7 +130,7 @@ func (b *Builder) ragged(r record) error {
 		wayOut = "name the column, or clear the cell"
 	}
 	return fmt.Errorf("%s: the row has %s, but %s has %d; %s",
-		linePlace(b.name, r.line), counted(len(r.cells), "cell"), model, b.width, wayOut)
+		linePlace(b.name, r.line), plaintext.Counted(len(r.cells), "cell"), model, b.width, wayOut)
 }
 
 func (b *Builder) endRow(line int) {
@@ -186,7 +152,7 @@ func (b *Builder) begin(line int, header []string, width int) error {
 		return err
 	}
 	if width > maxColumns {
-		return namedError(b.name, "%s are more than the limit of 1,000,000 inputs", counted(width, "column"))
+		return namedError(b.name, "%s are more than the limit of 1,000,000 inputs", plaintext.Counted(width, "column"))
 	}
 	b.started, b.width, b.needed, b.unnamed = true, width, width, make([]bool, width)
 	if b.lastLine = line; header != nil {
@@ -272,7 +238,7 @@ func (b *Builder) Table() (*Table, error) {
 	}
 	s := b.source()
 	if b.skipped > 0 {
-		s.notices = append(s.notices, fmt.Sprintf("skipped %s in which every cell is empty", counted(b.skipped, "row")))
+		s.notices = append(s.notices, fmt.Sprintf("skipped %s in which every cell is empty", plaintext.Counted(b.skipped, "row")))
 	}
 	if !b.given {
 		s.trimEmptyColumns()

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // The header is looked for in this much of a file.
@@ -56,7 +58,7 @@ func (b *Builder) start() error {
 	}
 	at, header := b.findHeader(head)
 	if at > 0 {
-		b.notef("skipped %s above the table, which starts on line %d", counted(at, "row"), head[at].line)
+		b.notef("skipped %s above the table, which starts on line %d", plaintext.Counted(at, "row"), head[at].line)
 	}
 	first, body := head[at], head[at:]
 	width := len(first.cells)

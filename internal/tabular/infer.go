@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // ColumnInfo says how a column would be used in training, and why. It is
@@ -91,7 +93,7 @@ func (s *source) infer(at int) ColumnInfo {
 		}
 		r, unsettled := s.newReading(at, Format{Kind: kind})
 		n := s.census(r)
-		info := ColumnInfo{Format: r.format, Missing: n.missing, Why: counted(n.good, string(kind)), Err: unsettled}
+		info := ColumnInfo{Format: r.format, Missing: n.missing, Why: plaintext.Counted(n.good, string(kind)), Err: unsettled}
 		if c.kind == "" {
 			if n.good == 0 || n.good < n.bad {
 				continue
@@ -101,16 +103,16 @@ func (s *source) infer(at int) ColumnInfo {
 			}
 			if n.bad > 0 && !s.areStrays(r, n) {
 				return s.asRetyped(at, fmt.Sprintf("%s, such as %s on line %d, are not %ss",
-					counted(n.bad, "cell"), quote(c.text(n.firstBad)), s.line(n.firstBad), kind))
+					plaintext.Counted(n.bad, "cell"), quote(c.text(n.firstBad)), s.line(n.firstBad), kind))
 			}
 		}
 		if n.bad > 0 {
-			info.Err = s.unreadable(n.firstBad, at, r.format, counted(n.good, string(kind)))
+			info.Err = s.unreadable(n.firstBad, at, r.format, plaintext.Counted(n.good, string(kind)))
 		}
 		return info
 	}
 	if numbers := s.height - c.texts.cells(); numbers >= enoughToJudge && 10*numbers >= s.height {
-		return s.asRetyped(at, "its "+counted(numbers, "number")+" are outnumbered by words")
+		return s.asRetyped(at, "its "+plaintext.Counted(numbers, "number")+" are outnumbered by words")
 	}
 	if text, ok := c.firstMeasure(); ok {
 		return s.asRetyped(at, fmt.Sprintf("cells such as %s hold more than a number", quote(text)))

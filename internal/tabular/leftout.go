@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 const (
@@ -142,7 +144,7 @@ func (t *Table) columnNotices() (notices []string) {
 		for i := range at {
 			names[i] = t.columnName(at[i])
 		}
-		notices = append(notices, fmt.Sprintf("left out %s (%s): %s; --use COL keeps one", counted(len(at), "column"), why, quoteAll(names)))
+		notices = append(notices, fmt.Sprintf("left out %s (%s): %s; --use COL keeps one", plaintext.Counted(len(at), "column"), why, quoteAll(names)))
 	}
 	return notices
 }

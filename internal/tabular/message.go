@@ -56,15 +56,3 @@ func quoteAll(texts []string) string {
 	}
 	return list(quoted)
 }
-
-// counted writes "1 row" or "4,999 rows".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits + " " + noun + "s"
-}

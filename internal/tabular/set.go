@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A Task is what a model predicts.
@@ -69,7 +71,7 @@ func NewSet(inputs, targets *Table, task Task) (*Set, error) {
 		return nil, err
 	}
 	if targets.Width() == 0 || targets.Width() > maxClasses {
-		return nil, targets.errorf("the targets have %s; there must be from 1 to 65,536", counted(targets.Width(), "column"))
+		return nil, targets.errorf("the targets have %s; there must be from 1 to 65,536", plaintext.Counted(targets.Width(), "column"))
 	}
 	return newSet(inputs, targets, task, targets.Notices())
 }
@@ -104,7 +106,7 @@ func NewValueSet(rows []float32, width int, values []float32) (*Set, error) {
 		return nil, err
 	}
 	if n := inputs.Rows(); n == 0 || len(values) == 0 || len(values)%n != 0 {
-		return nil, fmt.Errorf("there are %s of inputs, but %s", counted(n, "row"), counted(len(values), "value"))
+		return nil, fmt.Errorf("there are %s of inputs, but %s", plaintext.Counted(n, "row"), plaintext.Counted(len(values), "value"))
 	}
 	targets, err := FromRows(values, len(values)/inputs.Rows())
 	if err != nil {
@@ -139,7 +141,7 @@ func newSet(inputs, targets *Table, task Task, notices []string) (*Set, error) {
 	case len(kept) == 0:
 		return nil, targets.errorf("no row has a target in %s; --target names another column", quoteAll(targets.Names()))
 	case len(kept) < s.Rows():
-		s.notices = append(s.notices, fmt.Sprintf("skipped %s with no target", counted(s.Rows()-len(kept), "row")))
+		s.notices = append(s.notices, fmt.Sprintf("skipped %s with no target", plaintext.Counted(s.Rows()-len(kept), "row")))
 		return s.Subset(kept), nil
 	}
 	return s, nil
@@ -202,7 +204,7 @@ func gather[T any](values []T, rows []int) []T {
 // WithWeights returns the set with a weight, zero or more, for each row.
 func (s *Set) WithWeights(weights []float64) (*Set, error) {
 	if len(weights) != s.Rows() {
-		return nil, fmt.Errorf("there are %s for %s", counted(len(weights), "weight"), counted(s.Rows(), "row"))
+		return nil, fmt.Errorf("there are %s for %s", plaintext.Counted(len(weights), "weight"), plaintext.Counted(s.Rows(), "row"))
 	}
 	total := 0.0
 	for row, weight := range weights {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A Split is two ascending lists of a set's rows, for Subset.
@@ -132,7 +134,7 @@ func checkFolds(k, units int, unit string) error {
 		return fmt.Errorf("there must be at least 2 folds, not %d", k)
 	}
 	if k > units {
-		return fmt.Errorf("%d folds are too many for %s; pass fewer --folds", k, counted(units, unit))
+		return fmt.Errorf("%d folds are too many for %s; pass fewer --folds", k, plaintext.Counted(units, unit))
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 const maxClasses = 65_536
@@ -73,11 +75,11 @@ func taskOfNumbers(values []float64) (Task, string) {
 	numbered := (values[0] == 0 || values[0] == 1) && values[len(values)-1]-values[0] == float64(distinct-1)
 	switch {
 	case distinct <= 2 && (whole || len(values) > 2):
-		return Classify, "holds " + counted(distinct, "distinct number")
+		return Classify, "holds " + plaintext.Counted(distinct, "distinct number")
 	case whole && distinct <= few && 2*distinct <= len(values), whole && numbered && smallest >= 5 && 2*smallest >= largest:
-		return Classify, "holds " + counted(distinct, "distinct whole number")
+		return Classify, "holds " + plaintext.Counted(distinct, "distinct whole number")
 	}
-	return Regress, "holds " + counted(distinct, "distinct number")
+	return Regress, "holds " + plaintext.Counted(distinct, "distinct number")
 }
 
 // countFlags returns how many of each row's columns say yes; NaN if one is missing.
@@ -139,7 +141,7 @@ func (s *Set) readClasses() error {
 	slices.SortFunc(s.classes, compareLabels(s.classes))
 	if s.classes = slices.Compact(s.classes); len(s.classes) > maxClasses {
 		return t.errorf("%s holds %s, more than the limit of 65,536 classes; pass --task regress, or another --target",
-			t.label(at), counted(len(s.classes), "distinct value"))
+			t.label(at), plaintext.Counted(len(s.classes), "distinct value"))
 	}
 	index := map[string]int32{"": -1}
 	for i, class := range s.classes {
