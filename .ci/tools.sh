@@ -29,3 +29,12 @@ need_conda() {
 	micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
 	hash -r
 }
+
+# need_python NAME PACKAGE... prints the path of a Python that has those conda-forge packages.
+need_python() {
+	local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mlp-ci/python-$1
+	if [[ ! -x $prefix/bin/python ]]; then
+		micromamba create -q -y -p "$prefix" -c conda-forge python=3.12 "${@:2}" >&2 || return
+	fi
+	echo "$prefix/bin/python"
+}
