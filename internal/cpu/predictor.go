@@ -54,7 +54,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predict
 		p.widest = max(p.widest, strideFor(l.width))
 		p.work += (l.In + rowOverhead) * l.width * len(members)
 	}
-	p.blockRows = max(1, min(96, 1<<18/max(p.widest, n.Inputs())))
+	p.blockRows = max(1, min(blockRows, 1<<18/max(p.widest, n.Inputs())))
 	p.scratch.New = func() any {
 		return &scratch{
 			inputs: aligned(p.blockRows * n.Inputs()),
@@ -100,25 +100,35 @@ func (r *request) Do(_, block int) {
 	if r.blocks > 1 {
 		from, to = r.count*block/r.blocks, r.count*(block+1)/r.blocks
 	}
-	in, outputs := r.layers[0].In, r.layers[len(r.layers)-1].Out
-	s := r.scratch.Get().(*scratch)
-	inputs, following := r.rows[from*r.Width:to*r.Width], r.rows[to*r.Width:]
-	if r.Encode != nil && (!r.Identity || !r.k.Finite(inputs)) {
-		r.Encode(s.inputs[:(to-from)*in], inputs)
-		inputs = s.inputs
+	s, outputs := r.scratch.Get().(*scratch), r.layers[len(r.layers)-1].Out
+	rows, out := r.rows[from*r.Width:to*r.Width], r.out[from*outputs:to*outputs]
+	done := false
+	if r.Encode == nil || r.Identity {
+		// A NaN in the rows shows in the answers, which are far fewer to look through.
+		r.answer(s, out, rows, to-from)
+		done = r.Encode == nil || r.k.Finite(out)
 	}
-	var y kernel.Matrix
-	for m, member := range r.members {
-		y = r.forward(s, member, to-from, kernel.Matrix{Data: inputs, Stride: in}, following)
-		if len(r.members) > 1 {
-			y.Data = average(s.mean, y.Data[:(to-from-1)*y.Stride+len(r.mask)], m)
-		}
-	}
-	r.k.Link(r.link, to-from, y, r.mask)
-	for i := range to - from {
-		copy(r.out[(from+i)*outputs:][:outputs], y.Data[i*y.Stride:])
+	if !done {
+		inputs := s.inputs[:(to-from)*r.layers[0].In]
+		r.Encode(inputs, rows)
+		r.answer(s, out, inputs, to-from)
 	}
 	r.scratch.Put(s)
+}
+
+func (r *request) answer(s *scratch, out, inputs []float32, rows int) {
+	var y kernel.Matrix
+	for m, member := range r.members {
+		y = r.forward(s, member, rows, kernel.Matrix{Data: inputs, Stride: r.layers[0].In})
+		if len(r.members) > 1 {
+			y.Data = average(s.mean, y.Data[:(rows-1)*y.Stride+len(r.mask)], m)
+		}
+	}
+	r.k.Link(r.link, rows, y, r.mask)
+	outputs := r.layers[len(r.layers)-1].Out
+	for i := range rows {
+		copy(out[i*outputs:][:outputs], y.Data[i*y.Stride:])
+	}
 }
 
 // average folds values into mean, which is the mean of so many others.
@@ -134,11 +144,11 @@ func average(mean, values []float32, others int) []float32 {
 	return mean
 }
 
-// forward takes rows through a member. following is the input that comes after them.
-func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matrix, following []float32) kernel.Matrix {
+// forward takes rows through a member.
+func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matrix) kernel.Matrix {
 	for i := range p.layers {
 		l, w := &p.layers[i], &member.weights[i]
-		y, next := kernel.Matrix{Data: s.values[i%2], Stride: strideFor(l.width)}, following
+		y, next := kernel.Matrix{Data: s.values[i%2], Stride: strideFor(l.width)}, []float32(nil)
 		if i+1 < len(p.layers) {
 			next = member.weights[i+1].data
 		}
