@@ -129,36 +129,42 @@ func passAVX2(which int, a *passArgs) {
 	case 20:
 		expAVX2(a)
 	case 21:
-		softmaxAVX2(a)
+		belowTopAVX2(a)
 	case 22:
-		dropoutAVX2(a)
+		exponentialsAVX2(a)
 	case 23:
-		softmaxLossAVX2(a)
+		lossExponentialsAVX2(a)
 	case 24:
-		softmaxTotalsAVX2(a)
+		softmaxAVX2(a)
 	case 25:
-		sigmoidLossAVX2(a)
+		dropoutAVX2(a)
 	case 26:
-		squaredLossAVX2(a)
+		softmaxLossAVX2(a)
 	case 27:
-		huberLossAVX2(a)
+		softmaxTotalsAVX2(a)
 	case 28:
-		poissonLossAVX2(a)
+		sigmoidLossAVX2(a)
 	case 29:
-		perceptronLossAVX2(a)
+		squaredLossAVX2(a)
 	case 30:
-		sgdAVX2(a)
+		huberLossAVX2(a)
 	case 31:
-		adamAVX2(a)
+		poissonLossAVX2(a)
 	case 32:
-		copyAVX2(a)
+		perceptronLossAVX2(a)
 	case 33:
-		pairAVX2(a)
+		sgdAVX2(a)
 	case 34:
-		scaleColumnsAVX2(a)
+		adamAVX2(a)
 	case 35:
-		splitScaleAVX2(a)
+		copyAVX2(a)
 	case 36:
+		pairAVX2(a)
+	case 37:
+		scaleColumnsAVX2(a)
+	case 38:
+		splitScaleAVX2(a)
+	case 39:
 		notFiniteAVX2(a)
 	}
 }
@@ -225,6 +231,15 @@ func mishSlopeAVX2(a *passArgs)
 
 //go:noescape
 func expAVX2(a *passArgs)
+
+//go:noescape
+func belowTopAVX2(a *passArgs)
+
+//go:noescape
+func exponentialsAVX2(a *passArgs)
+
+//go:noescape
+func lossExponentialsAVX2(a *passArgs)
 
 //go:noescape
 func softmaxAVX2(a *passArgs)

@@ -214,36 +214,42 @@ func passAVX512(which int, a *passArgs) {
 	case 20:
 		expAVX512(a)
 	case 21:
-		softmaxAVX512(a)
+		belowTopAVX512(a)
 	case 22:
-		dropoutAVX512(a)
+		exponentialsAVX512(a)
 	case 23:
-		softmaxLossAVX512(a)
+		lossExponentialsAVX512(a)
 	case 24:
-		softmaxTotalsAVX512(a)
+		softmaxAVX512(a)
 	case 25:
-		sigmoidLossAVX512(a)
+		dropoutAVX512(a)
 	case 26:
-		squaredLossAVX512(a)
+		softmaxLossAVX512(a)
 	case 27:
-		huberLossAVX512(a)
+		softmaxTotalsAVX512(a)
 	case 28:
-		poissonLossAVX512(a)
+		sigmoidLossAVX512(a)
 	case 29:
-		perceptronLossAVX512(a)
+		squaredLossAVX512(a)
 	case 30:
-		sgdAVX512(a)
+		huberLossAVX512(a)
 	case 31:
-		adamAVX512(a)
+		poissonLossAVX512(a)
 	case 32:
-		copyAVX512(a)
+		perceptronLossAVX512(a)
 	case 33:
-		pairAVX512(a)
+		sgdAVX512(a)
 	case 34:
-		scaleColumnsAVX512(a)
+		adamAVX512(a)
 	case 35:
-		splitScaleAVX512(a)
+		copyAVX512(a)
 	case 36:
+		pairAVX512(a)
+	case 37:
+		scaleColumnsAVX512(a)
+	case 38:
+		splitScaleAVX512(a)
+	case 39:
 		notFiniteAVX512(a)
 	}
 }
@@ -310,6 +316,15 @@ func mishSlopeAVX512(a *passArgs)
 
 //go:noescape
 func expAVX512(a *passArgs)
+
+//go:noescape
+func belowTopAVX512(a *passArgs)
+
+//go:noescape
+func exponentialsAVX512(a *passArgs)
+
+//go:noescape
+func lossExponentialsAVX512(a *passArgs)
 
 //go:noescape
 func softmaxAVX512(a *passArgs)

@@ -184,36 +184,42 @@ func passNEON(which int, a *passArgs) {
 	case 20:
 		expNEON(a)
 	case 21:
-		softmaxNEON(a)
+		belowTopNEON(a)
 	case 22:
-		dropoutNEON(a)
+		exponentialsNEON(a)
 	case 23:
-		softmaxLossNEON(a)
+		lossExponentialsNEON(a)
 	case 24:
-		softmaxTotalsNEON(a)
+		softmaxNEON(a)
 	case 25:
-		sigmoidLossNEON(a)
+		dropoutNEON(a)
 	case 26:
-		squaredLossNEON(a)
+		softmaxLossNEON(a)
 	case 27:
-		huberLossNEON(a)
+		softmaxTotalsNEON(a)
 	case 28:
-		poissonLossNEON(a)
+		sigmoidLossNEON(a)
 	case 29:
-		perceptronLossNEON(a)
+		squaredLossNEON(a)
 	case 30:
-		sgdNEON(a)
+		huberLossNEON(a)
 	case 31:
-		adamNEON(a)
+		poissonLossNEON(a)
 	case 32:
-		copyNEON(a)
+		perceptronLossNEON(a)
 	case 33:
-		pairNEON(a)
+		sgdNEON(a)
 	case 34:
-		scaleColumnsNEON(a)
+		adamNEON(a)
 	case 35:
-		splitScaleNEON(a)
+		copyNEON(a)
 	case 36:
+		pairNEON(a)
+	case 37:
+		scaleColumnsNEON(a)
+	case 38:
+		splitScaleNEON(a)
+	case 39:
 		notFiniteNEON(a)
 	}
 }
@@ -280,6 +286,15 @@ func mishSlopeNEON(a *passArgs)
 
 //go:noescape
 func expNEON(a *passArgs)
+
+//go:noescape
+func belowTopNEON(a *passArgs)
+
+//go:noescape
+func exponentialsNEON(a *passArgs)
+
+//go:noescape
+func lossExponentialsNEON(a *passArgs)
 
 //go:noescape
 func softmaxNEON(a *passArgs)

@@ -7355,7 +7355,7 @@ columns1:
 	BNE row
 	RET
 
-TEXT ·softmaxNEON(SB), NOSPLIT, $0-8
+TEXT ·belowTopNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1
 	MOVD 0(R0), R2
@@ -7369,114 +7369,277 @@ TEXT ·softmaxNEON(SB), NOSPLIT, $0-8
 	VDUP V0.S[0], V0.S4
 	WORD $0xbd400021 // ldr s1, [x1, #0]
 	VDUP V1.S[0], V1.S4
-	WORD $0xbd401422 // ldr s2, [x1, #20]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401823 // ldr s3, [x1, #24]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd401c24 // ldr s4, [x1, #28]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd402025 // ldr s5, [x1, #32]
-	VDUP V5.S[0], V5.S4
-	WORD $0xbd402426 // ldr s6, [x1, #36]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd402827 // ldr s7, [x1, #40]
-	VDUP V7.S[0], V7.S4
-	WORD $0xbd402c28 // ldr s8, [x1, #44]
-	VDUP V8.S[0], V8.S4
-	WORD $0xbd403029 // ldr s9, [x1, #48]
-	VDUP V9.S[0], V9.S4
-	WORD $0xbd40342a // ldr s10, [x1, #52]
-	VDUP V10.S[0], V10.S4
-	WORD $0xbd40382b // ldr s11, [x1, #56]
-	VDUP V11.S[0], V11.S4
-	WORD $0xbd403c2c // ldr s12, [x1, #60]
-	VDUP V12.S[0], V12.S4
-	WORD $0xbd40082d // ldr s13, [x1, #8]
-	VDUP V13.S[0], V13.S4
-	WORD $0xbd40042e // ldr s14, [x1, #4]
-	VDUP V14.S[0], V14.S4
 
 row:
-	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V2.B16
 	MOVD $0, R4
 
 columns1:
-	WORD $0x3ce468f0 // ldr q16, [x7, x4]
-	WORD $0x3ce468d1 // ldr q17, [x6, x4]
-	WORD $0x4e2ff631 // fmax v17.4s, v17.4s, v15.4s
-	WORD $0x6ea1e61e // fcmgt v30.4s, v16.4s, v1.4s
-	WORD $0x6e6f1e3e // bsl v30.16b, v17.16b, v15.16b
-	VMOV V30.B16, V17.B16
-	VMOV V17.B16, V15.B16
+	WORD $0x3ce468e3 // ldr q3, [x7, x4]
+	WORD $0x3ce468c4 // ldr q4, [x6, x4]
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	WORD $0x6ea1e47e // fcmgt v30.4s, v3.4s, v1.4s
+	WORD $0x6e621c9e // bsl v30.16b, v4.16b, v2.16b
+	VMOV V30.B16, V4.B16
+	VMOV V4.B16, V2.B16
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns1
-	WORD $0x6e2ff5ef // fmaxp v15.4s, v15.4s, v15.4s
-	WORD $0x6e2ff5ef // fmaxp v15.4s, v15.4s, v15.4s
-	VMOV V1.B16, V16.B16
+	WORD $0x6e22f442 // fmaxp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22f442 // fmaxp v2.4s, v2.4s, v2.4s
 	MOVD $0, R4
 
 columns2:
-	WORD $0x3ce468f1 // ldr q17, [x7, x4]
-	WORD $0x3ce468d2 // ldr q18, [x6, x4]
-	WORD $0x4eafd652 // fsub v18.4s, v18.4s, v15.4s
-	WORD $0x6ea1e63e // fcmgt v30.4s, v17.4s, v1.4s
-	WORD $0x6e611e5e // bsl v30.16b, v18.16b, v1.16b
-	VMOV V30.B16, V18.B16
-	WORD $0x4e22f652 // fmax v18.4s, v18.4s, v2.4s
-	VMOV V4.B16, V19.B16
-	WORD $0x4e23ce53 // fmla v19.4s, v18.4s, v3.4s
-	WORD $0x4ea4d674 // fsub v20.4s, v19.4s, v4.4s
-	WORD $0x4e25ce92 // fmla v18.4s, v20.4s, v5.4s
-	WORD $0x4e26ce92 // fmla v18.4s, v20.4s, v6.4s
-	VSHL $23, V19.S4, V19.S4
-	VMOV V8.B16, V20.B16
-	WORD $0x4e27ce54 // fmla v20.4s, v18.4s, v7.4s
-	VMOV V9.B16, V30.B16
-	WORD $0x4e32ce9e // fmla v30.4s, v20.4s, v18.4s
-	VMOV V30.B16, V20.B16
-	VMOV V10.B16, V30.B16
-	WORD $0x4e32ce9e // fmla v30.4s, v20.4s, v18.4s
-	VMOV V30.B16, V20.B16
-	VMOV V11.B16, V30.B16
-	WORD $0x4e32ce9e // fmla v30.4s, v20.4s, v18.4s
-	VMOV V30.B16, V20.B16
-	VMOV V12.B16, V30.B16
-	WORD $0x4e32ce9e // fmla v30.4s, v20.4s, v18.4s
-	VMOV V30.B16, V20.B16
-	VMOV V13.B16, V30.B16
-	WORD $0x4e32ce9e // fmla v30.4s, v20.4s, v18.4s
-	VMOV V30.B16, V20.B16
-	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
-	WORD $0x4e2dd652 // fadd v18.4s, v18.4s, v13.4s
-	WORD $0x6e33de53 // fmul v19.4s, v18.4s, v19.4s
-	WORD $0x4eae8e7e // cmtst v30.4s, v19.4s, v14.4s
-	WORD $0x4e3e1e73 // and v19.16b, v19.16b, v30.16b
-	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	WORD $0x3ca468b1 // str q17, [x5, x4]
-	WORD $0x4e31d611 // fadd v17.4s, v16.4s, v17.4s
-	VMOV V17.B16, V16.B16
+	WORD $0x3ce468e3 // ldr q3, [x7, x4]
+	WORD $0x3ce468c4 // ldr q4, [x6, x4]
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x6ea1e47e // fcmgt v30.4s, v3.4s, v1.4s
+	WORD $0x6e611c9e // bsl v30.16b, v4.16b, v1.16b
+	VMOV V30.B16, V4.B16
+	WORD $0x3ca468a4 // str q4, [x5, x4]
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns2
-	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
-	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
-	WORD $0x6e30fdb0 // fdiv v16.4s, v13.4s, v16.4s
-	MOVD $0, R4
-
-columns3:
-	WORD $0x3ce468af // ldr q15, [x5, x4]
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x3ca468af // str q15, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns3
 	MOVD 72(R0), R4
 	ADD R4<<2, R5, R5
 	MOVD 104(R0), R4
 	ADD R4<<2, R6, R6
 	MOVD 136(R0), R4
 	ADD R4<<2, R7, R7
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·exponentialsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 112(R0), R7
+	WORD $0xbd401420 // ldr s0, [x1, #20]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401821 // ldr s1, [x1, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401c22 // ldr s2, [x1, #28]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd402023 // ldr s3, [x1, #32]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd402424 // ldr s4, [x1, #36]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd402825 // ldr s5, [x1, #40]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd402c26 // ldr s6, [x1, #44]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd403027 // ldr s7, [x1, #48]
+	VDUP V7.S[0], V7.S4
+	WORD $0xbd403428 // ldr s8, [x1, #52]
+	VDUP V8.S[0], V8.S4
+	WORD $0xbd403829 // ldr s9, [x1, #56]
+	VDUP V9.S[0], V9.S4
+	WORD $0xbd403c2a // ldr s10, [x1, #60]
+	VDUP V10.S[0], V10.S4
+	WORD $0xbd40082b // ldr s11, [x1, #8]
+	VDUP V11.S[0], V11.S4
+	WORD $0xbd40042c // ldr s12, [x1, #4]
+	VDUP V12.S[0], V12.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468ad // ldr q13, [x5, x4]
+	WORD $0x4e20f5ad // fmax v13.4s, v13.4s, v0.4s
+	VMOV V2.B16, V14.B16
+	WORD $0x4e21cdae // fmla v14.4s, v13.4s, v1.4s
+	WORD $0x4ea2d5cf // fsub v15.4s, v14.4s, v2.4s
+	WORD $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
+	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
+	VSHL $23, V14.S4, V14.S4
+	VMOV V6.B16, V15.B16
+	WORD $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
+	VMOV V7.B16, V30.B16
+	WORD $0x4e2dcdfe // fmla v30.4s, v15.4s, v13.4s
+	VMOV V30.B16, V15.B16
+	VMOV V8.B16, V30.B16
+	WORD $0x4e2dcdfe // fmla v30.4s, v15.4s, v13.4s
+	VMOV V30.B16, V15.B16
+	VMOV V9.B16, V30.B16
+	WORD $0x4e2dcdfe // fmla v30.4s, v15.4s, v13.4s
+	VMOV V30.B16, V15.B16
+	VMOV V10.B16, V30.B16
+	WORD $0x4e2dcdfe // fmla v30.4s, v15.4s, v13.4s
+	VMOV V30.B16, V15.B16
+	VMOV V11.B16, V30.B16
+	WORD $0x4e2dcdfe // fmla v30.4s, v15.4s, v13.4s
+	VMOV V30.B16, V15.B16
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
+	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8dde // cmtst v30.4s, v14.4s, v12.4s
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x3ce468ed // ldr q13, [x7, x4]
+	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
+	WORD $0x3ca468ad // str q13, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·lossExponentialsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401001 // ldr s1, [x0, #16]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401402 // ldr s2, [x0, #20]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401423 // ldr s3, [x1, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd401824 // ldr s4, [x1, #24]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd401c25 // ldr s5, [x1, #28]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd402026 // ldr s6, [x1, #32]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd402427 // ldr s7, [x1, #36]
+	VDUP V7.S[0], V7.S4
+	WORD $0xbd402828 // ldr s8, [x1, #40]
+	VDUP V8.S[0], V8.S4
+	WORD $0xbd402c29 // ldr s9, [x1, #44]
+	VDUP V9.S[0], V9.S4
+	WORD $0xbd40302a // ldr s10, [x1, #48]
+	VDUP V10.S[0], V10.S4
+	WORD $0xbd40342b // ldr s11, [x1, #52]
+	VDUP V11.S[0], V11.S4
+	WORD $0xbd40382c // ldr s12, [x1, #56]
+	VDUP V12.S[0], V12.S4
+	WORD $0xbd403c2d // ldr s13, [x1, #60]
+	VDUP V13.S[0], V13.S4
+	WORD $0xbd40082e // ldr s14, [x1, #8]
+	VDUP V14.S[0], V14.S4
+	WORD $0xbd40042f // ldr s15, [x1, #4]
+	VDUP V15.S[0], V15.S4
+
+row:
+	VMOV V0.B16, V16.B16
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468b1 // ldr q17, [x5, x4]
+	WORD $0x3ce46912 // ldr q18, [x8, x4]
+	VMOV V2.B16, V30.B16
+	WORD $0x4e21ce5e // fmla v30.4s, v18.4s, v1.4s
+	VMOV V30.B16, V18.B16
+	VMOV V16.B16, V30.B16
+	WORD $0x4e31ce5e // fmla v30.4s, v18.4s, v17.4s
+	VMOV V30.B16, V18.B16
+	VMOV V18.B16, V16.B16
+	WORD $0x4e23f631 // fmax v17.4s, v17.4s, v3.4s
+	VMOV V5.B16, V18.B16
+	WORD $0x4e24ce32 // fmla v18.4s, v17.4s, v4.4s
+	WORD $0x4ea5d653 // fsub v19.4s, v18.4s, v5.4s
+	WORD $0x4e26ce71 // fmla v17.4s, v19.4s, v6.4s
+	WORD $0x4e27ce71 // fmla v17.4s, v19.4s, v7.4s
+	VSHL $23, V18.S4, V18.S4
+	VMOV V9.B16, V19.B16
+	WORD $0x4e28ce33 // fmla v19.4s, v17.4s, v8.4s
+	VMOV V10.B16, V30.B16
+	WORD $0x4e31ce7e // fmla v30.4s, v19.4s, v17.4s
+	VMOV V30.B16, V19.B16
+	VMOV V11.B16, V30.B16
+	WORD $0x4e31ce7e // fmla v30.4s, v19.4s, v17.4s
+	VMOV V30.B16, V19.B16
+	VMOV V12.B16, V30.B16
+	WORD $0x4e31ce7e // fmla v30.4s, v19.4s, v17.4s
+	VMOV V30.B16, V19.B16
+	VMOV V13.B16, V30.B16
+	WORD $0x4e31ce7e // fmla v30.4s, v19.4s, v17.4s
+	VMOV V30.B16, V19.B16
+	VMOV V14.B16, V30.B16
+	WORD $0x4e31ce7e // fmla v30.4s, v19.4s, v17.4s
+	VMOV V30.B16, V19.B16
+	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
+	WORD $0x4e2ed631 // fadd v17.4s, v17.4s, v14.4s
+	WORD $0x6e32de32 // fmul v18.4s, v17.4s, v18.4s
+	WORD $0x4eaf8e5e // cmtst v30.4s, v18.4s, v15.4s
+	WORD $0x4e3e1e52 // and v18.16b, v18.16b, v30.16b
+	WORD $0x3ce468f1 // ldr q17, [x7, x4]
+	WORD $0x6e31de51 // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x3ca468b1 // str q17, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0xbd000150 // str s16, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·softmaxNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd400821 // ldr s1, [x1, #8]
+	VDUP V1.S[0], V1.S4
+
+row:
+	VMOV V0.B16, V2.B16
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a3 // ldr q3, [x5, x4]
+	WORD $0x4e23d443 // fadd v3.4s, v2.4s, v3.4s
+	VMOV V3.B16, V2.B16
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22fc22 // fdiv v2.4s, v1.4s, v2.4s
+	MOVD $0, R4
+
+columns2:
+	WORD $0x3ce468a3 // ldr q3, [x5, x4]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3ca468a3 // str q3, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns2
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
 	SUBS $1, R2
 	BNE row
 	RET
@@ -7553,162 +7716,68 @@ TEXT ·softmaxLossNEON(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	ADD R4<<2, R3, R3
 	MOVD 48(R0), R5
-	MOVD 80(R0), R6
 	MOVD 112(R0), R7
 	MOVD 144(R0), R8
 	MOVD 176(R0), R9
-	MOVD 208(R0), R10
 	MOVD 240(R0), R11
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	VDUP V0.S[0], V0.S4
-	WORD $0xbd407c21 // ldr s1, [x1, #124]
+	WORD $0xbd400821 // ldr s1, [x1, #8]
 	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
+	WORD $0xbd401802 // ldr s2, [x0, #24]
 	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
+	WORD $0xbd401003 // ldr s3, [x0, #16]
 	VDUP V3.S[0], V3.S4
-	WORD $0xbd401424 // ldr s4, [x1, #20]
+	WORD $0xbd401404 // ldr s4, [x0, #20]
 	VDUP V4.S[0], V4.S4
-	WORD $0xbd401825 // ldr s5, [x1, #24]
+	WORD $0xbd400425 // ldr s5, [x1, #4]
 	VDUP V5.S[0], V5.S4
-	WORD $0xbd401c26 // ldr s6, [x1, #28]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd402027 // ldr s7, [x1, #32]
-	VDUP V7.S[0], V7.S4
-	WORD $0xbd402428 // ldr s8, [x1, #36]
-	VDUP V8.S[0], V8.S4
-	WORD $0xbd402829 // ldr s9, [x1, #40]
-	VDUP V9.S[0], V9.S4
-	WORD $0xbd402c2a // ldr s10, [x1, #44]
-	VDUP V10.S[0], V10.S4
-	WORD $0xbd40302b // ldr s11, [x1, #48]
-	VDUP V11.S[0], V11.S4
-	WORD $0xbd40342c // ldr s12, [x1, #52]
-	VDUP V12.S[0], V12.S4
-	WORD $0xbd40382d // ldr s13, [x1, #56]
-	VDUP V13.S[0], V13.S4
-	WORD $0xbd403c2e // ldr s14, [x1, #60]
-	VDUP V14.S[0], V14.S4
-	WORD $0xbd40082f // ldr s15, [x1, #8]
-	VDUP V15.S[0], V15.S4
-	WORD $0xbd400430 // ldr s16, [x1, #4]
-	VDUP V16.S[0], V16.S4
-	WORD $0xbd401811 // ldr s17, [x0, #24]
-	VDUP V17.S[0], V17.S4
 
 row:
-	VMOV V0.B16, V18.B16
-	VMOV V1.B16, V19.B16
+	VMOV V0.B16, V6.B16
 	MOVD $0, R4
 
 columns1:
-	WORD $0x3ce468f4 // ldr q20, [x7, x4]
-	WORD $0x3ce468d5 // ldr q21, [x6, x4]
-	WORD $0x4e33f6b5 // fmax v21.4s, v21.4s, v19.4s
-	WORD $0x6ea0e69e // fcmgt v30.4s, v20.4s, v0.4s
-	WORD $0x6e731ebe // bsl v30.16b, v21.16b, v19.16b
-	VMOV V30.B16, V21.B16
-	VMOV V21.B16, V19.B16
+	WORD $0x3ce468a7 // ldr q7, [x5, x4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	VMOV V7.B16, V6.B16
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns1
-	WORD $0x6e33f673 // fmaxp v19.4s, v19.4s, v19.4s
-	WORD $0x6e33f673 // fmaxp v19.4s, v19.4s, v19.4s
-	VMOV V0.B16, V20.B16
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0xbd000166 // str s6, [x11, #0]
+	WORD $0x6e26fc26 // fdiv v6.4s, v1.4s, v6.4s
+	WORD $0xbd400127 // ldr s7, [x9, #0]
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
 	MOVD $0, R4
 
 columns2:
-	WORD $0x3ce468f5 // ldr q21, [x7, x4]
-	WORD $0x3ce468d6 // ldr q22, [x6, x4]
-	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
-	WORD $0x6ea0e6be // fcmgt v30.4s, v21.4s, v0.4s
-	WORD $0x6e601ede // bsl v30.16b, v22.16b, v0.16b
-	VMOV V30.B16, V22.B16
-	WORD $0x3ce46917 // ldr q23, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cefe // fmla v30.4s, v23.4s, v2.4s
-	VMOV V30.B16, V23.B16
-	VMOV V18.B16, V30.B16
-	WORD $0x4e36cefe // fmla v30.4s, v23.4s, v22.4s
-	VMOV V30.B16, V23.B16
-	VMOV V23.B16, V18.B16
-	WORD $0x4e24f6d6 // fmax v22.4s, v22.4s, v4.4s
-	VMOV V6.B16, V23.B16
-	WORD $0x4e25ced7 // fmla v23.4s, v22.4s, v5.4s
-	WORD $0x4ea6d6f8 // fsub v24.4s, v23.4s, v6.4s
-	WORD $0x4e27cf16 // fmla v22.4s, v24.4s, v7.4s
-	WORD $0x4e28cf16 // fmla v22.4s, v24.4s, v8.4s
-	VSHL $23, V23.S4, V23.S4
-	VMOV V10.B16, V24.B16
-	WORD $0x4e29ced8 // fmla v24.4s, v22.4s, v9.4s
-	VMOV V11.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	VMOV V12.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	VMOV V13.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	VMOV V14.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	VMOV V15.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	WORD $0x6e36df16 // fmul v22.4s, v24.4s, v22.4s
-	WORD $0x4e2fd6d6 // fadd v22.4s, v22.4s, v15.4s
-	WORD $0x6e37ded7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x4eb08efe // cmtst v30.4s, v23.4s, v16.4s
-	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
-	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
-	WORD $0x3ca468b5 // str q21, [x5, x4]
-	WORD $0x4e35d695 // fadd v21.4s, v20.4s, v21.4s
-	VMOV V21.B16, V20.B16
+	WORD $0x3ce468a8 // ldr q8, [x5, x4]
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x3ce46909 // ldr q9, [x8, x4]
+	VMOV V4.B16, V30.B16
+	WORD $0x4e23cd3e // fmla v30.4s, v9.4s, v3.4s
+	VMOV V30.B16, V9.B16
+	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x3ce468e8 // ldr q8, [x7, x4]
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x4ea58d1e // cmtst v30.4s, v8.4s, v5.4s
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x3ca468a8 // str q8, [x5, x4]
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns2
-	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
-	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
-	WORD $0xbd000174 // str s20, [x11, #0]
-	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
-	WORD $0x6e32d652 // faddp v18.4s, v18.4s, v18.4s
-	WORD $0xbd000152 // str s18, [x10, #0]
-	WORD $0x6e34fdf4 // fdiv v20.4s, v15.4s, v20.4s
-	WORD $0xbd400132 // ldr s18, [x9, #0]
-	VDUP V18.S[0], V18.S4
-	WORD $0x6e31de52 // fmul v18.4s, v18.4s, v17.4s
-	MOVD $0, R4
-
-columns3:
-	WORD $0x3ce468b3 // ldr q19, [x5, x4]
-	WORD $0x6e34de73 // fmul v19.4s, v19.4s, v20.4s
-	WORD $0x3ce46915 // ldr q21, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cebe // fmla v30.4s, v21.4s, v2.4s
-	VMOV V30.B16, V21.B16
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
-	WORD $0x3ce468f3 // ldr q19, [x7, x4]
-	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
-	WORD $0x4eb08e7e // cmtst v30.4s, v19.4s, v16.4s
-	WORD $0x4e3e1e73 // and v19.16b, v19.16b, v30.16b
-	WORD $0x3ca468b3 // str q19, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns3
 	MOVD 72(R0), R4
 	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
 	MOVD 136(R0), R4
 	ADD R4<<2, R7, R7
 	MOVD 168(R0), R4
 	ADD R4<<2, R8, R8
 	MOVD 200(R0), R4
 	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
 	MOVD 264(R0), R4
 	ADD R4<<2, R11, R11
 	SUBS $1, R2

@@ -60,6 +60,8 @@ func (s *Set) Link(link engine.Link, rows int, values Matrix, mask []float32) {
 		s.pass(expPass, &a)
 	case engine.SoftmaxLink:
 		a.operands[1], a.operands[2] = values, perColumn(mask, len(mask))
+		s.pass(belowTopPass, &a)
+		s.pass(exponentialsPass, &a)
 		s.pass(softmaxPass, &a)
 	}
 }
@@ -126,6 +128,10 @@ func (s *Set) Compare(l *Loss, factor float32, sums, targets, deltas Matrix, wei
 		targets.holding(rows, columns), perRow(weights, rows), perRow(losses, rows), perRow(totals, rows),
 	}}
 	a.scalars[2] = factor
+	if l.pass == softmaxLossPass {
+		s.pass(belowTopPass, &a)
+		s.pass(lossExponentialsPass, &a)
+	}
 	s.pass(l.pass, &a)
 }
 
@@ -210,7 +216,9 @@ func (s *Set) Finite(values []float32) bool {
 		s.pass(notFinitePass, &passArgs{rows: 1, columns: whole, operands: [7]Matrix{{Data: values}, {Data: result[:]}}})
 	}
 	for _, x := range values[whole:] {
-		result[0] += x * 0
+		if x-x != 0 {
+			return false
+		}
 	}
 	return result[0] == 0
 }

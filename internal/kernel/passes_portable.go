@@ -5,43 +5,46 @@ package kernel
 import "math"
 
 const (
-	identityPass       pass = 0
-	identitySlopePass  pass = 1
-	sigmoidPass        pass = 2
-	sigmoidSlopePass   pass = 3
-	tanhPass           pass = 4
-	tanhSlopePass      pass = 5
-	reluPass           pass = 6
-	reluSlopePass      pass = 7
-	leakyReLUPass      pass = 8
-	leakyReLUSlopePass pass = 9
-	eluPass            pass = 10
-	eluSlopePass       pass = 11
-	seluPass           pass = 12
-	seluSlopePass      pass = 13
-	geluPass           pass = 14
-	geluSlopePass      pass = 15
-	siluPass           pass = 16
-	siluSlopePass      pass = 17
-	mishPass           pass = 18
-	mishSlopePass      pass = 19
-	expPass            pass = 20
-	softmaxPass        pass = 21
-	dropoutPass        pass = 22
-	softmaxLossPass    pass = 23
-	softmaxTotalsPass  pass = 24
-	sigmoidLossPass    pass = 25
-	squaredLossPass    pass = 26
-	huberLossPass      pass = 27
-	poissonLossPass    pass = 28
-	perceptronLossPass pass = 29
-	sgdPass            pass = 30
-	adamPass           pass = 31
-	copyPass           pass = 32
-	pairPass           pass = 33
-	scaleColumnsPass   pass = 34
-	splitScalePass     pass = 35
-	notFinitePass      pass = 36
+	identityPass         pass = 0
+	identitySlopePass    pass = 1
+	sigmoidPass          pass = 2
+	sigmoidSlopePass     pass = 3
+	tanhPass             pass = 4
+	tanhSlopePass        pass = 5
+	reluPass             pass = 6
+	reluSlopePass        pass = 7
+	leakyReLUPass        pass = 8
+	leakyReLUSlopePass   pass = 9
+	eluPass              pass = 10
+	eluSlopePass         pass = 11
+	seluPass             pass = 12
+	seluSlopePass        pass = 13
+	geluPass             pass = 14
+	geluSlopePass        pass = 15
+	siluPass             pass = 16
+	siluSlopePass        pass = 17
+	mishPass             pass = 18
+	mishSlopePass        pass = 19
+	expPass              pass = 20
+	belowTopPass         pass = 21
+	exponentialsPass     pass = 22
+	lossExponentialsPass pass = 23
+	softmaxPass          pass = 24
+	dropoutPass          pass = 25
+	softmaxLossPass      pass = 26
+	softmaxTotalsPass    pass = 27
+	sigmoidLossPass      pass = 28
+	squaredLossPass      pass = 29
+	huberLossPass        pass = 30
+	poissonLossPass      pass = 31
+	perceptronLossPass   pass = 32
+	sgdPass              pass = 33
+	adamPass             pass = 34
+	copyPass             pass = 35
+	pairPass             pass = 36
+	scaleColumnsPass     pass = 37
+	splitScalePass       pass = 38
+	notFinitePass        pass = 39
 )
 
 func passPortable(which pass, a *passArgs) {
@@ -88,6 +91,12 @@ func passPortable(which pass, a *passArgs) {
 		mishSlopePortable(a)
 	case expPass:
 		expPortable(a)
+	case belowTopPass:
+		belowTopPortable(a)
+	case exponentialsPass:
+		exponentialsPortable(a)
+	case lossExponentialsPass:
+		lossExponentialsPortable(a)
 	case softmaxPass:
 		softmaxPortable(a)
 	case dropoutPass:
@@ -708,7 +717,7 @@ func expPortable(a *passArgs) {
 	}
 }
 
-func softmaxPortable(a *passArgs) {
+func belowTopPortable(a *passArgs) {
 	for i := range a.rows {
 		m0 := a.operands[0].row(i)
 		m1 := a.operands[1].row(i)
@@ -722,39 +731,98 @@ func softmaxPortable(a *passArgs) {
 			v0 = v5
 		}
 		v8 := v0
-		var v9 float32 = 0
 		for j := range a.columns {
-			v11 := m2[j]
-			v12 := m1[j]
-			v13 := v12 - v8
-			v14 := ifLess(0, v11, v13, 0)
-			v15 := max(v14, -44)
-			v16 := v15*1.442695 + 1.2583039e+07
-			v17 := v16 - 1.2583039e+07
-			v18 := v17*-0.6933594 + v15
-			v19 := v17*0.00021219444 + v18
-			v20 := math.Float32bits(v16) << 23
-			v21 := v19*0.0001984127 + 0.0013888889
-			v22 := v21*v19 + 0.008333334
-			v23 := v22*v19 + 0.041666668
-			v24 := v23*v19 + 0.16666667
-			v25 := v24*v19 + 0.5
-			v26 := v25*v19 + 1
-			v27 := v26 * v19
-			v28 := v27 + 1
-			v29 := v28 * math.Float32frombits(v20)
-			v30 := flush(v29)
-			v31 := v30 * v11
-			m0[j] = v31
-			v33 := v9 + v31
-			v9 = v33
+			v10 := m2[j]
+			v11 := m1[j]
+			v12 := v11 - v8
+			v13 := ifLess(0, v10, v12, 0)
+			m0[j] = v13
 		}
-		v36 := v9
-		v37 := 1 / v36
+	}
+}
+
+func exponentialsPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m2 := a.operands[2].row(i)
 		for j := range a.columns {
-			v39 := m0[j]
-			v40 := v39 * v37
-			m0[j] = v40
+			v1 := m0[j]
+			v2 := max(v1, -44)
+			v3 := v2*1.442695 + 1.2583039e+07
+			v4 := v3 - 1.2583039e+07
+			v5 := v4*-0.6933594 + v2
+			v6 := v4*0.00021219444 + v5
+			v7 := math.Float32bits(v3) << 23
+			v8 := v6*0.0001984127 + 0.0013888889
+			v9 := v8*v6 + 0.008333334
+			v10 := v9*v6 + 0.041666668
+			v11 := v10*v6 + 0.16666667
+			v12 := v11*v6 + 0.5
+			v13 := v12*v6 + 1
+			v14 := v13 * v6
+			v15 := v14 + 1
+			v16 := v15 * math.Float32frombits(v7)
+			v17 := flush(v16)
+			v18 := m2[j]
+			v19 := v17 * v18
+			m0[j] = v19
+		}
+	}
+}
+
+func lossExponentialsPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m2 := a.operands[2].row(i)
+		m3 := a.operands[3].row(i)
+		m5 := a.operands[5].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := m3[j]
+			v4 := v3*a.scalars[0] + a.scalars[1]
+			v5 := v4*v2 + v0
+			v0 = v5
+			v7 := max(v2, -44)
+			v8 := v7*1.442695 + 1.2583039e+07
+			v9 := v8 - 1.2583039e+07
+			v10 := v9*-0.6933594 + v7
+			v11 := v9*0.00021219444 + v10
+			v12 := math.Float32bits(v8) << 23
+			v13 := v11*0.0001984127 + 0.0013888889
+			v14 := v13*v11 + 0.008333334
+			v15 := v14*v11 + 0.041666668
+			v16 := v15*v11 + 0.16666667
+			v17 := v16*v11 + 0.5
+			v18 := v17*v11 + 1
+			v19 := v18 * v11
+			v20 := v19 + 1
+			v21 := v20 * math.Float32frombits(v12)
+			v22 := flush(v21)
+			v23 := m2[j]
+			v24 := v22 * v23
+			m0[j] = v24
+		}
+		v27 := v0
+		m5[0] = v27
+	}
+}
+
+func softmaxPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := v0 + v2
+			v0 = v3
+		}
+		v6 := v0
+		v7 := 1 / v6
+		for j := range a.columns {
+			v9 := m0[j]
+			v10 := v9 * v7
+			m0[j] = v10
 		}
 	}
 }
@@ -793,71 +861,32 @@ func dropoutPortable(a *passArgs) {
 func softmaxLossPortable(a *passArgs) {
 	for i := range a.rows {
 		m0 := a.operands[0].row(i)
-		m1 := a.operands[1].row(i)
 		m2 := a.operands[2].row(i)
 		m3 := a.operands[3].row(i)
 		m4 := a.operands[4].row(i)
-		m5 := a.operands[5].row(i)
 		m6 := a.operands[6].row(i)
 		var v0 float32 = 0
-		var v1 float32 = -3.4028235e+38
 		for j := range a.columns {
-			v3 := m2[j]
-			v4 := m1[j]
-			v5 := max(v4, v1)
-			v6 := ifLess(0, v3, v5, v1)
-			v1 = v6
+			v2 := m0[j]
+			v3 := v0 + v2
+			v0 = v3
 		}
-		v9 := v1
-		var v10 float32 = 0
+		v6 := v0
+		m6[0] = v6
+		v8 := 1 / v6
+		v9 := m4[0]
+		v10 := v9 * a.scalars[2]
 		for j := range a.columns {
-			v12 := m2[j]
-			v13 := m1[j]
-			v14 := v13 - v9
-			v15 := ifLess(0, v12, v14, 0)
-			v16 := m3[j]
-			v17 := v16*a.scalars[0] + a.scalars[1]
-			v18 := v17*v15 + v0
-			v0 = v18
-			v20 := max(v15, -44)
-			v21 := v20*1.442695 + 1.2583039e+07
-			v22 := v21 - 1.2583039e+07
-			v23 := v22*-0.6933594 + v20
-			v24 := v22*0.00021219444 + v23
-			v25 := math.Float32bits(v21) << 23
-			v26 := v24*0.0001984127 + 0.0013888889
-			v27 := v26*v24 + 0.008333334
-			v28 := v27*v24 + 0.041666668
-			v29 := v28*v24 + 0.16666667
-			v30 := v29*v24 + 0.5
-			v31 := v30*v24 + 1
-			v32 := v31 * v24
-			v33 := v32 + 1
-			v34 := v33 * math.Float32frombits(v25)
-			v35 := flush(v34)
-			v36 := v35 * v12
-			m0[j] = v36
-			v38 := v10 + v36
-			v10 = v38
-		}
-		v41 := v10
-		m6[0] = v41
-		v43 := v0
-		m5[0] = v43
-		v45 := 1 / v41
-		v46 := m4[0]
-		v47 := v46 * a.scalars[2]
-		for j := range a.columns {
-			v49 := m0[j]
-			v50 := v49 * v45
-			v51 := m3[j]
-			v52 := v51*a.scalars[0] + a.scalars[1]
-			v53 := v50 - v52
-			v54 := v53 * v47
-			v55 := m2[j]
-			v56 := v54 * v55
-			v57 := flush(v56)
-			m0[j] = v57
+			v12 := m0[j]
+			v13 := v12 * v8
+			v14 := m3[j]
+			v15 := v14*a.scalars[0] + a.scalars[1]
+			v16 := v13 - v15
+			v17 := v16 * v10
+			v18 := m2[j]
+			v19 := v17 * v18
+			v20 := flush(v19)
+			m0[j] = v20
 		}
 	}
 }

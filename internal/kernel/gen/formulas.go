@@ -17,6 +17,9 @@ func passes() []pass {
 	}
 	return append(all,
 		pass{"exp", activate(func(z *value) (_, _ *value) { return z.exp(), nil }, false)},
+		pass{"belowTop", belowTop},
+		pass{"exponentials", exponentials},
+		pass{"lossExponentials", lossExponentials},
 		pass{"softmax", softmax},
 		pass{"dropout", dropout},
 		pass{"softmaxLoss", softmaxLoss},

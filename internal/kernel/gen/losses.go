@@ -25,35 +25,52 @@ func target(p *program) *value {
 	return p.load(targets).mulAdd(p.scalar(targetScale), p.scalar(targetShift))
 }
 
-// exponentials stores e^(z − top) in deltas, top being the row's largest sum,
-// and returns their total. It shows visit each z − top.
-func exponentials(p *program, visit func(below *value)) *value {
+// Softmax takes three passes: belowTop, exponentials and one that divides. As one, a
+// row's chain of latencies is so long that the processor cannot overlap the next row's.
+
+// belowTop stores z − top in deltas, top being the row's largest sum.
+func belowTop(p *program) {
 	running := p.variable(-math.MaxFloat32)
 	p.columns(func() { running.assign(p.load(realColumns).ifPositive(p.load(sums).atLeast(running), running)) })
-	top, total := running.maxLanes(), p.variable(0)
+	top := running.maxLanes()
+	p.columns(func() { p.load(realColumns).ifPositive(p.load(sums).sub(top), 0).store(deltas) })
+}
+
+func exponentials(p *program) {
+	p.columns(func() { exponential(p.load(deltas)) })
+}
+
+func exponential(below *value) {
+	below.expAbove().flush().mul(below.p.load(realColumns)).store(deltas)
+}
+
+// lossExponentials also leaves Σ t·(z−top). The loss is log Σ e^(z−top) less that.
+func lossExponentials(p *program) {
+	hit := p.variable(0)
 	p.columns(func() {
-		counts := p.load(realColumns)
-		below := counts.ifPositive(p.load(sums).sub(top), 0)
-		visit(below)
-		e := below.expAbove().flush().mul(counts)
-		e.store(deltas)
-		total.assign(total.add(e))
+		below := p.load(deltas)
+		hit.assign(target(p).mulAdd(below, hit))
+		exponential(below)
 	})
+	hit.sumLanes().storeRowScalar(rowLosses)
+}
+
+func rowTotal(p *program) *value {
+	total := p.variable(0)
+	p.columns(func() { total.assign(total.add(p.load(deltas))) })
 	return total.sumLanes()
 }
 
 func softmax(p *program) {
-	share := exponentials(p, func(*value) {}).into(1)
+	share := rowTotal(p).into(1)
 	p.columns(func() { p.load(deltas).mul(share).store(deltas) })
 }
 
-// softmaxLoss leaves the loss, log Σ e^(z−top) − Σ t·(z−top), as its two sums.
-// softmaxTotals then takes a vector of rows' logarithms at a time.
+// softmaxLoss leaves Σ e^(z−top), so that softmaxTotals can take a vector of rows'
+// logarithms at a time.
 func softmaxLoss(p *program) {
-	hit := p.variable(0)
-	total := exponentials(p, func(below *value) { hit.assign(target(p).mulAdd(below, hit)) })
+	total := rowTotal(p)
 	total.storeRowScalar(rowTotals)
-	hit.sumLanes().storeRowScalar(rowLosses)
 	share, factor := total.into(1), p.rowScalar(rowWeights).mul(p.scalar(rowFactor))
 	p.columns(func() {
 		p.load(deltas).mul(share).sub(target(p)).mul(factor).mul(p.load(realColumns)).flush().store(deltas)
