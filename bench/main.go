@@ -4,6 +4,7 @@
 //	go run ./bench
 //	go run ./bench -only train -workloads mnist,table -peers jax
 //	go run ./bench -peers none -shape 100-33-7,tanh,4096,7
+//	go run ./bench -only train -peers none -precision bf16
 //	go run ./bench -device cuda -precision bf16
 //
 // The peers live in two Python environments, since scikit-learn is fastest on

@@ -38,6 +38,9 @@ func (b *bench) training(ctx context.Context, workloads []workload, peers []peer
 		}
 		results, faults = append(results, r), append(faults, r.checkLosses())
 	}
+	if b.againstFloat32() {
+		peers = append(peers, peer{title: ownFloat32})
+	}
 	printTraining(results, peers)
 	printVersions(running)
 	return errors.Join(faults...)
@@ -67,12 +70,22 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 		return r, err
 	}
 	r.firstLoss = untrained.History().Objective
-	r.ours = local(func(epochs int) error {
-		_, err := advance(ctx, trainer, epochs)
-		return err
-	})
-	if r.ours.loss, err = advance(ctx, trainer, warmUpEpochs); err != nil {
+	if r.ours, err = warmedUp(ctx, trainer); err != nil {
 		return r, err
+	}
+	if b.againstFloat32() {
+		s.config.Precision = mlp.F32
+		plain, err := mlp.NewTrainer(s.set, s.config)
+		if err != nil {
+			return r, err
+		}
+		defer plain.Close()
+		rival, err := warmedUp(ctx, plain)
+		if err != nil {
+			return r, err
+		}
+		rival.side, rival.form = ownFloat32, "the same settings"
+		r.theirs, r.trainTarget = append(r.theirs, rival), 0
 	}
 	if b.device != nil { // the peak is the processor's
 		return r, b.schedule.race(ctx, append([]*contender{r.ours}, r.theirs...)...)
@@ -81,6 +94,21 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 	err = b.schedule.race(ctx, append([]*contender{burn, r.ours}, r.theirs...)...)
 	r.peak = operations / burn.best
 	return r, err
+}
+
+// On a CPU, bfloat16 has our own float32 to beat.
+const ownFloat32 = "mlp in float32"
+
+func (b *bench) againstFloat32() bool { return b.device == nil && b.precision == mlp.BF16 }
+
+// warmedUp makes a contender whose piece of work is an epoch.
+func warmedUp(ctx context.Context, trainer *mlp.Trainer) (c *contender, err error) {
+	c = local(func(epochs int) error {
+		_, err := advance(ctx, trainer, epochs)
+		return err
+	})
+	c.loss, err = advance(ctx, trainer, warmUpEpochs)
+	return c, err
 }
 
 // advance trains for so many more epochs, and returns the last one's loss.
