@@ -94,10 +94,7 @@ def probabilities_case(name: str, truth: Any, p: Any) -> Case:
         "columns": columns,
         "logLoss": metrics.log_loss(truth, p, labels=classes),
         "logLoss32": metrics.log_loss(truth, p.astype(np.float32), labels=classes),
-        "topK": [
-            metrics.top_k_accuracy_score(truth, p, k=k, labels=classes)
-            for k in (1, 2, 3)
-        ],
+        "topK": [metrics.top_k_accuracy_score(truth, p, k=k, labels=classes) for k in (1, 2, 3)],
     }
     if columns > 1:
         onehot = np.eye(columns)[truth]
