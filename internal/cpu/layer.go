@@ -58,8 +58,8 @@ func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels,
 // the second-level cache while every row passes over them (BenchmarkStep).
 const blockValues = 1 << 16
 
-// A product prefetches the rows of A this far ahead: the tallest tile.
-const leadRows = 12
+// Every kernel's tallest tiles divide this many rows. A product prefetches A so far ahead.
+const tallestTile = 12
 
 // With so few weights, blocking and prefetching cost more than they save.
 const fewWeights = 1 << 11
@@ -99,8 +99,8 @@ func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
 			}
 			p.Ahead = p.Ahead[:min(len(p.Ahead), step*w.panel, blockValues)]
 			p.Lead = kernel.Lead{}
-			if j == 0 && p.Rows > leadRows { // later panels find A in cache
-				p.Lead = kernel.Lead{Data: whole.A[leadRows*p.RowStride:], RowStride: p.RowStride, DepthStride: leadRows}
+			if j == 0 && p.Rows > tallestTile { // later panels find A in cache
+				p.Lead = kernel.Lead{Data: whole.A[tallestTile*p.RowStride:], RowStride: p.RowStride, DepthStride: tallestTile}
 			}
 			k.Multiply(&p)
 			p.Start = p.Out

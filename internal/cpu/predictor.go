@@ -98,7 +98,7 @@ func (p *Predictor) Finite(values []float32) bool { return p.k.Finite(values) }
 func (r *request) Do(_, block int) {
 	from, to := 0, r.count
 	if r.blocks > 1 {
-		from, to = r.count*block/r.blocks, r.count*(block+1)/r.blocks
+		from, to = r.firstRow(block), r.firstRow(block+1)
 	}
 	s, outputs := r.scratch.Get().(*scratch), r.layers[len(r.layers)-1].Out
 	rows, out := r.rows[from*r.Width:to*r.Width], r.out[from*outputs:to*outputs]
@@ -116,6 +116,16 @@ func (r *request) Do(_, block int) {
 	r.scratch.Put(s)
 }
 
+// firstRow cuts between whole tiles, if a block has several: the rows left over from
+// those are slow.
+func (r *request) firstRow(block int) int {
+	grain := 1
+	if r.blockRows%tallestTile == 0 && r.count >= 4*tallestTile*r.blocks {
+		grain = tallestTile
+	}
+	return min(r.count, int(int64(ceilDiv(r.count, grain))*int64(block)/int64(r.blocks))*grain)
+}
+
 func (r *request) answer(s *scratch, out, inputs []float32, rows int) {
 	var y kernel.Matrix
 	for m, member := range r.members {
@@ -126,7 +136,12 @@ func (r *request) answer(s *scratch, out, inputs []float32, rows int) {
 	}
 	r.k.Link(r.link, rows, y, r.mask)
 	outputs := r.layers[len(r.layers)-1].Out
-	for i := range rows {
+	// Whole vectors are quicker to copy, and the next row overwrites the padding.
+	padded := max(0, rows-r.k.Lanes())
+	if padded > 0 {
+		r.k.Copy(padded, len(r.mask), kernel.Matrix{Data: out, Stride: outputs}, y)
+	}
+	for i := padded; i < rows; i++ {
 		copy(out[i*outputs:][:outputs], y.Data[i*y.Stride:])
 	}
 }

@@ -179,7 +179,7 @@ func (s *Set) Update(r *Rule, weights, gradients, first, second []float32) {
 	})
 }
 
-// Copy copies a matrix.
+// Copy copies a matrix, from its first row to its last.
 func (s *Set) Copy(rows, columns int, dst, src Matrix) {
 	s.pass(copyPass, &passArgs{rows: rows, columns: columns, operands: [7]Matrix{dst.holding(rows, columns), src.holding(rows, columns)}})
 }
