@@ -6,11 +6,12 @@ import "time"
 // count, so it can try a neighbouring one now and then and keep the faster.
 // That covers small steps, busy machines and CPU quotas with one rule.
 type Governor struct {
-	limit, current int
-	trial          int  // the count on trial, or 0
-	upward         bool // which neighbour is tried next
+	limit, guess, current int
+	trial                 int  // the count on trial, or 0
+	upward                bool // which neighbour is tried next
+	warm                  bool // past the first piece of work, which faults its pages in
 
-	window   measure       // since the count in use last changed
+	window   measure       // since the last trial, or this one, began
 	standard float64       // the current count's pace just before the trial
 	rest     time.Duration // to spend on the current count before a trial
 }
@@ -26,17 +27,22 @@ const (
 	// A trial spans several of the scheduler's time slices, so that a worker
 	// losing its core shows.
 	trialTime = 16 * time.Millisecond
-	// A trial that is this far behind after an eighth of its time is given up.
+	// More threads must stay ahead for longer: a CPU quota lets them run, and then
+	// stops them for the rest of its period, usually 100 ms.
+	upwardTrialTime = 120 * time.Millisecond
+	// A trial that is this far behind after an eighth of trialTime is given up.
 	hopeless = 0.75
-	// A trial must win by this much.
-	margin = 1.03
+	// Paces within this factor are a tie, which goes to the count nearer the guess.
+	// The system may leave two threads on one core, and moves them only if they persist.
+	tie = 1.05
 	// Each lost trial lengthens the rest, up to this.
 	longestRest = 64 * trialTime
 )
 
-// NewGovernor returns a governor that starts at the given count.
-func NewGovernor(start, limit int) *Governor {
-	return &Governor{limit: limit, current: max(1, min(start, limit)), rest: trialTime}
+// NewGovernor returns a governor that starts at its guess of the best count.
+func NewGovernor(guess, limit int) *Governor {
+	guess = max(1, min(guess, limit))
+	return &Governor{limit: limit, guess: guess, current: guess, rest: trialTime}
 }
 
 // Threads returns the count to use now.
@@ -49,15 +55,23 @@ func (g *Governor) Threads() int {
 
 // Record reports an amount of work done at the count that Threads gave.
 func (g *Governor) Record(work float64, took time.Duration) {
+	if !g.warm || g.limit == 1 {
+		g.warm = true
+		return
+	}
 	g.window.work += work
 	g.window.time += took
+	spent, gain := g.window.time, g.window.pace()/g.standard
 	switch {
-	case g.limit == 1:
-	case g.trial == 0 && g.window.time >= max(g.rest, 8*took):
-		g.beginTrial()
-	case g.trial != 0 && g.window.time >= trialTime,
-		g.trial != 0 && g.window.time >= trialTime/8 && g.window.pace() < hopeless*g.standard:
-		g.endTrial()
+	case g.trial == 0:
+		if spent >= max(g.rest, 8*took) {
+			g.beginTrial()
+		}
+	case spent >= trialTime/8 && gain < hopeless, spent >= trialTime && gain < g.neededGain():
+		g.upward, g.rest = !g.upward, min(4*g.rest, longestRest)
+		g.trial, g.window = 0, measure{}
+	case spent >= upwardTrialTime, spent >= trialTime && !g.upward:
+		g.current, g.trial, g.rest = g.trial, 0, trialTime
 	}
 }
 
@@ -70,11 +84,9 @@ func (g *Governor) beginTrial() {
 	g.standard, g.window = g.window.pace(), measure{}
 }
 
-func (g *Governor) endTrial() {
-	if g.window.pace() > margin*g.standard {
-		g.current, g.rest = g.trial, trialTime
-	} else {
-		g.upward, g.rest = !g.upward, min(4*g.rest, longestRest)
+func (g *Governor) neededGain() float64 {
+	if g.upward && g.current < g.guess || !g.upward && g.trial >= g.guess {
+		return 1 / tie
 	}
-	g.trial, g.window = 0, measure{}
+	return tie
 }

@@ -95,3 +95,43 @@ func TestTheGovernorFindsTheBestCountAndFollowsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGovernorPersistsUntilItsThreadsGetTheirOwnCores(t *testing.T) {
+	g, together := NewGovernor(2, 2), 0
+	efficiency(g, func(threads int) float64 { return 1 / float64(threads) }) // while the machine is busy
+	for range 10_000 {
+		// The scheduler parts two threads once they have shared a core for 300 ms.
+		took := time.Millisecond
+		if g.Threads() == 1 && together < 300 {
+			together = 0
+		} else if together++; together >= 300 && g.Threads() == 2 {
+			took /= 2
+		}
+		g.Record(1, took)
+	}
+	if g.current != 2 {
+		t.Errorf("it stays on %d thread", g.current)
+	}
+}
+
+func TestTheGovernorSeesACPUQuota(t *testing.T) {
+	// One core's time in each period; two threads do the work of 1.6.
+	const period, unit = 100 * time.Millisecond, 800 * time.Microsecond
+	var now, used time.Duration
+	g, work := NewGovernor(2, 2), 0.0
+	for ; now < 30*time.Second; work++ {
+		threads := time.Duration(g.Threads())
+		took := unit * 10 / (4 + 6*threads)
+		if used += took * threads; used > period {
+			took += period - now%period
+		}
+		if now%period+took >= period {
+			used = 0
+		}
+		now += took
+		g.Record(1, took)
+	}
+	if share := work * float64(unit) / float64(now); share < 0.94 {
+		t.Errorf("it reaches %.2f of one thread's speed", share)
+	}
+}
