@@ -29,7 +29,7 @@ const (
 	trialTime = 16 * time.Millisecond
 	// More threads must stay ahead for longer: a CPU quota lets them run, and then
 	// stops them for the rest of its period, usually 100 ms.
-	upwardTrialTime = 120 * time.Millisecond
+	upwardTrialTime = 250 * time.Millisecond
 	// A trial that is this far behind after an eighth of trialTime is given up.
 	hopeless = 0.75
 	// Paces within this factor are a tie, which goes to the count nearer the guess.
