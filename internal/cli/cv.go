@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/study"
 )
@@ -114,7 +115,7 @@ func (a *app) printCrossValidation(task data.Task, cv *study.CrossValidation) er
 	}
 	rows, folds := [][]string{header}, []object{}
 	for i, fold := range cv.Folds {
-		row := []string{strconv.Itoa(i + 1), thousands(len(fold.Train)), thousands(len(fold.Test))}
+		row := []string{strconv.Itoa(i + 1), plaintext.Thousands(len(fold.Train)), plaintext.Thousands(len(fold.Test))}
 		values := object{"train_rows": len(fold.Train), "test_rows": len(fold.Test)}
 		for _, f := range figures {
 			value := f.of(fold.Evaluation)

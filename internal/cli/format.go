@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -56,35 +54,16 @@ func (a *app) printTable(rows [][]string) {
 			if row[i] = plaintext.Terminal(cell); i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], uniseg.StringWidth(row[i]))
+			widths[i] = max(widths[i], plaintext.Width(row[i]))
 		}
 	}
 	for _, row := range rows {
 		line := ""
 		for i, cell := range row {
-			line += cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+2)
+			line += cell + strings.Repeat(" ", widths[i]-plaintext.Width(cell)+2)
 		}
 		a.printf("%s\n", strings.TrimRight(line, " "))
 	}
-}
-
-// counted gives "1 row" or "5,000 rows".
-func counted(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "s"):
-		noun += "e"
-	}
-	return thousands(n) + " " + noun + "s"
-}
-
-func thousands(n int) string {
-	text := strconv.Itoa(n)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
 }
 
 // decimals gives a score with so many digits after the point, or in as many
@@ -107,7 +86,7 @@ func someOf(names []string) string {
 		quoted = append(quoted, fmt.Sprintf("%.60q", name))
 	}
 	if len(names) > most {
-		return strings.Join(quoted, ", ") + " and " + thousands(len(names)-most) + " more"
+		return strings.Join(quoted, ", ") + " and " + plaintext.Thousands(len(names)-most) + " more"
 	}
 	return strings.Join(quoted, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 func (a *app) gradcheckCommand() *cobra.Command {
@@ -58,6 +59,6 @@ func (a *app) printGradientCheck(check *mlp.GradientCheck) error {
 	if check.Passed {
 		verdict = "passed"
 	}
-	a.printf("\nRelative difference %.3g, over %s on %s: %s.\n", check.Difference, counted(len(check.Derivatives), "derivative"), counted(check.Rows, "row"), verdict)
+	a.printf("\nRelative difference %.3g, over %s on %s: %s.\n", check.Difference, plaintext.Counted(len(check.Derivatives), "derivative"), plaintext.Counted(check.Rows, "row"), verdict)
 	return nil
 }

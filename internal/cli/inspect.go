@@ -145,7 +145,7 @@ func describeFile(file *source.Description) string {
 		facts = append(facts, fmt.Sprintf("sheet %q of %d", file.Sheet, len(file.Sheets)))
 	}
 	if t := file.Table; t != nil {
-		facts = append(facts, counted(t.Rows(), "row"), counted(t.Width(), "column"))
+		facts = append(facts, plaintext.Counted(t.Rows(), "row"), plaintext.Counted(t.Width(), "column"))
 		if image, ok := t.Image(); ok {
 			facts = append(facts, fmt.Sprintf("images of %d×%d", image.Height, image.Width))
 		}
@@ -159,16 +159,16 @@ func (a *app) printTask(set *data.Set) {
 	if set.Targets().Named() || !tabular.Of(set.Inputs()).IsArray() {
 		target = " " + someOf(set.Targets().Names()) + ","
 	}
-	a.printf("\nTask: %s%s on %s\n", set.Task(), target, counted(set.Rows(), "row"))
+	a.printf("\nTask: %s%s on %s\n", set.Task(), target, plaintext.Counted(set.Rows(), "row"))
 	if set.Task() != data.Classify {
 		return
 	}
 	classes, counts, rows := set.Classes(), classCounts(set), [][]string{nil, {"class", "rows", "share"}}
 	for i, class := range classes[:min(len(classes), mostClasses)] {
-		rows = append(rows, []string{class, thousands(counts[i]), fmt.Sprintf("%.1f%%", 100*float64(counts[i])/float64(set.Rows()))})
+		rows = append(rows, []string{class, plaintext.Thousands(counts[i]), fmt.Sprintf("%.1f%%", 100*float64(counts[i])/float64(set.Rows()))})
 	}
 	if a.printTable(rows); len(classes) > mostClasses {
-		a.printf("and %s more\n", thousands(len(classes)-mostClasses))
+		a.printf("and %s more\n", plaintext.Thousands(len(classes)-mostClasses))
 	}
 }
 

@@ -46,7 +46,7 @@ func (a *app) inspectWeights(name string) error {
 		return a.printJSON(object{"kind": "weights", "format": format, "widths": units, "parameters": parameters})
 	}
 	a.printf("%s: weights, which mlp import makes a model of\n\n", plaintext.Terminal(name))
-	a.printTable([][]string{{"network", joinInts(units, "-") + ", " + counted(parameters, "parameter")}, {"activation", activation}})
+	a.printTable([][]string{{"network", joinInts(units, "-") + ", " + plaintext.Counted(parameters, "parameter")}, {"activation", activation}})
 	return nil
 }
 
@@ -84,9 +84,9 @@ func modelFacts(model *mlp.Model, parts *modelfile.Model) [][]string {
 	} else if parts.Threshold > 0 {
 		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g", parts.Threshold)})
 	}
-	reads := counted(len(model.Columns()), "column") + ", matched by position"
+	reads := plaintext.Counted(len(model.Columns()), "column") + ", matched by position"
 	if parts.Inputs.Named {
-		reads = counted(len(model.Columns()), "column") + ", matched by name"
+		reads = plaintext.Counted(len(model.Columns()), "column") + ", matched by name"
 	}
 	if image, ok := model.Image(); ok {
 		reads += fmt.Sprintf(": images of %d×%d", image.Height, image.Width)
@@ -98,7 +98,7 @@ func modelFacts(model *mlp.Model, parts *modelfile.Model) [][]string {
 	}
 	return append(facts,
 		[]string{"training", fmt.Sprintf("%s on %s, validated on %s; stopped by: %s; kept epoch %d, with loss %.6g",
-			counted(len(h.Loss), "epoch"), counted(h.TrainRows, "row"), thousands(h.ValidRows), h.Stop, h.Kept, h.Objective)},
+			plaintext.Counted(len(h.Loss), "epoch"), plaintext.Counted(h.TrainRows, "row"), plaintext.Thousands(h.ValidRows), h.Stop, h.Kept, h.Objective)},
 		[]string{"settings", shellWords(append(flagsFor(model.Config(), mlp.Config{}), "--seed", fmt.Sprint(model.Config().Seed)))})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/safetensors"
 )
 
@@ -92,7 +93,7 @@ func describeNetwork(model *mlp.Model) string {
 	if len(units) > 2 {
 		text += ", " + string(model.Layers()[0].Activation)
 	}
-	text += ", " + counted(parameters, "parameter")
+	text += ", " + plaintext.Counted(parameters, "parameter")
 	if members := model.Config().Ensemble; members > 1 {
 		text += fmt.Sprintf(" in each of %d networks", members)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/plot"
@@ -236,7 +237,7 @@ func (f *plotFlags) drawImages(argument string) (*plot.Figure, error) {
 
 func (f *plotFlags) drawCurve(files []string) (*plot.Figure, error) {
 	if f.modelNames != nil && len(f.modelNames) != len(files) {
-		return nil, usagef("--names has %s for %s", counted(len(f.modelNames), "name"), counted(len(files), "model"))
+		return nil, usagef("--names has %s for %s", plaintext.Counted(len(f.modelNames), "name"), plaintext.Counted(len(files), "model"))
 	}
 	models, names := make([]*mlp.Model, len(files)), f.modelNames
 	for i, file := range files {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A progressBar is a line of a terminal that is drawn over and over. The nil one draws nothing.
@@ -52,7 +53,7 @@ func (b *progressBar) due() bool { return b != nil && time.Since(b.drawn) >= 100
 
 func trainingLine(first, p mlp.Progress, elapsed time.Duration) string {
 	return fmt.Sprintf("%s epoch %d/%d  loss %.4g  %s rows/s  %s", bar(p.Done), p.Epoch, p.Epochs, p.Loss,
-		thousands(int(float64(p.Rows-first.Rows)/elapsed.Seconds())), timeLeft((p.Done-first.Done)/(1-first.Done), elapsed))
+		plaintext.Thousands(int(float64(p.Rows-first.Rows)/elapsed.Seconds())), timeLeft((p.Done-first.Done)/(1-first.Done), elapsed))
 }
 
 func bar(done float64) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A relabelling gives the name under which a class is shown. No class changes its place.
@@ -30,7 +31,7 @@ func (r relabelling) names(classes []string) ([]string, error) {
 		if at := slices.Index(classes, old); at >= 0 {
 			shown[at] = r[old]
 		} else if !slices.Contains(classes, r[old]) {
-			return nil, usagef("--relabel names the class %q, but there are %s: %s", old, counted(len(classes), "class"), someOf(classes))
+			return nil, usagef("--relabel names the class %q, but there are %s: %s", old, plaintext.Counted(len(classes), "class"), someOf(classes))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Values(r)) {

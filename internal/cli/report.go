@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/report"
 	"github.com/mlp/mlp/plot"
 )
@@ -55,7 +56,7 @@ func (f *plotFlags) writeReport(ctx context.Context, modelName, dataName string)
 	if progress.clear(); err != nil {
 		return err
 	}
-	return a.wrote(out, "a report on "+counted(subject.Set.Rows(), "row"), object{"rows": subject.Set.Rows()})
+	return a.wrote(out, "a report on "+plaintext.Counted(subject.Set.Rows(), "row"), object{"rows": subject.Set.Rows()})
 }
 
 // reportSubject names files without their folders, which are no business of the reader's.

@@ -24,20 +24,20 @@ func (r *trainingRun) measure() (m measurement, err error) {
 	h, c, set := r.model.History(), r.model.Config(), r.valid
 	switch {
 	case set == nil:
-		set, m.kind, m.rows = r.train, "train", "the "+counted(h.TrainRows, "training row")+" (new rows will as a rule score worse)"
+		set, m.kind, m.rows = r.train, "train", "the "+plaintext.Counted(h.TrainRows, "training row")+" (new rows will as a rule score worse)"
 	case c.Reserve > 0:
 		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, as of epoch %d, when they had not been trained on",
-			counted(set.Rows(), "row"), thousands(h.TrainRows), h.ValidEpoch)
+			plaintext.Counted(set.Rows(), "row"), plaintext.Thousands(h.TrainRows), h.ValidEpoch)
 	case c.Holdout > 0:
-		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, which were not trained on", counted(set.Rows(), "row"), thousands(h.TrainRows+set.Rows()))
+		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, which were not trained on", plaintext.Counted(set.Rows(), "row"), plaintext.Thousands(h.TrainRows+set.Rows()))
 	default:
-		m.kind, m.rows = "valid", "the "+counted(set.Rows(), "validation row")+" of --valid"
+		m.kind, m.rows = "valid", "the "+plaintext.Counted(set.Rows(), "validation row")+" of --valid"
 	}
 	if r.valid == nil && set.Rows() < h.TrainRows { // a sample of rows on disk
-		m.rows = thousands(set.Rows()) + " of " + m.rows
+		m.rows = plaintext.Thousands(set.Rows()) + " of " + m.rows
 	} else if set.Rows() > mostRows {
 		if split, err := set.HoldOut(mostRows/float64(set.Rows()), 0); err == nil && len(split.Test) > 0 {
-			set, m.rows = set.Subset(split.Test), thousands(len(split.Test))+" of "+m.rows
+			set, m.rows = set.Subset(split.Test), plaintext.Thousands(len(split.Test))+" of "+m.rows
 		}
 	}
 	runtime.GC() // the encoded training rows make room for the predictions
@@ -69,7 +69,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output,
 		if m.Evaluation != nil {
 			a.printMeasurement(m)
 		} else if history.ValidEpoch > 0 {
-			a.printf("On the %s the %s is about %s, against a baseline of %s.\n", counted(history.ValidRows, "validation row"),
+			a.printf("On the %s the %s is about %s, against a baseline of %s.\n", plaintext.Counted(history.ValidRows, "validation row"),
 				scoreName(run.model.Task()), decimals(history.ValidScore, 3), decimals(history.ValidBaseline, 3))
 		}
 		a.printf("Wrote %s.\n", plaintext.Terminal(out.name))
@@ -87,17 +87,17 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 	h := model.History()
 	why := map[mlp.Stop]string{
 		mlp.StopEpochs:      "it ran all its --epochs",
-		mlp.StopPatience:    "the validation loss had not improved for " + counted(model.Config().Patience, "epoch"),
+		mlp.StopPatience:    "the validation loss had not improved for " + plaintext.Counted(model.Config().Patience, "epoch"),
 		mlp.StopConverged:   "it converged: no step that it tried lowers the loss",
 		mlp.StopNoMistakes:  "no training row is wrong",
 		mlp.StopInterrupted: "it was interrupted",
 	}[h.Stop]
-	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
+	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", plaintext.Counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
 	if h.ValidEpoch > 0 && h.ValidEpoch == h.Kept {
 		text += fmt.Sprintf("\nKept the weights of epoch %d, which had the least validation loss.", h.Kept)
 	}
 	if h.ValidEpoch > 0 && h.Kept > h.ValidEpoch {
-		text += fmt.Sprintf("\nThe last %s went on from epoch %d with the held-out rows included.", counted(len(h.Loss)-len(h.ValidLoss), "epoch"), h.ValidEpoch)
+		text += fmt.Sprintf("\nThe last %s went on from epoch %d with the held-out rows included.", plaintext.Counted(len(h.Loss)-len(h.ValidLoss), "epoch"), h.ValidEpoch)
 	}
 	return text
 }

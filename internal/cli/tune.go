@@ -113,7 +113,7 @@ func (b *progressBar) searching(o study.TuneOptions, ended int, best study.Trial
 	if o.Budget > 0 {
 		done = max(done, float64(time.Since(b.began))/float64(o.Budget))
 	}
-	line := bar(done) + " " + counted(ended, "trial") + " ended"
+	line := bar(done) + " " + plaintext.Counted(ended, "trial") + " ended"
 	if best.Number > 0 {
 		line += fmt.Sprintf("  best loss %.4g", best.Loss)
 	}
@@ -163,11 +163,11 @@ func (a *app) printTuning(tuning *study.Tuning, command []string, out *output) e
 			"command": "mlp " + shellWords(command), "flags": command[2:], "config": best.Config, "trials": trials,
 		})
 	}
-	a.printf("%s: %d finished, %d dropped early, %d failed, %d cut short.\n\n", counted(len(trials), "trial"),
+	a.printf("%s: %d finished, %d dropped early, %d failed, %d cut short.\n\n", plaintext.Counted(len(trials), "trial"),
 		outcomes[study.Finished], outcomes[study.Dropped], outcomes[study.Failed], outcomes[study.Cut])
 	a.printTable(leaders(tuning, metric))
 	a.printf("\nMeasured on %s, where the baseline is %s. They also chose the best, so it will do a little worse on new rows.\n",
-		counted(tuning.Model.History().ValidRows, "validation row"), decimals(baseline, 4))
+		plaintext.Counted(tuning.Model.History().ValidRows, "validation row"), decimals(baseline, 4))
 	a.printf("Wrote %s. To train it again:\n  mlp %s\n", plaintext.Terminal(out.name), plaintext.Terminal(shellWords(command)))
 	return nil
 }

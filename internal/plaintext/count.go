@@ -1,10 +1,17 @@
 package plaintext
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
-// Counted writes "1 row" or "4,999 rows".
+// Counted writes "1 row", "4,999 rows" or "3 classes".
 func Counted(n int, noun string) string {
-	if n != 1 {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
 		noun += "s"
 	}
 	return Thousands(n) + " " + noun
