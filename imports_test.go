@@ -43,7 +43,7 @@ func inAny(name string, patterns ...string) bool {
 
 func TestAProgramThatImportsOnlyTheLibraryLinksLittleElse(t *testing.T) {
 	// gonum, for L-BFGS, brings intsets.
-	allowed := []string{"mlp/data", "mlp/metrics", "mlp/internal", "golang.org/x/sys/cpu", "gonum.org/v1/gonum", "golang.org/x/tools/container/intsets"}
+	allowed := []string{"mlp/data", "mlp/metrics", "mlp/internal", "golang.org/x/sys/cpu", "github.com/rivo/uniseg", "gonum.org/v1/gonum", "golang.org/x/tools/container/intsets"}
 	for name, imports := range importGraph(t, ".") {
 		if name != "mlp" && !inAny(name, allowed...) {
 			t.Errorf("it links %s", name)

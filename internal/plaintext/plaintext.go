@@ -9,6 +9,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 )
 
 // Terminal returns s as one line that is safe to print and valid in XML.
@@ -40,28 +42,8 @@ func acts(r rune) bool {
 		r == '\ufffe' || r == '\uffff' // forbidden in XML
 }
 
-// wide holds the blocks of East Asian scripts and of emoji, which take two cells of a terminal.
-var wide = &unicode.RangeTable{
-	R16: []unicode.Range16{
-		{0x1100, 0x115f, 1}, {0x2e80, 0x303e, 1}, {0x3041, 0xa4cf, 1}, {0xac00, 0xd7a3, 1},
-		{0xf900, 0xfaff, 1}, {0xfe30, 0xfe6f, 1}, {0xff01, 0xff60, 1}, {0xffe0, 0xffe6, 1},
-	},
-	R32: []unicode.Range32{{0x1f300, 0x1f64f, 1}, {0x1f680, 0x1f6ff, 1}, {0x1f900, 0x1faff, 1}, {0x20000, 0x3fffd, 1}},
-}
-
 // Width returns how many cells of a terminal s takes.
-func Width(s string) (cells int) {
-	for _, r := range s {
-		switch {
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		case unicode.Is(wide, r):
-			cells += 2
-		default:
-			cells++
-		}
-	}
-	return cells
-}
+func Width(s string) int { return uniseg.StringWidth(s) }
 
 var signedNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[+-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$`)
