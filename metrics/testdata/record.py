@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn import metrics  # type: ignore[import-untyped]
-from sklearn.calibration import calibration_curve  # type: ignore[import-untyped]
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
 
 Case = dict[str, Any]
 rng = np.random.default_rng(0)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from sklearn import preprocessing  # type: ignore[import-untyped]
+from sklearn import preprocessing
 
 rows = np.random.default_rng(0).lognormal(size=(10, 3)).round(2)
 standard = preprocessing.StandardScaler().fit_transform(rows)
