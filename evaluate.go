@@ -32,7 +32,7 @@ type Evaluation struct {
 
 	// For values and labels: the true ones, rows×outputs.
 	Targets       []float64
-	RMSE, MAE, R2 float64 // for values
+	RMSE, MAE, R2 float64 // for values: each is the mean over the outputs
 
 	penalty float64 // the L2 term for λ = 1
 }
@@ -51,6 +51,9 @@ func (m *Model) Evaluate(set *data.Set) (*Evaluation, error) {
 		return nil, err
 	}
 	e := &Evaluation{Rows: set.Rows(), Notices: surprises.Notices(), Predictions: m.interpretAll(sums)}
+	if set.Weights() != nil {
+		e.Notices = append(e.Notices, "the scores count every row once, whatever its weight")
+	}
 	var wanted func(row int) []float64
 	if m.Task() == data.Classify {
 		wanted, err = m.scoreClasses(e, set)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/mlp/mlp/data"
@@ -145,8 +146,36 @@ func (m *Model) Set(table *data.Table, targets ...string) (*data.Set, error) {
 	return m.parts.Target.Set(table, targets...)
 }
 
-// WithThreshold returns the model, predicting the second of two classes, or a
-// label, only where its probability is above the threshold.
+// Positive returns the one of two classes that thresholds and curves are about: the
+// second, unless [Model.WithPositive] chose the first. For other models it is "".
+func (m *Model) Positive() string {
+	switch parts := m.orBlank().parts; {
+	case m.Task() != data.Classify || len(parts.Target.Classes) != 2:
+		return ""
+	case parts.FirstIsPositive:
+		return parts.Target.Classes[0]
+	default:
+		return parts.Target.Classes[1]
+	}
+}
+
+// WithPositive returns the model with a positive class. Its predictions stay the same.
+func (m *Model) WithPositive(class string) (*Model, error) {
+	switch classes := m.Classes(); {
+	case m.empty():
+		return nil, errNoModel
+	case m.Task() != data.Classify || len(classes) != 2:
+		return nil, fmt.Errorf("a positive class is one of two, but this model's task is %s, with %d outputs", m.Task(), m.Outputs())
+	case !slices.Contains(classes, class):
+		return nil, fmt.Errorf("the positive class %q is not one of %q", class, classes)
+	}
+	changed, parts := *m, *m.parts
+	parts.FirstIsPositive, changed.parts = class == parts.Target.Classes[0], &parts
+	return &changed, nil
+}
+
+// WithThreshold returns the model, predicting the positive class, or a label, only
+// where its probability is above the threshold.
 func (m *Model) WithThreshold(threshold float64) (*Model, error) {
 	if m.empty() {
 		return nil, errNoModel
@@ -158,6 +187,9 @@ func (m *Model) WithThreshold(threshold float64) (*Model, error) {
 		return nil, fmt.Errorf("the threshold is %v; it must lie between 0 and 1", threshold)
 	}
 	changed, parts := *m, *m.parts
+	if parts.FirstIsPositive {
+		threshold = min(1-threshold, math.Nextafter(1, 0))
+	}
 	parts.Threshold, changed.parts = threshold, &parts
 	return &changed, nil
 }

@@ -3,6 +3,7 @@ package plot
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
@@ -11,7 +12,7 @@ import (
 )
 
 // Calibration draws how often the model's probabilities come true, in ten bins:
-// those of the second of two classes, of every label, or else of each row's
+// those of the positive one of two classes, of every label, or else of each row's
 // likeliest class. A disc's area grows with the rows in its bin.
 func Calibration(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Calibration", options)
@@ -53,7 +54,7 @@ func (s scored) claims(model *mlp.Model) (subject string, cameTrue []int, stated
 			cameTrue[len(cameTrue)-1] = 1
 		}
 	}
-	classes := len(model.Classes())
+	classes, positive := len(model.Classes()), slices.Index(model.Classes(), model.Positive())
 	for i, p := range s.Predictions {
 		switch {
 		case model.Task() == data.Multilabel:
@@ -62,8 +63,8 @@ func (s scored) claims(model *mlp.Model) (subject string, cameTrue []int, stated
 				add(probability, s.Targets[i*classes+label] == 1)
 			}
 		case classes == 2:
-			subject = "the class " + s.names[1]
-			add(p.Probabilities[1], s.Truth[i] == 1)
+			subject = "the class " + s.names[positive]
+			add(p.Probabilities[positive], s.Truth[i] == positive)
 		default:
 			subject = "the likeliest class"
 			add(p.Probabilities[p.Index], s.Truth[i] == p.Index)

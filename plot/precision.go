@@ -11,7 +11,7 @@ import (
 )
 
 // PrecisionRecall draws precision against recall, with the average precision: for
-// the second of two classes, or else for each class or label against the rest. Of
+// the positive one of two classes, or else for each class or label against the rest. Of
 // more than twelve, it draws those with the lowest average.
 func PrecisionRecall(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Precision and recall", options)

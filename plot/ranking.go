@@ -13,16 +13,18 @@ import (
 // speaks for it. The next call overwrites both.
 type outcomes func(class int) (positive []bool, scores []float64)
 
-// againstTheRest returns the classes that get a curve: the second of two, or else all.
+// againstTheRest returns the classes that get a curve: the positive one of two, or else all.
 func (s scored) againstTheRest(model *mlp.Model) (note string, names []string, outcome outcomes) {
-	first, classes := 0, len(model.Classes())
+	classes := len(model.Classes())
+	first, end := 0, classes
 	multilabel := model.Task() == data.Multilabel
 	note = plaintext.Counted(s.Rows, "row") + "; each against the rest"
 	if classes == 2 && !multilabel {
-		first, note = 1, plaintext.Counted(s.Rows, "row")+"; the positive class is "+s.names[1]
+		first = slices.Index(model.Classes(), model.Positive())
+		end, note = first+1, plaintext.Counted(s.Rows, "row")+"; the positive class is "+s.names[first]
 	}
 	positive, scores := make([]bool, s.Rows), make([]float64, s.Rows)
-	return note, s.names[first:classes], func(class int) ([]bool, []float64) {
+	return note, s.names[first:end], func(class int) ([]bool, []float64) {
 		class += first
 		for i, p := range s.Predictions {
 			scores[i] = support(p, class)

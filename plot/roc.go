@@ -11,7 +11,7 @@ import (
 	"github.com/mlp/mlp/metrics"
 )
 
-// ROC draws ROC curves with their areas: that of the second of two classes, or
+// ROC draws ROC curves with their areas: that of the positive one of two classes, or
 // else of each class or label against the rest. Of more than twelve, it draws
 // those with the lowest area.
 func ROC(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -162,7 +163,13 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // arguments accepts exactly the named arguments, or more if the last name ends in "...".
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
+		stray := slices.IndexFunc(args, func(arg string) bool {
+			_, err := os.Stat(arg)
+			return err != nil && (arg == "true" || arg == "false")
+		})
 		switch {
+		case stray >= 0:
+			return usagef("%q is not a file; a flag that is on or off takes its value after an equals sign, as in --no-bias=%[1]s", args[stray])
 		case len(args) < len(names):
 			return usagef("%s is missing; the form is: mlp %s", strings.TrimSuffix(names[len(args)], "..."), cmd.Use)
 		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):

@@ -24,7 +24,7 @@ func (a *app) evalCommand() *cobra.Command {
 		Long: `Measure a model on rows whose answers are known. For an honest score, use rows that it was
 not trained on.
 
-For classes it prints scikit-learn's classification report, and for numbers RMSE, MAE and R².
+For classes it prints scikit-learn's classification report, and for each number RMSE, MAE and R².
 The baseline is the score of the best constant answer. --json gives more: loss, log_loss,
 roc_auc, average_precision, balanced_accuracy, top_k_accuracy, residual_norm (Frobenius) and
 binary_cross_entropy (the mean over all outputs). A score that is undefined is null.`,
@@ -85,7 +85,7 @@ func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation) (err error) {
 		}
 	}
 	if a.json {
-		result := scores(model, e, scoring{f.decision.firstIsPositive, f.k})
+		result := scores(model, e, f.k)
 		if result["loss"] = e.Cost(f.l2); confusion != nil {
 			result["confusion"] = confusion
 		}
@@ -95,7 +95,7 @@ func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation) (err error) {
 		a.noticef("the loss with --l2 %v is %.6f", f.l2, e.Cost(f.l2))
 	}
 	if e.Report == nil {
-		a.printf("%s", regressionText(e, f.digits))
+		a.printRegression(model, e, f.digits)
 		return nil
 	}
 	a.noticef("the baseline, always giving the commonest answer, has an accuracy of %.*f", f.digits, e.Baseline)

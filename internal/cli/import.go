@@ -53,7 +53,7 @@ mlp import and.json -o and.mlp && mlp predict and.mlp example:and --keep-all --p
 		if err != nil {
 			return err
 		}
-		out, err := a.newBinaryOutput(name, args[0])
+		out, err := a.newModelOutput(name, args[0])
 		if err != nil {
 			return err
 		}

@@ -80,9 +80,11 @@ func modelFacts(model *mlp.Model, parts *modelfile.Model) [][]string {
 		facts = append(facts, []string{"classes", someOf(classes)})
 	}
 	if parts.Threshold > 0 && model.Task() == data.Classify {
-		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g, for %q", parts.Threshold, model.Classes()[1])})
+		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g, for %q", parts.PositiveThreshold(), model.Positive())})
 	} else if parts.Threshold > 0 {
 		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g", parts.Threshold)})
+	} else if parts.FirstIsPositive {
+		facts = append(facts, []string{"positive", strconv.Quote(model.Positive())})
 	}
 	reads := plaintext.Counted(len(model.Columns()), "column") + ", matched by position"
 	if parts.Inputs.Named {
@@ -129,7 +131,10 @@ func modelObject(model *mlp.Model, parts *modelfile.Model) object {
 		"columns": columns, "widths": units, "layers": parts.Layers, "parameters": parameters, "members": len(parts.Members),
 	}
 	if parts.Threshold > 0 {
-		o["threshold"] = parts.Threshold
+		o["threshold"] = parts.PositiveThreshold()
+	}
+	if model.Positive() != "" {
+		o["positive"] = model.Positive()
 	}
 	if model.History().Stop != "" {
 		o["config"], o["history"] = model.Config(), model.History()

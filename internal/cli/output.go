@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -67,6 +68,20 @@ func (a *app) newBinaryOutput(name string, inputs ...string) (*output, error) {
 		return nil, usagef("the output is not text for a terminal; give -o a file, or redirect it")
 	}
 	return o, nil
+}
+
+// hasExtension reports whether a name ends in one of a list of extensions.
+func hasExtension(name, list string) bool {
+	return slices.Contains(strings.Fields(list), strings.ToLower(filepath.Ext(name)))
+}
+
+// newModelOutput also refuses the name of another kind of file, which a slip could replace.
+func (a *app) newModelOutput(name string, inputs ...string) (*output, error) {
+	o, err := a.newBinaryOutput(name, inputs...)
+	if err == nil && hasExtension(name, ".csv .tsv .txt .xlsx .parquet .gz .npy .npz .mat .json .onnx .png .svg .html") {
+		return nil, usagef("-o names the model, which would not open as %q; end the name in .mlp, and see mlp export for other formats", name)
+	}
+	return o, err
 }
 
 func (o *output) check() error {

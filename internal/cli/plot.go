@@ -167,9 +167,6 @@ func (f *plotFlags) draw(kind string, files []string) (*plot.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.decision.firstIsPositive && slices.Contains([]string{"roc", "precision-recall", "calibration"}, kind) {
-		f.app.noticef("this picture is always of the second class, %q, whatever --positive says", model.Classes()[1])
-	}
 	draw := map[string]func(*mlp.Model, *data.Set, ...plot.Option) (*plot.Figure, error){
 		"boundary": plot.Boundary, "confusion": plot.Confusion, "roc": plot.ROC, "mistakes": plot.Mistakes,
 		"precision-recall": plot.PrecisionRecall, "calibration": plot.Calibration, "residuals": plot.Residuals, "importance": f.drawImportance,

@@ -43,7 +43,7 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 	f, name, flags := &predictFlags{}, "-", cmd.Flags()
 	var keep []string
 	flags.VarP(path(&name), "output", "o", "write to `FILE` (default: standard output)")
-	flags.BoolVar(&f.proba, "proba", false, "add each class's probability")
+	flags.BoolVar(&f.proba, "proba", false, "add each class's probability; one-against-all sigmoid outputs are divided by their sum")
 	flags.Var(columnList(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
 	flags.BoolVar(&f.keepAll, "keep-all", false, "copy every column to the output")
 	flags.BoolVar(&f.rowNumbers, "row-numbers", false, "number each file's rows from 1, not counting the header or empty lines")

@@ -18,9 +18,12 @@ type predictJob struct {
 func (a *app) predictJobs(name, model string, inputs []string, several bool) (jobs []predictJob, _ error) {
 	if !several {
 		out, err := a.newOutput(name, model, inputs[0])
+		if err == nil && hasExtension(name, ".mlp .xlsx .xls .parquet .gz .zip .npy .npz .mat") {
+			err = usagef("the answers are CSV, or JSON with --json, which would not open as %q; end the name in .csv", name)
+		}
 		return []predictJob{{inputs[0], out}}, err
 	}
-	if name == "-" {
+	if name == "-" || hasExtension(name, ".csv .json") {
 		return nil, usagef("several files, a pattern and --distributed need -o DIRECTORY, which gets the answers for each file")
 	}
 	names, sources := make([]string, len(inputs)), map[string]string{}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +38,7 @@ mlp report course.mlp ex3data1.mat --relabel 10=0`,
 
 func (f *plotFlags) writeReport(ctx context.Context, modelName, dataName string) error {
 	a := f.app
-	if slices.Contains([]string{".pdf", ".png", ".svg", ".docx", ".xlsx", ".md", ".csv", ".json"}, strings.ToLower(filepath.Ext(f.name))) {
+	if hasExtension(f.name, ".pdf .png .svg .docx .xlsx .md .csv .json .mlp") {
 		return usagef("a report is a web page, which would not open as %q; end the name in .html, and for a PDF print it from a browser", f.name)
 	}
 	out, err := a.newBinaryOutput(f.name, modelName, dataName, f.read.Labels)
@@ -69,9 +68,6 @@ func (f *plotFlags) reportSubject(modelName, dataName string) (s report.Subject,
 		return s, err
 	}
 	notices, err := f.app.noticesDuring(func() (err error) {
-		if f.decision.firstIsPositive {
-			f.app.noticef("the curves are of the second class, %q, whatever --positive says", s.Model.Classes()[1])
-		}
 		s.Set, err = f.setFor(s.Model, dataName)
 		return err
 	})

@@ -56,8 +56,11 @@ func retrainingCommand(model *mlp.Model, parts *modelfile.Model, set *data.Set) 
 	if h.ValidRows > 0 && c.Holdout == 0 && c.Reserve == 0 {
 		args = append(args, "--valid", "VALIDATION_DATA")
 	}
+	if parts.FirstIsPositive {
+		args = append(args, "--positive", model.Positive())
+	}
 	if parts.Threshold > 0 {
-		args = append(args, "--threshold", fmt.Sprint(parts.Threshold))
+		args = append(args, "--threshold", fmt.Sprint(parts.PositiveThreshold()))
 	}
 	return shellWords(args)
 }

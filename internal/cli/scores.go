@@ -2,20 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/metrics"
 )
-
-// scoring adjusts the metrics for classes.
-type scoring struct {
-	firstIsPositive bool // of two classes
-	k               int  // of top-k accuracy; 0 is 5, or fewer if there are few classes
-}
 
 // orNaN makes a metric that cannot be had undefined, and so null in JSON.
 func orNaN(score float64, err error) float64 {
@@ -25,13 +19,17 @@ func orNaN(score float64, err error) float64 {
 	return score
 }
 
-// scores returns every metric that suits the model's task.
-func scores(model *mlp.Model, e *mlp.Evaluation, how scoring) object {
+// scores returns every metric that suits the model's task. The k of top-k accuracy
+// may be 0, for 5 or one less than the classes.
+func scores(model *mlp.Model, e *mlp.Evaluation, k int) object {
 	s := object{"task": model.Task(), "rows": e.Rows, "loss": e.Loss, "baseline": e.Baseline}
 	targets, outputs := outputsBesideTargets(model, e)
 	s["residual_norm"] = orNaN(metrics.ResidualNorm(targets, outputs))
 	if model.Task() == data.Regress {
 		s["rmse"], s["mae"], s["r2"] = e.RMSE, e.MAE, e.R2
+		if model.Outputs() > 1 {
+			s["targets"] = scoresByTarget(model, e)
+		}
 		return s
 	}
 	s["accuracy"], s["report"], s["binary_cross_entropy"] = e.Score, e.Report, math.NaN()
@@ -40,7 +38,7 @@ func scores(model *mlp.Model, e *mlp.Evaluation, how scoring) object {
 	}
 	if model.Task() == data.Classify {
 		s["balanced_accuracy"] = orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
-		addRankingScores(s, model, e, how)
+		addRankingScores(s, model, e, k)
 	}
 	return s
 }
@@ -100,13 +98,13 @@ func classRanks(e *mlp.Evaluation) []float64 {
 }
 
 // addRankingScores adds the metrics that look beyond the predicted class.
-func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring) {
+func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, k int) {
 	columns, known := len(e.Classes), len(model.Classes())
 	ranks, truth := classRanks(e), slices.Clone(e.Truth)
 	if known == 2 {
 		s["positive"] = e.Classes[1]
 	}
-	if how.firstIsPositive {
+	if known == 2 && model.Positive() == model.Classes()[0] {
 		s["positive"] = e.Classes[0]
 		for row, class := range truth {
 			if slices.Reverse(ranks[row*columns:][:2]); class < 2 {
@@ -117,33 +115,45 @@ func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, how scoring
 	if s["log_loss"] = math.NaN(); hasProbabilities(model.Loss()) {
 		s["log_loss"] = orNaN(metrics.LogLoss(truth, ranks, columns))
 	}
-	k := cmp.Or(how.k, min(5, known-1))
+	k = cmp.Or(k, min(5, known-1))
 	s["top_k"], s["top_k_accuracy"] = k, orNaN(metrics.TopKAccuracy(truth, ranks, columns, k))
 	s["roc_auc"] = orNaN(metrics.ROCAUC(truth, ranks, columns))
 	s["average_precision"] = orNaN(metrics.AveragePrecision(truth, ranks, columns))
 }
 
-func regressionText(e *mlp.Evaluation, digits int) string {
-	return fmt.Sprintf("RMSE      %s\nMAE       %s\nR²        %s\nbaseline  %s (the RMSE of always giving the mean)\nrows      %d\n",
+// scoresByTarget scores each of a regression's outputs, which may be in different units.
+func scoresByTarget(model *mlp.Model, e *mlp.Evaluation) (all []object) {
+	for j := range model.Outputs() {
+		name, truth, predicted := strconv.Itoa(j+1), make([]float64, e.Rows), make([]float64, e.Rows)
+		if names := model.Targets(); j < len(names) {
+			name = names[j]
+		}
+		for row, p := range e.Predictions {
+			truth[row], predicted[row] = e.Targets[row*model.Outputs()+j], p.Values[j]
+		}
+		all = append(all, object{
+			"name": name, "rmse": orNaN(metrics.RMSE(truth, predicted, 1)),
+			"mae": orNaN(metrics.MAE(truth, predicted, 1)), "r2": orNaN(metrics.R2(truth, predicted, 1)),
+		})
+	}
+	return all
+}
+
+func (a *app) printRegression(model *mlp.Model, e *mlp.Evaluation, digits int) {
+	if model.Outputs() > 1 {
+		rows := [][]string{{"target", "RMSE", "MAE", "R²"}}
+		for _, s := range scoresByTarget(model, e) {
+			row := []string{s["name"].(string)}
+			for _, key := range []string{"rmse", "mae", "r2"} {
+				row = append(row, decimals(s[key].(float64), digits))
+			}
+			rows = append(rows, row)
+		}
+		a.printTable(rows)
+		a.printf("\nThe mean over the targets:\n")
+	}
+	a.printf("RMSE      %s\nMAE       %s\nR²        %s\nbaseline  %s (the RMSE of always giving the mean)\nrows      %d\n",
 		decimals(e.RMSE, digits), decimals(e.MAE, digits), decimals(e.R2, digits), decimals(e.Baseline, digits), e.Rows)
-}
-
-func (a *app) warnOfPoorModel(model *mlp.Model, e *mlp.Evaluation) {
-	_ = a.out.Flush() // so that the warning follows the report; run sees any error again
-	first := e.Predictions[0].Index
-	if model.Task() == data.Classify && e.Baseline < 1 && !slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first }) {
-		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; if the others are rare, try --class-weight balanced or --threshold", e.Classes[first]))
-	}
-	a.warnOfBaseline(model.Task(), e.Score, e.Baseline)
-}
-
-// warnOfBaseline is silent where the baseline is perfect, since nothing can beat that.
-func (a *app) warnOfBaseline(task data.Task, score, baseline float64) {
-	if task == data.Regress && score >= baseline && baseline > 0 || task != data.Regress && score <= baseline && baseline < 1 {
-		_ = a.out.Flush() // as in warnOfPoorModel
-		a.tell("warning", fmt.Sprintf("the %s, %s, is no better than the baseline, %s; check the target and the inputs with mlp inspect, or train a larger network for more --epochs",
-			scoreName(task), decimals(score, 3), decimals(baseline, 3)))
-	}
 }
 
 func scoreName(task data.Task) string {

@@ -11,16 +11,15 @@ import (
 
 // thresholdFlags move the line between two classes.
 type thresholdFlags struct {
-	threshold       float64 // 0 if not given
-	positive        string
-	firstIsPositive bool // known after check
+	threshold float64 // 0 if not given
+	positive  string
 }
 
 func addThresholdFlags(cmd *cobra.Command) *thresholdFlags {
 	t, g := &thresholdFlags{}, newGroup("Two classes")
 	g.Var(number(&t.threshold, "between 0 and 1", isProbability), "threshold",
 		"predict the positive class, or a label, where its probability is above `P` (default: 0.5); train stores it in the model")
-	g.StringVar(&t.positive, "positive", "", "the `CLASS` that is positive (default: the second in sorted order, such as yes or 1)")
+	g.StringVar(&t.positive, "positive", "", "the `CLASS` that is positive (default: the model's, or the second in sorted order, such as yes or 1); train stores it too")
 	g.addTo(cmd.Flags())
 	return t
 }
@@ -40,33 +39,28 @@ func (t *thresholdFlags) check(task data.Task, classes []string, loss mlp.Loss) 
 	case t.threshold > 0 && loss != "" && !hasProbabilities(loss):
 		return usagef("--threshold needs probabilities, which the %s loss does not give; train with --loss sigmoid", loss)
 	}
-	t.firstIsPositive = t.positive != "" && t.positive == classes[0]
 	return nil
 }
 
-// apply returns the model with the threshold, and says which class that is for.
+// apply returns the model with the flags' choices, and says which class a threshold is for.
 func (t *thresholdFlags) apply(a *app, model *mlp.Model) (*mlp.Model, error) {
-	classes := model.Classes()
-	if err := t.check(model.Task(), classes, model.Loss()); err != nil || t.threshold == 0 {
-		return model, err
+	if err := t.check(model.Task(), model.Classes(), model.Loss()); err != nil {
+		return nil, err
 	}
-	if model.Task() == data.Classify {
-		positive := classes[1]
-		if t.firstIsPositive {
-			positive = classes[0]
-		}
-		a.noticef("the positive class is %q, predicted where its probability is above %v; --positive chooses the other", positive, t.threshold)
+	model, err := t.set(model)
+	if err == nil && t.threshold > 0 && model.Task() == data.Classify {
+		a.noticef("the positive class is %q, predicted where its probability is above %v; --positive chooses the other", model.Positive(), t.threshold)
 	}
-	return t.set(model)
+	return model, err
 }
 
-// set gives a model the threshold, once the flags have been checked against it.
-func (t *thresholdFlags) set(model *mlp.Model) (*mlp.Model, error) {
-	switch {
-	case t.threshold == 0:
-		return model, nil
-	case t.firstIsPositive && model.Task() == data.Classify:
-		return model.WithThreshold(1 - t.threshold)
+// set gives a model the flags' choices, once they have been checked against it.
+func (t *thresholdFlags) set(model *mlp.Model) (_ *mlp.Model, err error) {
+	if t.positive != "" {
+		model, err = model.WithPositive(t.positive)
+	}
+	if err != nil || t.threshold == 0 {
+		return model, err
 	}
 	return model.WithThreshold(t.threshold)
 }

@@ -57,7 +57,7 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		}
 		var out *output
 		if a.leads() {
-			if out, err = a.newBinaryOutput(name, flags.inputs(names...)...); err != nil {
+			if out, err = a.newModelOutput(name, flags.inputs(names...)...); err != nil {
 				return err
 			}
 			if err := saves.check(out, flags.inputs(names...)...); err != nil {
@@ -86,7 +86,7 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if err := out.write(run.model.Save); err != nil {
 			return err
 		}
-		err = a.reportTraining(ctx, run, out, scoring{firstIsPositive: decision.firstIsPositive})
+		err = a.reportTraining(ctx, run, out)
 		return saves.end(cmp.Or(err, ctx.Err()), run.model)
 	}
 	return cmd

@@ -26,7 +26,7 @@ func (r *trainingRun) measure() (m measurement, err error) {
 	case set == nil:
 		set, m.kind, m.rows = r.train, "train", "the "+plaintext.Counted(h.TrainRows, "training row")+" (new rows will as a rule score worse)"
 	case c.Reserve > 0:
-		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, as of epoch %d, when they had not been trained on",
+		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, with the weights of epoch %d, which had not seen them",
 			plaintext.Counted(set.Rows(), "row"), plaintext.Thousands(h.TrainRows), h.ValidEpoch)
 	case c.Holdout > 0:
 		m.kind, m.rows = "holdout", fmt.Sprintf("%s held out of %s, which were not trained on", plaintext.Counted(set.Rows(), "row"), plaintext.Thousands(h.TrainRows+set.Rows()))
@@ -46,7 +46,7 @@ func (r *trainingRun) measure() (m measurement, err error) {
 }
 
 // reportTraining tells why training stopped, and how good the model is.
-func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output, how scoring) (err error) {
+func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output) (err error) {
 	if out.isStdout { // the model has taken its place
 		a.out.Reset(a.stderr)
 	}
@@ -62,12 +62,15 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output,
 		if m, err = run.measure(); err != nil {
 			return fmt.Errorf("%s is written, but could not be scored: %w", out.name, err)
 		}
+		if run.train.Weights() != nil {
+			a.noticef("the scores count every row once, whatever its --weight")
+		}
 		defer a.warnOfPoorModel(run.model, m.Evaluation)
 	}
 	if !a.json {
 		a.printf("Network: %s.\n%s\n", describeNetwork(run.model), whyStopped(run.model, run.took))
 		if m.Evaluation != nil {
-			a.printMeasurement(m)
+			a.printMeasurement(run.model, m)
 		} else if history.ValidEpoch > 0 {
 			a.printf("On the %s the %s is about %s, against a baseline of %s.\n", plaintext.Counted(history.ValidRows, "validation row"),
 				scoreName(run.model.Task()), decimals(history.ValidScore, 3), decimals(history.ValidBaseline, 3))
@@ -76,7 +79,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output,
 		return nil
 	}
 	if m.Evaluation != nil {
-		maps.Copy(result, scores(run.model, m.Evaluation, how))
+		maps.Copy(result, scores(run.model, m.Evaluation, 0))
 		result["measured_on"], result["measured_loss"] = m.kind, m.Loss
 	}
 	result["loss"] = history.Objective
@@ -97,15 +100,16 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 		text += fmt.Sprintf("\nKept the weights of epoch %d, which had the least validation loss.", h.Kept)
 	}
 	if h.ValidEpoch > 0 && h.Kept > h.ValidEpoch {
-		text += fmt.Sprintf("\nThe last %s went on from epoch %d with the held-out rows included.", plaintext.Counted(len(h.Loss)-len(h.ValidLoss), "epoch"), h.ValidEpoch)
+		text += fmt.Sprintf("\nEpoch %d did best on the held-out rows. The model is that one, trained on all rows for the last %s.", h.ValidEpoch, plaintext.Counted(len(h.Loss)-len(h.ValidLoss), "epoch"))
 	}
 	return text
 }
 
-func (a *app) printMeasurement(m measurement) {
+func (a *app) printMeasurement(model *mlp.Model, m measurement) {
 	const mostClasses = 30
 	if a.printf("Measured on %s:\n\n", m.rows); m.Report == nil {
-		a.printf("%s\n", regressionText(m.Evaluation, 3))
+		a.printRegression(model, m.Evaluation, 3)
+		a.printf("\n")
 		return
 	}
 	if len(m.Report.Classes) <= mostClasses {

@@ -46,7 +46,7 @@ mlp tune example:digits --hidden 64 --trials 20`,
 		if f.given("holdout") && f.values.Holdout == 0 && f.valid == "" && f.values.Reserve == 0 {
 			return usagef("trials are compared on validation rows, and --holdout 0 leaves none; give --valid, or a larger --holdout")
 		}
-		out, err := a.newBinaryOutput(name, f.inputs(args[0])...)
+		out, err := a.newModelOutput(name, f.inputs(args[0])...)
 		if err != nil {
 			return err
 		}
@@ -147,7 +147,9 @@ func (a *app) printTuning(tuning *study.Tuning, command []string, out *output) e
 		a.out.Reset(a.stderr)
 	}
 	first, best, metric, baseline := tuning.Trials[0], tuning.Best, scoreName(tuning.Model.Task()), tuning.Model.History().ValidBaseline
-	defer a.warnOfBaseline(tuning.Model.Task(), best.Score, baseline)
+	if !tradesAccuracy(tuning.Model) {
+		defer a.warnOfBaseline(tuning.Model.Task(), best.Score, baseline)
+	}
 	var trials []object
 	outcomes := map[study.Outcome]int{}
 	for _, t := range tuning.Trials {

@@ -25,6 +25,14 @@ func (m *Model) Class(z []float64) int {
 	return 0
 }
 
+// PositiveThreshold returns Threshold, which must be set, as it applies to the positive class.
+func (m *Model) PositiveThreshold() float64 {
+	if m.FirstIsPositive {
+		return math.Round((1-m.Threshold)*1e15) / 1e15 // 0.1 again, not 0.09999999999999998
+	}
+	return m.Threshold
+}
+
 // Boundary returns the sum above which a yes-or-no output says yes.
 func (m *Model) Boundary() float64 {
 	switch {

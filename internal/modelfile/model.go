@@ -35,6 +35,8 @@ type Model struct {
 	// Threshold is the probability above which the second of two classes, or a
 	// label, is predicted. 0 stands for one half.
 	Threshold float64 `json:"threshold,omitempty"`
+	// FirstIsPositive names the class that curves and scores are about. It changes no answer.
+	FirstIsPositive bool `json:"first_is_positive,omitempty"`
 
 	// Training records the settings and the history; given weights have none.
 	Training json.RawMessage `json:"training,omitempty"`
@@ -89,6 +91,8 @@ func (m *Model) Validate() error {
 		return fmt.Errorf("the last layer's %d outputs do not fit %d classes or targets", n.Outputs(), m.Target.Width())
 	case !(m.Threshold >= 0 && m.Threshold < 1):
 		return fmt.Errorf("the threshold is %v; it must lie between 0 and 1", m.Threshold)
+	case m.FirstIsPositive && !twoClasses:
+		return errors.New("it has a positive class, but not two classes")
 	}
 	if err := CheckLoss(m.Loss, m.Target.Task, n.Outputs()); err != nil {
 		return err

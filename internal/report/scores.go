@@ -31,8 +31,12 @@ func (w *writer) score(x float64) string {
 func (w *writer) tiles() []tile {
 	e := w.evaluation
 	if w.isRegression() {
+		what := "root mean squared error"
+		if w.Model.Outputs() > 1 {
+			what += ", averaged over the targets like the others here"
+		}
 		return []tile{
-			{"RMSE", amount(e.RMSE), "root mean squared error; lower is better"},
+			{"RMSE", amount(e.RMSE), what + "; lower is better"},
 			{"Baseline", amount(e.Baseline), "the RMSE of always giving the mean"},
 			{"MAE", amount(e.MAE), "the mean size of an error"},
 			{"R²", amount(e.R2), "1 is perfect, 0 is the baseline"},
