@@ -17,8 +17,13 @@ func (a *app) gradcheckCommand() *cobra.Command {
 		Long: `Check backpropagation against finite differences, for the network that train would build
 with the same flags.
 
-It compares some derivatives of every layer on a few rows, and fails unless the relative
-difference ‖a − b‖ / ‖a + b‖ is below 1e-4. Rounding to float32 gives about 1e-7.`,
+It first nudges the starting weights, those of --init too, by noise of about 0.01, since
+zeros would pass any check. It then compares some derivatives of every layer on a few rows,
+and fails unless the relative difference ‖a − b‖ / ‖a + b‖ is below 1e-4.
+
+Rounding to float32 gives about 1e-7, but more where the gradient is near zero, as at weights
+that already fit. Up to 0.01 passes if rounding explains it. Where rounding hides the
+gradient altogether, the command says that there is nothing to compare.`,
 		Example: "mlp gradcheck example:digits --preset course --l2 3",
 	}
 	flags := a.addTrainFlags(cmd)
@@ -35,7 +40,11 @@ difference ‖a − b‖ / ‖a + b‖ is below 1e-4. Rounding to float32 gives 
 		if err := a.printGradientCheck(check); err != nil || check.Passed {
 			return err
 		}
-		return fmt.Errorf("the gradient check failed: the relative difference is %.3g; if the inputs are large, scale them (--scale standard)", check.Difference)
+		advice := "a finite difference may have crossed a corner, such as ReLU's, so try another --seed"
+		if config.Scale == mlp.ScaleNone {
+			advice += "; if the inputs are large, scale them (--scale standard)"
+		}
+		return fmt.Errorf("the gradient check failed: the relative difference is %.3g; %s", check.Difference, advice)
 	}
 	return cmd
 }
@@ -60,5 +69,8 @@ func (a *app) printGradientCheck(check *mlp.GradientCheck) error {
 		verdict = "passed"
 	}
 	a.printf("\nRelative difference %.3g, over %s on %s: %s.\n", check.Difference, plaintext.Counted(len(check.Derivatives), "derivative"), plaintext.Counted(check.Rows, "row"), verdict)
+	if check.Passed && check.Difference >= 1e-4 {
+		a.printf("The gradient is so near zero that rounding to float32 explains a difference above 1e-4.\n")
+	}
 	return nil
 }
