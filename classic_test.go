@@ -272,3 +272,13 @@ func TestEveryPresetsGradientPassesTheCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestLBFGSTakesAFirstStepOnHugeInputs(t *testing.T) {
+	for _, size := range []float32{1e3, 1e10, 1e20, 1e30} {
+		l := lesson{t, sure(data.NewClassSet([]float32{-size, size, size, size}, 1, []string{"a", "b", "b", "a"}))}
+		_, e := l.fit(l.preset("logistic"))
+		if e.Loss > 0.57 { // it starts at log 2; the weight alone can bring it to 0.5623
+			t.Errorf("inputs of %v leave the loss at %v", size, e.Loss)
+		}
+	}
+}

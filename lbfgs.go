@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/mlp/mlp/internal/engine"
@@ -22,8 +23,8 @@ type lbfgs struct {
 
 	// The line search under way, which an interruption leaves to be taken up again.
 	next  optimize.Operation // 0 if there is none
-	tried int
-	fresh bool // whether it began down the gradient
+	left  int                // evaluations
+	fresh bool               // whether it began down the gradient
 }
 
 // iterate moves to a better point if it can, and returns the objective there.
@@ -59,21 +60,21 @@ func copyLocation(dst, src *optimize.Location) {
 }
 
 func (s *lbfgs) lineSearch() (moved bool, _ error) {
-	const mostEvaluations = 30
 	var stall error
 	if s.next == 0 {
-		s.tried, s.fresh = 0, s.method == nil
+		s.left, s.fresh = 30, s.method == nil
 		switch {
 		case !finite(s.at.F) || !slices.ContainsFunc(s.at.Gradient, func(g float64) bool { return g != 0 }):
 			return false, nil
 		case s.fresh:
+			s.left += s.halvings()
 			s.method = &optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: 15}, Linesearcher: &optimize.Bisection{}}
 			s.next, stall = s.method.Init(&s.at)
 		default:
 			s.next, stall = s.method.Iterate(&s.at)
 		}
 	}
-	for ; s.tried < mostEvaluations && stall == nil && s.next != optimize.MajorIteration; s.tried++ {
+	for ; s.left > 0 && stall == nil && s.next != optimize.MajorIteration; s.left-- {
 		if s.next&optimize.FuncEvaluation != 0 { // the gradient comes with every value
 			if err := cmp.Or(s.evaluate(), s.interruption()); err != nil {
 				return false, err
@@ -83,6 +84,13 @@ func (s *lbfgs) lineSearch() (moved bool, _ error) {
 	}
 	moved, s.next = stall == nil && s.next == optimize.MajorIteration && s.at.F < s.accepted.F, 0
 	return moved, nil
+}
+
+// halvings counts those that shorten a fresh search's first step, of length 1, to
+// loss / ‖gradient‖, where the tangent reaches zero. Large inputs need dozens.
+func (s *lbfgs) halvings() int {
+	_, exponent := math.Frexp(floats.Norm(s.at.Gradient, 2) / max(s.at.F, 1))
+	return max(exponent, 0)
 }
 
 // moveTo sets the engine's weights.
