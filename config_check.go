@@ -22,7 +22,7 @@ func (e *ConfigError) Error() string { return e.Field + " " + e.Problem }
 // check reports the first unusable setting of a Config that has its defaults.
 func (c Config) check() error {
 	lbfgs := c.Optimizer == LBFGS
-	const notForLBFGS = "does not apply to L-BFGS, which takes exact steps of its own over all rows; leave it out, or choose another optimizer"
+	const notForLBFGS = "does not apply to L-BFGS, which chooses its own steps and takes each over all rows; leave it out, or choose another optimizer"
 	return cmp.Or(
 		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Initializer", c.Initializer, inits),
 		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
@@ -67,6 +67,9 @@ func amount[T int | float64](field string, value T) error {
 
 // blame makes an error, if there is one, the fault of a setting.
 func blame(field string, err error) error {
+	if field == "Loss" { // the one that presets set whatever the task
+		return refuse(err != nil, field, "(which a preset may have set) cannot be used: %v", err)
+	}
 	return refuse(err != nil, field, "cannot be used: %v", err)
 }
 

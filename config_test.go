@@ -62,6 +62,8 @@ func TestSettingsThatDoNotSuitTheDataAreRefused(t *testing.T) {
 		{values.Subset([]int{}), mlp.Config{}, "no rows"},
 		{pair("a", "a"), mlp.Config{}, "only one class"},
 		{values, mlp.Config{Loss: mlp.SoftmaxLoss}, "does not suit the task regress"},
+		{values, sure(mlp.Preset("course", values)), "a preset may have set"},
+		{values, mlp.Config{Optimizer: mlp.LBFGS, Rate: 1}, "chooses its own steps"},
 		{values, mlp.Config{Loss: mlp.PoissonLoss}, "the target is negative"},
 		{values, mlp.Config{BalanceClasses: true}, "weight the rows instead"},
 		{values, mlp.Config{Valid: values.Subset([]int{})}, "the validation set has no rows"},
