@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/mlp/mlp/data"
@@ -54,13 +55,17 @@ func fromVariables[V ~variable](variables []V, err error) (*network, error) {
 	n := &network{}
 	var matrices []matrix
 	var others []string
+	weightName := numberedName
+	if !slices.ContainsFunc(variables, func(v V) bool { return numberedName.MatchString(variable(v).Name) }) {
+		weightName = loneName // beside numbered layers, a theta is left over from other work
+	}
 	for _, stored := range variables {
 		switch v := variable(stored); {
 		case v.Name == factsName:
 			if err := n.facts.decodeStored(textOf(v)); err != nil {
 				return nil, err
 			}
-		case !numberedName.MatchString(v.Name):
+		case !weightName.MatchString(v.Name):
 			others = append(others, matrix{name: v.Name, shape: v.Shape}.String())
 		case v.Array == nil:
 			return nil, fmt.Errorf("%.80q cannot be used as weights: %s", v.Name, cmp.Or(v.Unusable, "it is text; save numbers"))

@@ -101,6 +101,41 @@ func TestOtherVariablesAreListed(t *testing.T) {
 	}
 }
 
+func TestTheCoursesThetaIsOneLayer(t *testing.T) {
+	values := []float32{-1, 2, 0.5, 3, -2, 1}
+	named := func(name string, shape ...int) npy.Variable {
+		return npy.Variable{Name: name, Array: must(data.NewArray(values[:shape[0]*shape[1]], shape...))}
+	}
+	read := func(variables ...npy.Variable) (*mlp.Model, error) {
+		var file bytes.Buffer
+		must(0, npy.WriteArchive(&file, variables))
+		m, _, err := exchange.Import(&file, exchange.NPZ, exchange.Options{})
+		return m, err
+	}
+	row := []float32{1, -3}
+	one, two := predict(t, must(read(named("Theta1", 1, 3))), row), predict(t, must(read(named("Theta1", 2, 3))), row)
+	agree(t, "a column", predict(t, must(read(named("theta", 3, 1))), row), one)
+	agree(t, "a row", predict(t, must(read(named("theta", 1, 3))), row), one)
+	agree(t, "typed", predict(t, must(importText(`{"theta": [[-1], [2], [0.5]]}`, exchange.Options{})), row), one)
+	agree(t, "all_theta", predict(t, must(read(named("all_theta", 2, 3))), row), two)
+	agree(t, "beside Theta1", predict(t, must(read(named("theta", 3, 1), named("Theta1", 2, 3))), row), two)
+	_, err := read(named("theta", 3, 1), named("all_theta", 2, 3))
+	wantError(t, err, `"theta"`, `"all_theta"`, "keep one")
+}
+
+func TestAMistypedNumberIsExplained(t *testing.T) {
+	for number, want := range map[string]string{
+		"−30": "column 13: '−' (U+2212) is not JSON's minus", "–30": "(U+2013)", "1e−3": "column 15: '−'",
+		".5": "column 13: a number needs a digit before", "-.5": "a digit before",
+		"5.": "column 14: a number needs a digit after", "+5": "start with +", "1.2.3": "a comma between",
+	} {
+		_, err := importText(`{"Theta1": [`+number+`, 20]}`, exchange.Options{})
+		wantError(t, err, want)
+	}
+	_, err := importText("", exchange.Options{})
+	wantError(t, err, "line 1, column 1")
+}
+
 func TestEachSchemeHasItsDefaults(t *testing.T) {
 	const half, one = 0.5, 0.7310586 // σ(0) and σ(1)
 	for _, c := range []struct {

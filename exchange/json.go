@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func readJSON(file []byte) (*network, error) {
 	d := document{json.NewDecoder(bytes.NewReader(text)), text}
 	d.UseNumber()
 	if syntax := new(json.SyntaxError); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-		return nil, d.errorAt(max(0, int(syntax.Offset)-1), "%v; JSON wants double quotes, a comma between items and none after the last, and no comments", syntax)
+		return nil, d.syntaxError(syntax)
 	}
 	if at, token := d.next(); token != json.Delim('{') {
 		return nil, d.errorAt(at, `the file must be one object, such as {"Theta1": [[-30, 20, 20]]}`)
@@ -47,6 +48,25 @@ func readJSON(file []byte) (*network, error) {
 	return n, n.readNumbered(matrices)
 }
 
+// syntaxError names the slips of typing or pasting a number, and otherwise JSON's rules.
+func (d document) syntaxError(syntax *json.SyntaxError) error {
+	at := max(0, int(syntax.Offset)-1)
+	before, rest := d.text[:at], d.text[at:]
+	switch r, _ := utf8.DecodeRune(rest); {
+	case strings.ContainsRune("−–—‐‑‒﹣－", r):
+		return d.errorAt(at, "%q (%U) is not JSON's minus sign; type a plain - in its place", r, r)
+	case barePoint.Match(rest) && len(bytes.TrimRight(before, "0123456789")) == len(before):
+		return d.errorAt(at, "a number needs a digit before its point; write 0.5, not .5")
+	case len(before) > 1 && trailingPoint.Match(before[len(before)-2:]):
+		return d.errorAt(at-1, "a number needs a digit after its point; write 5.0, or leave the point out")
+	case r == '+':
+		return d.errorAt(at, "a number cannot start with +; leave it out")
+	}
+	return d.errorAt(at, "%v; JSON wants double quotes, a comma between items and none after the last, and no comments", syntax)
+}
+
+var barePoint, trailingPoint = regexp.MustCompile(`^\.\d`), regexp.MustCompile(`\d\.`)
+
 // members reads the top object's facts, and returns its matrices.
 func (d document) members(f *facts) (matrices []matrix, _ error) {
 	seen := map[string]bool{}
@@ -56,7 +76,7 @@ func (d document) members(f *facts) (matrices []matrix, _ error) {
 		switch {
 		case seen[key]:
 			return nil, d.errorAt(at, "%.80q is given twice; keep one", key)
-		case numberedName.MatchString(key):
+		case numberedName.MatchString(key), loneName.MatchString(key):
 			m, err := d.matrix(key)
 			if err != nil {
 				return nil, err

@@ -16,13 +16,23 @@ import (
 // numberedName matches Theta1, W2 or b3, in any case, alone or as a struct's field.
 var numberedName = regexp.MustCompile(`(?i)^(?:.*\.)?(theta|w|b)_?(\d{1,6})$`)
 
+// loneName matches the course's names for a model of one layer, which stand for Theta1.
+var loneName = regexp.MustCompile(`(?i)^(?:.*\.)?(all_)?theta$`)
+
 const schemes = "Theta1, Theta2, … (outputs × (inputs+1), bias first) or W1, b1, W2, b2, … (inputs × outputs)"
 
-// readNumbered fills in the layers from matrices whose names match numberedName.
+// readNumbered fills in the layers from matrices whose names match numberedName or loneName.
 func (n *network) readNumbered(matrices []matrix) error {
 	series := map[string]map[int]matrix{"theta": {}, "w": {}, "b": {}}
 	for _, m := range matrices {
-		match := numberedName.FindStringSubmatch(m.name)
+		name := m.name
+		if lone := loneName.FindStringSubmatch(name); lone != nil {
+			name = "Theta1"
+			if lone[1] == "" && len(m.shape) == 2 && m.shape[1] == 1 { // the course's theta is a column
+				m.shape = m.shape[:1]
+			}
+		}
+		match := numberedName.FindStringSubmatch(name)
 		found := series[strings.ToLower(match[1])]
 		number, _ := strconv.Atoi(match[2]) // at most six digits
 		if other, twice := found[number]; twice {
