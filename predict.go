@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mlp/mlp/data"
@@ -19,6 +20,8 @@ import (
 // values a row: probabilities under the softmax and sigmoid losses, values in the
 // target's units for a regression, and otherwise scores. An answer that is not
 // finite is an error; the other rows are answered all the same.
+//
+// The length of out must be exactly the number of rows times [Model.Outputs].
 //
 // It does not allocate, and uses several cores when there is enough to do.
 func (m *Model) Predict(out, rows []float32) error {
@@ -62,6 +65,9 @@ type Prediction struct {
 	Probabilities []float64
 	// Values are the outputs as [Model.Predict] gives them: for a regression, the answer.
 	Values []float64
+	// Notices are the row's [Surprises], a line each. Only [Model.PredictRecord] fills
+	// them; for a table they are counted over all rows.
+	Notices []string
 }
 
 // Surprises count the cells that were unlike any in training: unseen categories,
@@ -88,23 +94,42 @@ func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error)
 }
 
 // PredictRecord answers for one row given by column name. A value is a number, a
-// string, a bool or a time.Time; nil is a missing one.
+// string, a bool or a time.Time; nil is a missing one. An unseen category, a first
+// missing value or one far out of range is answered all the same, with a line in
+// the prediction's Notices. With an error, its Index is −1.
+//
+// A bool matches the categories true and false, yes and no, t and f, or y and n, in
+// any case. A time.Time is an instant: its hour and weekday are those in UTC, as for
+// training times that had a zone. If they had none, or were plain dates, give the
+// wall clock as t.Format(time.DateTime) or t.Format(time.DateOnly).
 func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {
 	if m.empty() {
-		return Prediction{}, errNoModel
+		return Prediction{Index: -1}, errNoModel
 	}
 	if p, ok := m.predictOrdinary(record); ok {
 		return p, nil
 	}
 	table, err := m.parts.Inputs.Records(record)
 	if err != nil {
-		return Prediction{}, err
+		return Prediction{Index: -1}, err
 	}
-	predictions, _, err := m.PredictTable(table)
+	predictions, surprises, err := m.PredictTable(table)
 	if err != nil {
-		return Prediction{}, err
+		return Prediction{Index: -1}, forRecord(err)
 	}
+	surprises.report.ByPosition = false // the table is ours, and its columns are the model's
+	predictions[0].Notices = surprises.Notices()
 	return predictions[0], nil
+}
+
+// forRecord replaces advice on reading a file, which a record cannot take.
+func forRecord(err error) error {
+	text := err.Error()
+	at := strings.LastIndex(text, "fix the cell, or ")
+	if at < 0 {
+		return err
+	}
+	return errors.New(text[:at] + "fix the value, or give nil if it is not known")
 }
 
 // rowBuffers holds room for one row's inputs and sums.

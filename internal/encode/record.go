@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mlp/mlp/data"
@@ -73,7 +74,7 @@ func (c *Column) Cell(value any) (tabular.Cell, error) {
 	case v.Kind() == reflect.Bool && c.Format.Kind == data.KindNumber:
 		return tabular.NumberCell(float64(count(v.Bool()))), nil
 	case v.Kind() == reflect.Bool:
-		return tabular.TextCell(strconv.FormatBool(v.Bool())), nil
+		return tabular.TextCell(c.spell(v.Bool())), nil
 	case v.CanFloat():
 		return tabular.NumberCell(v.Float()), nil
 	case v.CanInt():
@@ -82,4 +83,20 @@ func (c *Column) Cell(value any) (tabular.Cell, error) {
 		return tabular.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
 	}
 	return tabular.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", c.label(), value)
+}
+
+// spell returns the column's category for a bool, if it has one for each truth value.
+func (c *Column) spell(value bool) string {
+	for _, words := range [...][2]string{{"false", "true"}, {"no", "yes"}, {"f", "t"}, {"n", "y"}} {
+		var at [2]int
+		for i, word := range words {
+			if at[i] = slices.Index(c.Categories, word); at[i] < 0 {
+				at[i] = slices.IndexFunc(c.Categories, func(name string) bool { return strings.EqualFold(name, word) })
+			}
+		}
+		if min(at[0], at[1]) >= 0 {
+			return c.Categories[at[count(value)]]
+		}
+	}
+	return strconv.FormatBool(value)
 }
