@@ -23,7 +23,9 @@ type Config struct {
 	NoBias      bool        `json:"no_bias,omitempty"`
 	Initializer Initializer `json:"init,omitempty"` // InitScaled
 	// Start gives the first weights, and the defaults of Hidden, Activation and
-	// Loss. A trained model also brings its encoding and its classes.
+	// Loss. A trained model also brings its encoding and its classes. Each layer
+	// keeps its width and its activation: Hidden, if set, must be the model's, and
+	// Activation that of its first hidden layer.
 	Start    *Model `json:"-"`
 	Ensemble int    `json:"ensemble,omitempty"` // networks whose last sums are averaged; 1
 

@@ -15,7 +15,9 @@ import (
 //
 // That first set fixes the encoding and the classes. A later one may lack classes, but
 // one with a new class is refused, and changes nothing. If there are validation rows
-// they are measured after each call, and [Trainer.Model] gives the best so far.
+// they are measured after each call, and [Trainer.Model] gives the best so far, even
+// once a batch has ended training with a [DivergedError]. [Trainer.Notices] counts the
+// batches' unseen categories and values far out of range.
 //
 // A stream has no known end, so the Config must have ScheduleConstant, no Fade
 // and no Reserve, and not LBFGS. If ctx ends, the steps taken until then remain.
@@ -41,8 +43,24 @@ func (t *Trainer) Feed(ctx context.Context, set *data.Set) (e Epoch, err error) 
 		h.Loss = append(h.Loss, e.Loss)
 	} else if t.interrupted = errors.Is(err, ctx.Err()); !t.interrupted {
 		t.failure = err
+		_, diverged := errors.AsType[*DivergedError](err)
+		t.salvaged = diverged && h.Kept > 0 && t.salvage() == nil
 	}
 	return e, err
+}
+
+// salvage moves the best weights to new learners, where Model can measure them. An
+// engine that has diverged keeps NaNs in places that Restore does not reach.
+func (t *Trainer) salvage() error {
+	for member, old := range t.learners {
+		l, err := newLearner(t.problem, member, 1)
+		if err != nil {
+			return err
+		}
+		_ = old.engine.Close() // nothing is left to lose
+		l.best, t.learners[member] = old.best, l
+	}
+	return nil
 }
 
 func (c *Config) checkFeeding() error {
@@ -53,7 +71,7 @@ func (c *Config) checkFeeding() error {
 	)
 }
 
-// newRows encodes and weighs a set as the training rows were.
+// newRows encodes and weighs a set as the training rows were, and counts its surprises.
 func (p *problem) newRows(set *data.Set) (rows engine.Rows, err error) {
 	if set == nil || set.Rows() == 0 {
 		return rows, errors.New("there are no rows to train on")
@@ -61,12 +79,19 @@ func (p *problem) newRows(set *data.Set) (rows engine.Rows, err error) {
 	if set.Task() != p.target.Task {
 		return rows, fmt.Errorf("the new rows are for the task %s, but the trainer's is %s; make their set as the first was made", set.Task(), p.target.Task)
 	}
-	if rows, err = p.rows(set); err != nil {
+	inputs, surprises, err := p.inputs.Encode(set.Inputs())
+	if err != nil {
+		return rows, err
+	}
+	if rows, err = p.withTargets(inputs, set); err != nil {
 		return rows, err
 	}
 	classWeights, err := p.classWeights()
 	if err == nil {
 		err = p.weigh(&rows, set, classWeights)
+	}
+	if err == nil {
+		p.fed.Merge(surprises)
 	}
 	return rows, err
 }

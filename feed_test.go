@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mlp/mlp"
@@ -52,7 +53,7 @@ func TestABatchThatCannotBeFedChangesNothing(t *testing.T) {
 	trainer := trainerOf(t, cluster(0, "a", "b"), mlp.Config{})
 	before := checkpointOf(trainer)
 	for want, set := range map[string]*data.Set{
-		`the label "c"`: cluster(1, "a", "c"), "no rows": nil, "column": noiseSet(1, 4, 3, 2),
+		`the set has the label "c"`: cluster(1, "a", "c"), "no rows": nil, "column": noiseSet(1, 4, 3, 2),
 		"the task regress": sure(data.NewValueSet([]float32{1, 2}, 1, []float32{1, 2})),
 	} {
 		_, err := trainer.Feed(t.Context(), set)
@@ -74,6 +75,41 @@ func TestALongBatchStopsPartWay(t *testing.T) {
 	}
 	if epoch, err := trainer.Feed(t.Context(), noiseSet(3, 10, 1, 2)); err != nil || epoch.Number != 1 {
 		t.Errorf("the next batch gave %+v, %v", epoch, err)
+	}
+}
+
+func TestTheSurprisesOfFedBatchesAreCountedTogether(t *testing.T) {
+	trainer := trainerOf(t, cluster(0, "a", "b"), mlp.Config{})
+	far := func(label string) *data.Set { return sure(data.NewClassSet([]float32{1e4}, 1, []string{label})) }
+	for range 30 {
+		sure(trainer.Feed(t.Context(), far("a")))
+	}
+	_, err := trainer.Feed(t.Context(), far("new"))
+	wantErrorSaying(t, err, "new")
+	if got := trainer.Notices(); len(got) != 1 || !strings.Contains(got[0], "far outside its training range in 30 rows") {
+		t.Errorf("the notices are %q", got)
+	}
+}
+
+func TestTheBestValidatedModelOutlivesABatchThatDiverges(t *testing.T) {
+	for _, valid := range []*data.Set{pairsSet(), nil} {
+		trainer := trainerOf(t, pairsSet(), mlp.Config{Optimizer: mlp.SGD, Batch: 1, Valid: valid})
+		sure(trainer.Feed(t.Context(), pairsSet()))
+		want := sure(trainer.Model())
+		huge := sure(data.NewValueSet(slices.Repeat([]float32{1e15}, 40), 2, normalValues(8, 40)))
+		for _, set := range []*data.Set{huge, pairsSet()} {
+			_, err := trainer.Feed(t.Context(), set)
+			wantErrorSaying(t, err, "diverged")
+		}
+		got, err := trainer.Model()
+		if valid == nil {
+			wantErrorSaying(t, err, "diverged")
+		} else if err != nil || !bytes.Equal(fileOf(got), fileOf(want)) {
+			t.Errorf("the model has changed, or is lost: %v", err)
+		}
+		trainer.Close()
+		_, err = trainer.Model()
+		wantErrorSaying(t, err, "closed")
 	}
 }
 

@@ -25,8 +25,9 @@ type problem struct {
 	stages       []stage
 	spec         engine.Spec
 	notices      []string
-	spread       *spread      // nil if train is all the rows
-	ended        func() error // the context's, during an epoch
+	fed          encode.Report // the surprises of all batches fed
+	spread       *spread       // nil if train is all the rows
+	ended        func() error  // the context's, during an epoch
 }
 
 // With fewer rows than this, a hold-out says too little to be worth its rows.
@@ -54,6 +55,9 @@ func newProblem(set *data.Set, c Config, s *spread) (*problem, error) {
 
 func (p *problem) split() error {
 	c, set := &p.config, p.train
+	if c.Calibrate && c.Valid == nil && c.Holdout == 0 && c.Reserve == 0 {
+		p.notices = append(p.notices, "the probabilities are not calibrated, as that needs validation rows")
+	}
 	if !c.usesReserve() {
 		c.Reserve = 0
 	}
@@ -113,7 +117,7 @@ func (p *problem) plan() error {
 		in = units
 	}
 	n.Layers = append(n.Layers, engine.Layer{In: in, Out: outputs, Bias: !c.NoBias, Activation: engine.Identity})
-	if err := cmp.Or(blame("Loss", modelfile.CheckLoss(engine.Loss(c.Loss), p.target.Task, outputs)), c.checkNetwork(n.Layers)); err != nil {
+	if err := cmp.Or(blame("Loss", modelfile.CheckLoss(engine.Loss(c.Loss), p.target.Task, outputs)), c.checkNetwork(n.Layers), c.matchStart(n.Layers)); err != nil {
 		return err
 	}
 	p.notices = append(p.notices, p.pitfalls()...)
@@ -166,14 +170,21 @@ func (p *problem) encode() (err error) {
 	return p.weigh(&p.parts[engine.Valid], p.valid, classWeights)
 }
 
-func (p *problem) rows(set *data.Set) (rows engine.Rows, err error) {
-	if rows.Inputs, _, err = p.inputs.Encode(set.Inputs()); err != nil {
-		return rows, err
+func (p *problem) rows(set *data.Set) (engine.Rows, error) {
+	inputs, _, err := p.inputs.Encode(set.Inputs())
+	if err != nil {
+		return engine.Rows{}, err
 	}
+	return p.withTargets(inputs, set)
+}
+
+// withTargets pairs a set's encoded inputs with its encoded targets.
+func (p *problem) withTargets(inputs []float32, set *data.Set) (rows engine.Rows, err error) {
+	rows.Inputs = inputs
 	if p.target.Task == data.Classify {
 		var unseen []string
 		if rows.Labels, unseen, err = p.target.Labels(set); len(unseen) > 0 {
-			err = fmt.Errorf("%s has the label %q, which is not one of the model's classes; remove those rows, or train afresh on rows that include it", set.Inputs().Name(), unseen[0])
+			err = fmt.Errorf("%s has the label %q, which is not one of the model's classes; remove those rows, or train afresh on rows that include it", cmp.Or(set.Inputs().Name(), "the set"), unseen[0])
 		}
 		return rows, err
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 // Model returns the best model so far: that of the least validation loss, or the
-// latest if there is no validation or a run with Config.Reserve has finished.
+// latest if there is no validation or a run with Config.Reserve has finished. Once
+// training has failed it returns that error, except as [Trainer.Feed] says.
 func (t *Trainer) Model() (*Model, error) {
 	valid, err := t.validEvaluation()
 	if err = cmp.Or(err, t.leaveWindow()); err != nil {
@@ -105,7 +106,7 @@ func (p *problem) foldInputScale(params []float32) []float32 {
 // the model before those rows joined. It has no history. Both are nil if no epoch
 // has been validated.
 func (t *Trainer) Validated() (*Model, *data.Set, error) {
-	if t.failure != nil || t.history.Kept == 0 {
+	if t.failure != nil && !t.salvaged || t.history.Kept == 0 {
 		return nil, nil, t.failure
 	}
 	parts, err := t.parts(true)

@@ -85,11 +85,33 @@ func (m *Model) reusable(set *data.Set) (inputs *encode.Inputs, target *encode.T
 	return inputs, target
 }
 
+// matchStart gives the layers the starting model's activations, so that before the
+// first step they are the same network. It reports what would make them another.
+func (c *Config) matchStart(layers []engine.Layer) error {
+	if c.Start == nil {
+		return nil
+	}
+	from, last := c.Start.parts.Layers, len(layers)-1
+	have, want := widths(from), widths(layers)
+	unlike := fmt.Sprintf("the starting weights have the widths %v, but the data and settings need %v", have, want)
+	switch {
+	case !slices.Equal(have[1:len(from)], c.Hidden):
+		return &ConfigError{"Hidden", "does not fit: " + unlike + "; leave it out to keep theirs"}
+	case !slices.Equal(have, want):
+		return fmt.Errorf("%s; match the inputs and the classes", unlike)
+	case last > 0 && from[0].Activation != layers[0].Activation:
+		return &ConfigError{"Activation", fmt.Sprintf("is %q, but the starting weights were made for %q; leave it out to keep theirs", c.Activation, from[0].Activation)}
+	case from[last].Activation != engine.Identity:
+		return &ConfigError{"Start", fmt.Sprintf("has a last layer that applies %s, which cannot be trained; give the weights without that activation, or train afresh", from[last].Activation)}
+	}
+	for l := range layers {
+		layers[l].Activation = from[l].Activation
+	}
+	return nil
+}
+
 // copyInto copies a member's weights into the groups of a network of the same shape.
 func (m *Model) copyInto(n engine.Network, groups engine.Groups[float32], member int) error {
-	if have, want := widths(m.parts.Layers), widths(n.Layers); !slices.Equal(have, want) {
-		return fmt.Errorf("the starting weights have the widths %v, but the data and settings need %v; match the inputs, the hidden layers and the classes", have, want)
-	}
 	from := engine.Split(m.parts.Network(), m.parts.Members[member%len(m.parts.Members)])
 	for l, layer := range n.Layers {
 		if from.Biases[l] != nil && !layer.Bias {

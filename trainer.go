@@ -42,6 +42,7 @@ type Trainer struct {
 	history History
 	failure error
 
+	salvaged    bool         // whether the best weights have outlived the failure
 	interrupted bool         // whether a context ended the last epoch
 	lastEnded   func() error // the last epoch's context's
 	known       *fingerprint // of the data, once a checkpoint has needed it
@@ -78,13 +79,17 @@ func newTrainer(set *data.Set, c Config, s *spread) (*Trainer, error) {
 	return t, nil
 }
 
-// Close stops the trainer's workers. Models taken from it stay usable.
+// Close stops the trainer's workers. Models taken from it stay usable. It does
+// nothing to a trainer that is nil or closed.
 func (t *Trainer) Close() {
+	if t == nil || t.problem == nil {
+		return
+	}
 	for _, l := range t.learners {
 		_ = l.engine.Close() // nothing is left to lose
 	}
 	t.problem.spread.close()
-	t.learners, t.failure = nil, errors.New("the trainer is closed")
+	t.learners, t.failure, t.salvaged = nil, errors.New("the trainer is closed"), false
 }
 
 // Config returns the settings in use, defaults filled in.
@@ -99,8 +104,15 @@ func (t *Trainer) Sets() (train, valid *data.Set) {
 	return t.problem.train, t.problem.valid
 }
 
-// Notices returns what was decided in preparing the set that a user should know.
-func (t *Trainer) Notices() []string { return slices.Clone(t.problem.notices) }
+// Notices returns what was decided in preparing the set that a user should know, and
+// then the [Surprises] of all batches given to [Trainer.Feed], counted together.
+func (t *Trainer) Notices() []string {
+	notices := slices.Clone(t.problem.notices)
+	for _, notice := range t.problem.fed.Notices() {
+		notices = append(notices, "in the batches fed, "+notice)
+	}
+	return notices
+}
 
 // mean does some work on every learner, and averages what that gives.
 func (t *Trainer) mean(work func(*learner) (float64, error)) (mean float64, err error) {

@@ -160,3 +160,21 @@ func TestAClosedTrainerSaysSoAndItsModelsLiveOn(t *testing.T) {
 		t.Errorf("the model predicted %v, and now %v", before, after)
 	}
 }
+
+func TestATrainerThatWasNeverMadeCanBeClosed(t *testing.T) {
+	trainer, err := mlp.NewTrainer(nil, mlp.Config{})
+	defer trainer.Close()
+	wantErrorSaying(t, err, "no rows")
+	new(mlp.Trainer).Close()
+}
+
+func TestCalibratingWithNoValidationRowsGetsANotice(t *testing.T) {
+	short := mlp.Auto(irisSet())
+	short.Epochs = 1
+	for i, c := range []mlp.Config{{Calibrate: true}, {Calibrate: true, Patience: 2}, mlp.Auto(irisSet()), short} {
+		got := trainerOf(t, irisSet(), c).Notices()
+		if slices.Contains(got, "the probabilities are not calibrated, as that needs validation rows") != (i == 0) {
+			t.Errorf("%+v: the notices are %q", c, got)
+		}
+	}
+}
