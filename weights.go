@@ -15,7 +15,8 @@ import (
 )
 
 // A Layer computes Activation(x·Weights + Biases). The last layer's Activation is
-// Identity, as a rule: the model's [Loss] says what follows it.
+// Identity, as a rule: the model's [Loss] says what follows it. [NewModel] refuses a
+// Sigmoid there that the sigmoid loss would repeat, or that a default softmax would follow.
 type Layer struct {
 	Weights    [][]float32 // inputs × outputs
 	Biases     []float32   // nil for none
@@ -54,11 +55,28 @@ func NewModel(w Weights) (*Model, error) {
 	}
 	// Two output units for two classes go with softmax, as three would.
 	parts.Loss = engine.Loss(cmp.Or(w.Loss, defaultLoss(parts.Target.Task, n.Outputs()+1)))
+	if err := w.checkLastLayer(Loss(parts.Loss)); err != nil {
+		return nil, err
+	}
 	if parts.Loss == engine.HuberLoss {
 		parts.HuberDelta = 1
 	}
 	parts.Inputs = encode.Identity(n.Inputs(), cmp.Or(w.InputScale, 1))
 	return newModel(parts)
+}
+
+// checkLastLayer refuses a sigmoid that was surely meant as the loss's own function.
+// One before a softmax that is asked for by name is kept: other programs make those.
+func (w Weights) checkLastLayer(loss Loss) error {
+	last := len(w.Layers)
+	switch {
+	case w.Layers[last-1].Activation != Sigmoid:
+	case loss == SigmoidLoss:
+		return fmt.Errorf("layer %d ends in a sigmoid, which the sigmoid loss would apply a second time; leave out the last layer's activation", last)
+	case loss == SoftmaxLoss && w.Loss == "":
+		return fmt.Errorf("layer %d ends in a sigmoid, which the default softmax would follow; leave out the last layer's activation, and give the sigmoid loss for a sigmoid on each output", last)
+	}
+	return nil
 }
 
 func (l Layer) flatten() (engine.Layer, []float32, error) {
