@@ -27,6 +27,7 @@ type served struct {
 	index        map[string]int // of columns
 	classes      []string
 	targets      []string // one for each output of a regression
+	watch        *watch   // that loaded it, if one did
 
 	// Pieces of JSON.
 	opening                      []byte
@@ -39,9 +40,12 @@ type served struct {
 // A catalog is the models, sorted by name. It is replaced, never changed.
 type catalog []*served
 
-// SetModel serves a model under a name, in place of any that had it. Requests under way
-// finish on the model they started with.
-func (s *Server) SetModel(name string, model *mlp.Model) error {
+// SetModel serves a model under a name, in place of any that had it, and ends any
+// [Server.Watch] of that name. Requests under way finish on the model they started with.
+func (s *Server) SetModel(name string, model *mlp.Model) error { return s.set(name, model, nil) }
+
+// set takes the watch that loaded the model, or nil.
+func (s *Server) set(name string, model *mlp.Model, w *watch) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
@@ -53,14 +57,21 @@ func (s *Server) SetModel(name string, model *mlp.Model) error {
 		return err
 	}
 	m.predicted, m.surprised = s.metrics.rows.WithLabelValues(name), s.metrics.surprised.WithLabelValues(name)
+	m.watch = w
 	s.setting.Lock()
 	defer s.setting.Unlock()
+	if w != nil && w.replaced.Load() { // while it read its file
+		return nil
+	}
 	models := map[string]*served{}
 	for _, old := range *s.models.Load() {
 		models[old.name] = old
 	}
 	if old := models[name]; old != nil {
 		s.metrics.info.DeleteLabelValues(name, old.digest)
+		if old.watch != nil && old.watch != w {
+			old.watch.replaced.Store(true)
+		}
 	}
 	models[name] = m
 	sorted := catalog(slices.SortedFunc(maps.Values(models), func(a, b *served) int { return strings.Compare(a.name, b.name) }))

@@ -168,7 +168,7 @@ func TestMetricsCountRequestsAndRows(t *testing.T) {
 
 func TestOpenAPIDescribesEveryRouteAndModel(t *testing.T) {
 	server := newServer(Options{Token: "t"}, "class")
-	r := host(t, server).get("/openapi.json", "Authorization: Bearer t").expect(t, 200, `"required":["size","seen at","city","code"]`, `"security":[{"token":[]}]`)
+	r := host(t, server).get("/openapi.json", "Authorization: Bearer t").expect(t, 200, `"required":["size","seen at","city","code"]`, `"security":[{"token":[]}]`, `"servers":[{"url":"."}]`)
 	var description struct {
 		Paths      map[string]map[string]struct{ Security *[]any }
 		Components map[string]map[string]any

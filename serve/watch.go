@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/mlp/mlp"
@@ -18,16 +19,23 @@ import (
 // also follows swapped symbolic links and network file systems.
 const watchInterval = 250 * time.Millisecond
 
+// A watch is one call of Watch.
+type watch struct {
+	replaced atomic.Bool // whether a later call has taken its name
+}
+
 // Watch serves the model in a file under a name, and returns. Until the context ends,
 // the file is loaded again whenever it changes. If that fails, or the file is gone,
-// the error is logged and the model before it stays in service.
+// the error is logged and the model before it stays in service. A later Watch or
+// [Server.SetModel] that succeeds with the same name ends this one.
 func (s *Server) Watch(ctx context.Context, name, path string) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
 	// The file is looked at before it is read, so a change during the read is not missed.
 	seen, _ := os.Stat(path)
-	if err := s.load(name, path); err != nil {
+	w := new(watch)
+	if err := s.load(name, path, w); err != nil {
 		return err
 	}
 	go func() {
@@ -39,9 +47,12 @@ func (s *Server) Watch(ctx context.Context, name, path string) error {
 				return
 			case <-ticker.C:
 			}
+			if w.replaced.Load() {
+				return
+			}
 			if now, _ := os.Stat(path); changed(seen, now) {
 				seen = now
-				if err := s.load(name, path); err != nil {
+				if err := s.load(name, path, w); err != nil {
 					s.log.Error("the file was not loaded; the model before it stays in service", "model", name, "error", err.Error())
 				}
 			}
@@ -58,11 +69,11 @@ func changed(a, b os.FileInfo) bool {
 	return !os.SameFile(a, b) || a.Size() != b.Size() || a.Mode() != b.Mode() || !a.ModTime().Equal(b.ModTime())
 }
 
-func (s *Server) load(name, path string) error {
+func (s *Server) load(name, path string, w *watch) error {
 	succeeded, failed := s.metrics.loaded.WithLabelValues(name, "ok"), s.metrics.loaded.WithLabelValues(name, "failed")
 	model, err := readModel(path)
 	if err == nil {
-		err = s.SetModel(name, model)
+		err = s.set(name, model, w)
 	}
 	if err == nil {
 		succeeded.Inc()

@@ -80,3 +80,34 @@ func TestAFileMustLoadAtFirst(t *testing.T) {
 		t.Errorf("with a table: %v", err)
 	}
 }
+
+func TestALaterModelOfTheSameNameEndsAWatch(t *testing.T) {
+	server, folder := New(Options{}), t.TempDir()
+	write := func(name string, model *mlp.Model) string {
+		path := filepath.Join(folder, name)
+		must(t, os.WriteFile(path+".new", saved(model), 0o600))
+		must(t, os.Rename(path+".new", path))
+		return path
+	}
+	for _, name := range []string{"watched", "set", "kept"} {
+		must(t, server.Watch(t.Context(), name, write("old", sum(0))))
+	}
+	must(t, server.Watch(t.Context(), "watched", write("later", sum(100))))
+	must(t, server.SetModel("set", sum(100)))
+	if server.Watch(t.Context(), "kept", filepath.Join(folder, "absent")) == nil {
+		t.Fatal("a file that is not there was loaded")
+	}
+	s := host(t, server)
+	predict := func(name string) string { return s.post("/models/"+name+"/predict", "[[1,2]]").body }
+
+	write("old", sum(200))
+	eventually(t, "a watch outlived one that failed", func() bool { return strings.Contains(predict("kept"), ":221}") })
+	time.Sleep(watchInterval)
+	for _, name := range []string{"watched", "set"} {
+		if got := predict(name); !strings.Contains(got, ":121}") {
+			t.Errorf("%s went back to the old file: %s", name, got)
+		}
+	}
+	write("later", sum(300))
+	eventually(t, "the later file was followed", func() bool { return strings.Contains(predict("watched"), ":321}") })
+}
