@@ -9,7 +9,8 @@ import (
 
 // Auto returns the best recipe we know for a set; docs/accuracy.md describes it. It
 // looks only at general facts: the number of rows and inputs, the task, and whether
-// the rows are pictures. Any field of the result can be changed.
+// the rows are pictures. Any field of the result can be changed, but they are tuned
+// together: another Optimizer needs another Rate and WeightDecay.
 func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}

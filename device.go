@@ -10,6 +10,8 @@ import (
 
 // A Device trains in place of the CPU. Package cuda has the only kind: cuda.Device(0)
 // is the first NVIDIA GPU. The model is an ordinary one, and predicts on the CPU.
+//
+// It is not for other packages to implement: their types are refused, and it may gain methods.
 type Device interface {
 	// String returns what the flag --device takes, such as "cuda:0".
 	String() string
