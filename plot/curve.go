@@ -3,13 +3,15 @@ package plot
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // Curve draws the training loss of one or more models at each epoch, and their
-// validation loss where they had validation rows. See [ModelNames].
+// validation loss where they had validation rows. A line below names what only
+// the training loss includes, such as an L2 penalty. See [ModelNames].
 func Curve(models []*mlp.Model, options ...Option) (*Figure, error) {
 	s := configure("Loss during training", options)
 	if len(models) == 0 || slices.Contains(models, nil) {
@@ -43,7 +45,30 @@ func Curve(models []*mlp.Model, options ...Option) (*Figure, error) {
 			lines = append(lines, validation)
 		}
 	}
-	return curveFigure(s.title, note, lines), nil
+	f := curveFigure(s.title, note, lines)
+	if extras := trainingOnly(models); extras != "" {
+		f.addFootnote("The training loss includes " + extras + "; the validation loss does not")
+	}
+	return f, nil
+}
+
+// trainingOnly lists what is in some model's training loss but not in its validation loss.
+func trainingOnly(models []*mlp.Model) string {
+	var extras []string
+	include := func(name string, uses func(mlp.Config) bool) {
+		if slices.ContainsFunc(models, func(m *mlp.Model) bool { return len(m.History().ValidLoss) > 0 && uses(m.Config()) }) {
+			extras = append(extras, name)
+		}
+	}
+	include("the L2 penalty", func(c mlp.Config) bool { return c.L2 > 0 })
+	include("dropout", func(c mlp.Config) bool { return c.Dropout > 0 && len(c.Hidden) > 0 })
+	include("label smoothing", func(c mlp.Config) bool { // only calibration takes it out of the validation loss
+		return c.LabelSmoothing > 0 && c.Calibrate
+	})
+	if last := len(extras) - 1; last > 0 {
+		return strings.Join(extras[:last], ", ") + " and " + extras[last]
+	}
+	return strings.Join(extras, "")
 }
 
 func byEpoch(losses []float64) (points []point) {

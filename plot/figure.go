@@ -32,6 +32,17 @@ func newFigure(title, note string, right, bottom float64, body func(canvas)) *Fi
 	return f
 }
 
+// addFootnote puts a line of text under the figure.
+func (f *Figure) addFootnote(text string) {
+	const lineHeight = 22
+	body, at := f.body, point{margin, f.height - margin + lineHeight - 6}
+	f.width, f.height = max(f.width, math.Ceil(2*margin+noteFont.width(text))), f.height+lineHeight
+	f.body = func(c canvas) {
+		body(c)
+		c.text(noteFont, at, text)
+	}
+}
+
 func (f *Figure) draw(c canvas) {
 	c.polygons(paper, pen{}, rect{0, 0, f.width, f.height}.corners())
 	c.text(titleFont, point{margin, 26}, f.title)
