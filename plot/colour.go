@@ -45,7 +45,7 @@ type ramp []color.RGBA
 var (
 	greys     = ramp{paper, rgb(0x000000)}
 	blues     = ramp{paper, rgb(0x74b3dc), blue, rgb(0x08305c)}
-	redToBlue = ramp{rgb(0x8a3400), rgb(0xf09a55), paper, rgb(0x62a9d6), rgb(0x08407a)}
+	blueToRed = ramp{rgb(0x08407a), rgb(0x62a9d6), paper, rgb(0xf09a55), rgb(0x8a3400)} // negative is blue, as in the playground
 )
 
 // A ramp has this many steps, and one more shade. Few shades make small files.

@@ -134,9 +134,9 @@ func (d *diagram) figure(title, note string) *Figure {
 
 // pen draws a weight given as a share, from −1 to 1, of its layer's largest.
 func (d *diagram) pen(weight float64) pen {
-	colour, size := blue, math.Abs(weight)
+	colour, size := red, math.Abs(weight)
 	if weight < 0 {
-		colour = red
+		colour = blue
 	}
 	if !d.small {
 		return pen{colour: mix(paper, colour, 0.2+0.8*size), width: 0.5 + 1.8*size}

@@ -145,12 +145,40 @@ func TestCurveDrawsEveryEpochOfEveryModel(t *testing.T) {
 	}
 }
 
-func TestWeightsAreImagesWithBlueForPositive(t *testing.T) {
+func TestCurveSaysWhatOnlyTheTrainingLossIncludes(t *testing.T) {
+	set := must(example.Load("moons", 0, 0))
+	for _, c := range []struct {
+		config mlp.Config
+		want   string
+	}{
+		{mlp.Config{Holdout: 0.2, L2: 1}, "the L2 penalty"},
+		{mlp.Config{Holdout: 0.2, L2: 1, Dropout: 0.1, LabelSmoothing: 0.1, Calibrate: true}, "the L2 penalty, dropout and label smoothing"},
+		{mlp.Config{Holdout: 0.2, LabelSmoothing: 0.1}, ""},
+		{mlp.Config{L2: 1}, ""},
+	} {
+		c.config.Epochs = 2
+		r := recordOf(must(Curve([]*mlp.Model{train(set, c.config)})))
+		if c.want != "" {
+			r.says(t, "The training loss includes "+c.want+"; the validation loss does not")
+		} else if texts := strings.Join(r.texts, "|"); strings.Contains(texts, "includes") {
+			t.Errorf("%+v gives %s", c.config, texts)
+		}
+	}
+}
+
+func TestWeightsAreImagesWithBlueForNegative(t *testing.T) {
 	img := recordOf(must(Weights(unit(9, 2, -2, 0, 0, 0, 0), ImageSize(2, 3), ColumnMajor(true)))).images[0]
-	if inked(img) != "#../#.." || img.At(0, 0) != redToBlue[4] || img.At(0, 1) != redToBlue[0] {
+	if inked(img) != "#../#.." || img.At(0, 0) != rgb(0x8a3400) || img.At(0, 1) != rgb(0x08407a) {
 		t.Errorf("got %s, starting with %v above %v", inked(img), img.At(0, 0), img.At(0, 1))
 	}
 	recordOf(must(Weights(unit(9, 2, -0.5)))).says(t, "2|−0.5|x1|x2")
+}
+
+func TestNetworkDrawsNegativeWeightsInBlue(t *testing.T) {
+	r := recordOf(must(Network(unit(-30, 20, 25))))
+	if negative, positive := len(r.lines[blue]), len(r.lines[red]); negative == 0 || negative >= positive {
+		t.Errorf("one negative weight and two positive gave %d blue lines and %d red", negative, positive)
+	}
 }
 
 func TestNetworkWritesEachWeightOnItsOwnEdge(t *testing.T) {

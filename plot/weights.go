@@ -92,11 +92,11 @@ func (l firstLayer) images(title, note string, shape data.Image) *Figure {
 			pixels[c.Index] = float64(l.weights[input][unit])
 			largest = max(largest, math.Abs(pixels[c.Index]))
 		}
-		tiles[k] = tile{paint(pixels, shape, -largest, largest, redToBlue), []string{l.units[unit]}}
+		tiles[k] = tile{paint(pixels, shape, -largest, largest, blueToRed), []string{l.units[unit]}}
 	}
 	columns := max(5, int(math.Ceil(math.Sqrt(float64(len(tiles))))))
 	grid := newTileGrid(tiles, columns, 640/float64(columns))
-	bar := colourBar{grid.area(), redToBlue, "Weight, on each unit's own scale", []string{"−", "0", "+"}}
+	bar := colourBar{grid.area(), blueToRed, "Weight, on each unit's own scale", []string{"−", "0", "+"}}
 	bar.beside.height = max(bar.beside.height, 240)
 	note = "An image for each of " + share(len(units), len(l.units), "unit") + note
 	return newFigure(title, note, bar.right(), bar.beside.bottom(), func(c canvas) {
@@ -117,7 +117,7 @@ func (l firstLayer) table(title, note string) *Figure {
 	h := heatMap{
 		rowTitle: "Input", columnTitle: "Unit", rows: pick(encodedNames(l.inputs), inputs), columns: pick(l.units, units),
 		shade: func(i, j int) float64 { return (1 + weight(i, j)/largest) / 2 },
-		bar:   colourBar{colours: redToBlue, label: "Weight", ticks: []string{weightText(-largest), "0", weightText(largest)}},
+		bar:   colourBar{colours: blueToRed, label: "Weight", ticks: []string{weightText(-largest), "0", weightText(largest)}},
 	}
 	if max(len(inputs), len(units)) <= 10 {
 		h.text = func(i, j int) string { return weightText(weight(i, j)) }
