@@ -16,6 +16,9 @@ import (
 // many are chosen at random.
 func Boundary(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Decision regions", options)
+	if n := len(model.Columns()); n != 0 && n != 2 { // evaluate refuses a missing model
+		return nil, fmt.Errorf("a boundary needs a model of two inputs, but this one has %d; train on two columns, or draw its confusion matrix", n)
+	}
 	e, err := s.evaluate("a boundary", model, set, data.Classify)
 	if err != nil {
 		return nil, err
@@ -39,9 +42,6 @@ func Boundary(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 // readPoints reads a model's two columns in their own units. An encoding that
 // only centres them finds them in the table by the model's own rules.
 func readPoints(in *encode.Inputs, table *data.Table) ([]point, error) {
-	if len(in.Columns) != 2 {
-		return nil, fmt.Errorf("a boundary needs a model of two inputs, but this one has %d; train on two columns, or draw its confusion matrix", len(in.Columns))
-	}
 	centred := &encode.Inputs{Scale: encode.ScaleStandard, Named: in.Named, FileColumns: in.FileColumns, SetColumns: in.SetColumns}
 	for _, c := range in.Columns {
 		if c.Format.Kind != data.KindNumber {
