@@ -54,6 +54,17 @@ func buildsANDByKeyboard(t *testing.T, page *testbrowser.Page, site string) {
 	page.Await("#network", "bias −30")
 	page.Type("#reset", kb.Enter)
 	page.Await("#train-right", "3 of 4")
+	page.Eval(`(() => {
+		const bias = document.querySelector("#editor input");
+		bias.value = "385100";
+		bias.dispatchEvent(new Event("change"));
+	})()`)
+	page.Await("#train-right", "1 of 4")
+	if got := page.Eval(`document.querySelector("#editor input").value`); got != "3.9e5" {
+		t.Errorf("a huge bias is shown as %s", got)
+	}
+	page.Type("#reset", kb.Enter)
+	page.Await("#train-right", "3 of 4")
 	page.Type("#step", kb.Enter)
 	page.Await("#epoch", "1")
 	if got := page.Eval(`document.querySelector("[name=lr]").disabled`); got != "true" {
@@ -102,11 +113,14 @@ func showsAFilesTextAsText(t *testing.T, page *testbrowser.Page, site string) {
 	page.Await("#status", "narrow.csv: the number of usable inputs is 1")
 }
 
-func saysThatARunDiverges(_ *testing.T, page *testbrowser.Page, site string) {
+func saysThatARunDiverges(t *testing.T, page *testbrowser.Page, site string) {
 	page.Visit(site + "?data=five&preset=linear-squared&lr=1000")
 	page.Await("#status", "Press Run")
 	page.Click("#run")
 	page.Await("#status.alarm", "Diverged")
+	if got := page.Eval(`[...document.querySelectorAll("#editor input")].map((f) => f.value).filter((v) => v.length > 6)`); got != "" {
+		t.Errorf("the weights %s are too long for their fields", got)
+	}
 }
 
 func readsADrawnDigit(_ *testing.T, page *testbrowser.Page, site string) {

@@ -3,6 +3,16 @@ import { Network } from "./network.js";
 
 /** @import { Layer, Weight } from "./api.js" */
 
+/**
+ * fieldText is short enough for a field, which would clip a long number to look like a smaller one.
+ * @param {number} value
+ */
+function fieldText(value) {
+  const size = Math.abs(value);
+  if (size >= 1e4) return value.toExponential(size < 1e10 ? 1 : 0).replace("+", "");
+  return String(Number(size < 1 ? value.toFixed(3) : value.toPrecision(4)));
+}
+
 /** An Editor shows the network, and fields for the bias and the weights of one unit. */
 export class Editor {
   /** @type {Layer[]} */
@@ -61,8 +71,7 @@ export class Editor {
     for (const [i, value] of [unit.bias, ...unit.weights].entries()) {
       const field = this.#fields[i];
       field.disabled = value === null;
-      if (field !== document.activeElement)
-        field.value = value === null ? "" : String(Number(Math.abs(value) < 1 ? value.toFixed(3) : value.toPrecision(4)));
+      if (field !== document.activeElement) field.value = value === null ? "" : fieldText(value);
     }
   }
 
