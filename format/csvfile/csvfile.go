@@ -90,7 +90,7 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	}
 	reader := &Reader{records: newScanner(text, d), builder: tabular.NewBuilder(s.name, tabular.Options(s.table)), columns: s.columns}
 	reader.records.name, reader.records.encoding = s.name, s.encoding
-	reader.builder.Normalize = norm.NFC.String
+	reader.builder.Normalize, reader.builder.Semicolons = norm.NFC.String, d.separator == ';'
 	return reader, nil
 }
 
@@ -116,7 +116,7 @@ func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
 	if r.err != nil && (!errors.Is(r.err, io.EOF) || r.started && r.builder.Rows() == 0) {
 		return nil, r.err
 	}
-	r.started = true
+	r.started, r.builder.More = true, r.err == nil
 	table, err := r.builder.Table()
 	if err != nil {
 		r.err = err

@@ -84,11 +84,15 @@ func Chunks(name string, o Options, notice func(...string)) iter.Seq2[*data.Tabl
 			return
 		}
 		defer s.Close()
+		var subtotals []string // of the first chunk that has any
 		for last := (*data.Table)(nil); ; {
 			table, err := s.Next()
 			if errors.Is(err, io.EOF) {
-				notice(append(s.Notices(), totalsNotice(last)...)...)
+				notice(slices.Concat(s.Notices(), subtotals, totalsNotice(last))...)
 				return
+			}
+			if subtotals == nil && err == nil {
+				subtotals = tabular.Of(table).SubtotalNotices()
 			}
 			if last = table; !yield(table, err) || err != nil {
 				return

@@ -21,6 +21,9 @@ type Builder struct {
 	// categories are compared, such as Unicode's NFC.
 	Normalize func(string) string
 
+	Semicolons bool // they part the cells, as is usual where commas are decimal
+	More       bool // the next Table is not the end of the file
+
 	name    string
 	options Options
 	head    []record // the first rows, until the header is found
@@ -217,6 +220,7 @@ func (b *Builder) source() *source {
 	return &source{
 		name: b.name, height: b.rows, width: b.width, names: b.names, lines: b.lines,
 		options: b.options, normalize: b.Normalize, notices: b.notices, stored: b.stored,
+		semicolons: b.Semicolons, chunk: b.More || b.taken > 0,
 	}
 }
 
@@ -243,10 +247,10 @@ func (b *Builder) Table() (*Table, error) {
 	if !b.given {
 		s.trimEmptyColumns()
 	}
-	if !b.given && b.taken == 0 {
+	if !b.given && !s.chunk {
 		s.trimTotals()
 	}
-	s.commaLead = sync.OnceValue(s.countCommaLead)
+	s.commaLead, s.dottedDates = sync.OnceValue(s.countCommaLead), sync.OnceValue(s.hasDottedDates)
 	if b.options.Expect != nil {
 		s.earlier, b.previous = b.previous.formatsSoFar(), s
 		s.notePercentages()

@@ -31,6 +31,9 @@ func (c *cells) countMarks() (m marks, grouped bool) {
 
 func (s *source) countCommaLead() (lead int) {
 	for i := range s.stored {
+		if months, _ := s.holdsMonths(i); months {
+			continue
+		}
 		m, _ := s.stored[i].countMarks()
 		lead += m.comma - m.point
 	}
@@ -57,6 +60,8 @@ func (s *source) decimalMark(column int, trained Format) (mark Decimal, grouped 
 		mark = cmp.Or(trained.Decimal, Point)
 	case m.eitherPoint == 0 && (trained.Decimal == Comma || s.commaLead() > 0):
 		mark = Comma
+	case m.eitherComma == 0 && trained.Decimal == "" && s.mayGroupByPoints(column):
+		return Point, false, s.eitherMark(column)
 	case m.eitherComma == 0 && (trained.Decimal == Point || s.commaLead() < 0 || trained.Decimal == "" && s.commaLead() == 0):
 		mark = Point
 	default:

@@ -29,7 +29,7 @@ func (t *Table) Number(row, column int) (float64, bool) {
 // is read by t's options, with further columns dropped, and its messages give each
 // row's own file and line. A row's Cells are not kept.
 func (t *Table) Gather(name string, drop []string, rows iter.Seq[Row]) (*Table, error) {
-	b := &Builder{Normalize: t.normalize, name: name, options: t.options, given: true}
+	b := &Builder{Normalize: t.normalize, Semicolons: t.semicolons, name: name, options: t.options, given: true}
 	b.options.Drop = slices.Concat(b.options.Drop, drop)
 	var header []string
 	if t.Named() {

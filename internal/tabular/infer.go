@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mlp/mlp/internal/plaintext"
@@ -87,14 +86,24 @@ func (s *source) infer(at int) ColumnInfo {
 	if c.kind == KindCategory {
 		return s.asCategory(at, "by --type")
 	}
+	given, notice := c.kind, ""
+	if given == "" {
+		var months bool
+		if months, notice = s.holdsMonths(at); months {
+			given = KindDate
+		}
+	}
 	for _, kind := range [...]Kind{KindNumber, KindDate} {
-		if c.kind != "" && c.kind != kind || c.kind == "" && !s.mayHold(at, kind) {
+		if given != "" && given != kind || given == "" && !s.mayHold(at, kind) {
 			continue
 		}
 		r, unsettled := s.newReading(at, Format{Kind: kind})
 		n := s.census(r)
-		info := ColumnInfo{Format: r.format, Missing: n.missing, Why: plaintext.Counted(n.good, string(kind)), Err: unsettled}
-		if c.kind == "" {
+		info := ColumnInfo{Format: r.format, Missing: n.missing, Why: plaintext.Counted(n.good, string(kind)), Err: unsettled, notice: notice}
+		if kind == KindNumber && unsettled == nil && notice == "" {
+			info.notice = s.thousandsNotice(at)
+		}
+		if given == "" {
 			if n.good == 0 || n.good < n.bad {
 				continue
 			}
@@ -144,7 +153,7 @@ func (s *source) mayHold(at int, kind Kind) bool {
 	fitting, others := 0, 0
 	for i := 0; i < c.texts.size() && fitting < convincing+others; i++ {
 		switch text := c.entry(i); {
-		case meansMissing(text) || slices.Contains(s.options.Missing, text):
+		case meansMissing(text) || s.isMissing(text):
 		case is(text):
 			fitting++
 		default:
@@ -191,7 +200,7 @@ func (s *source) asCategory(at int, why string) ColumnInfo {
 	info := ColumnInfo{Format: Format{Kind: KindCategory}, Why: why}
 	c := &s.stored[at]
 	for i, count := range c.texts.counts {
-		if text := c.entry(i); text == "" || slices.Contains(s.options.Missing, text) {
+		if text := c.entry(i); text == "" || s.isMissing(text) {
 			info.Missing += int(count)
 		}
 	}
@@ -201,6 +210,24 @@ func (s *source) asCategory(at int, why string) ColumnInfo {
 // asRetyped is asCategory for a column that the user may think numeric.
 func (s *source) asRetyped(at int, why string) ColumnInfo {
 	info := s.asCategory(at, why)
-	info.notice = fmt.Sprintf("%s is read as categories, as %s; --type %s=number overrides", s.label(at), why, s.argument(at))
+	info.notice = fmt.Sprintf("%s is read as categories, as %s; %s", s.label(at), why, s.wayToNumbers(at))
 	return info
+}
+
+// wayToNumbers offers --type only with what else it takes to read every cell.
+func (s *source) wayToNumbers(at int) string {
+	const fewWords = 3
+	c := &s.stored[at]
+	flags, words, wordCells := "--type "+s.argument(at)+"=number", 0, 0
+	for i, count := range c.texts.counts {
+		text := c.entry(i)
+		if count == 0 || isNumber(text) || meansMissing(text) || s.isMissing(text) {
+			continue
+		}
+		if words, wordCells = words+1, wordCells+int(count); words > fewWords || wordCells == s.height {
+			return "to use it as numbers, write a number alone in each cell"
+		}
+		flags += " --missing " + argument(text)
+	}
+	return flags + " overrides"
 }

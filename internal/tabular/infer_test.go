@@ -50,14 +50,14 @@ func TestAStrayWordIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestNumbersNeverBecomeCategoriesSilently(t *testing.T) {
-	for _, cell := range []func(int) string{
-		func(i int) string { return []string{"0", "1", "2", "3+"}[i%4] },
-		func(i int) string { return fmt.Sprintf("%d kg", 50+i%9) },
-		func(i int) string { return fmt.Sprintf("%02d", i%13) },
-		func(i int) string { return []string{"unknown", "unknown", fmt.Sprint(i, ".5")}[i%3] },
+	for wayOut, cell := range map[string]func(int) string{
+		`--type x=number --missing "3+" overrides`:    func(i int) string { return []string{"0", "1", "2", "3+"}[i%4] },
+		"write a number alone":                        func(i int) string { return fmt.Sprintf("%d kg", 50+i%9) },
+		"--type x=number overrides":                   func(i int) string { return fmt.Sprintf("%02d", i%13) },
+		"--type x=number --missing unknown overrides": func(i int) string { return []string{"unknown", "unknown", fmt.Sprint(i, ".5")}[i%3] },
 	} {
 		set := must(column(tabular.Options{}, series(40, cell)...).Set(tabular.Classify, "y"))
-		mentions(t, set.Notices(), "read as categories", "--type x=number")
+		mentions(t, set.Notices(), "read as categories", wayOut)
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// leaks warns of inputs that copy a target, even under other names or units.
+// leaks warns of inputs that copy a target, even under other names or units, or that give the class away.
 func (s *Set) leaks() (notices []string) {
 	const sampled = 2000
 	if s.inputs.array != nil || s.Rows() <= 4 { // a truth table may well repeat an input
@@ -17,14 +17,63 @@ func (s *Set) leaks() (notices []string) {
 	}
 	sample := s.Subset(rows)
 	for column, info := range s.inputs.Columns() {
-		// The sample rules out nearly every column cheaply.
-		if info.Used && info.Err == nil && sample.copies(column, info.Format) && s.copies(column, info.Format) {
-			at := s.inputs.sourceColumn(column)
-			notices = append(notices, fmt.Sprintf("%s copies the target, so the score may be due to leakage; --drop %s leaves it out",
-				s.inputs.label(at), s.inputs.argument(at)))
+		if !info.Used || info.Err != nil {
+			continue
 		}
+		// The sample rules out nearly every column cheaply.
+		var how string
+		switch {
+		case sample.copies(column, info.Format) && s.copies(column, info.Format):
+			how = "%s copies the target"
+		case s.task != Classify || !sample.determines(column, info, 1) || !s.determines(column, info, accident):
+			continue
+		case info.Format.Kind == KindCategory:
+			how = "each category of %s has only one class"
+		default:
+			how = "whether %s is missing tells the class"
+		}
+		at := s.inputs.sourceColumn(column)
+		notices = append(notices, fmt.Sprintf(how+", so the score may be due to leakage; --drop %s leaves it out",
+			s.inputs.label(at), s.inputs.argument(at)))
 	}
 	return notices
+}
+
+// accident is the chance below which a pattern is taken to be real.
+const accident = 1e-6
+
+// determines reports whether rows of one category have one class, and labels
+// drawn at random would do so with at most the given chance. Numbers and dates
+// have two categories: missing, and not.
+func (s *Set) determines(column int, info ColumnInfo, chance float64) bool {
+	var codes []int32
+	switch {
+	case info.Format.Kind == KindCategory:
+		_, codes = s.inputs.Categories(column, info.Format)
+	case info.Missing > 0:
+		values, _ := s.inputs.ReadColumn(column, info.Format) // an error would be info.Err
+		codes = make([]int32, len(values))
+		for row, value := range values {
+			if math.IsNaN(value) {
+				codes[row] = 1
+			}
+		}
+	default:
+		return false
+	}
+	sizes, classOf, logChance := s.classSizes(), make(map[int32]int32), 0.0
+	for row, code := range codes {
+		label := s.labels[row]
+		switch class, seen := classOf[code]; {
+		case !seen:
+			classOf[code] = label
+		case class != label:
+			return false
+		default:
+			logChance += math.Log(float64(sizes[label]) / float64(s.Rows()))
+		}
+	}
+	return logChance <= math.Log(chance)
 }
 
 func (s *Set) copies(column int, format Format) bool {

@@ -1,11 +1,6 @@
 package tabular
 
-import (
-	"fmt"
-	"math"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // trimEmptyColumns removes what a separator at the end of each line leaves:
 // last columns with neither a name nor a value.
@@ -25,90 +20,45 @@ func (s *source) trimEmptyColumns() {
 	}
 }
 
-// trimTotals removes a row of totals. In a file for a model it only marks it,
-// since every row gets a prediction; withoutTotals keeps it out of a set.
-func (s *source) trimTotals() {
-	if !s.endsInTotals() {
-		return
+// rowsOtherThan returns all rows but the given ones, which ascend.
+func (s *source) rowsOtherThan(rows []int) []int {
+	others := make([]int, 0, s.height-len(rows))
+	for row := range s.height {
+		if len(rows) > 0 && rows[0] == row {
+			rows = rows[1:]
+		} else {
+			others = append(others, row)
+		}
 	}
-	if s.totals = s.options.Expect != nil; s.totals {
-		return
-	}
-	s.notices = append(s.notices, s.totalsNotice())
-	s.height--
+	return others
+}
+
+// removeRows takes out the given rows, which ascend, by storing each column anew.
+func (s *source) removeRows(rows []int) {
+	kept := s.rowsOtherThan(rows)
+	var st stage
 	for i := range s.stored {
-		s.stored[i].forget(s.height)
-	}
-}
-
-func (s *source) totalsNotice() string {
-	return fmt.Sprintf("skipped line %d, a row of totals", s.line(s.height-1))
-}
-
-func (t *Table) withoutTotals() *Table {
-	if t.zero() || !t.totals || t.rows != nil {
-		return t
-	}
-	s := *t.source
-	s.notices = append(t.Notices(), t.totalsNotice())
-	rows := make([]int, t.height-1)
-	for i := range rows {
-		rows[i] = i
-	}
-	return &Table{&s, rows, t.columns}
-}
-
-// endsInTotals reports whether the last row is called a total and sums a column.
-func (s *source) endsInTotals() bool {
-	last := s.height - 1
-	if last < 2 {
-		return false
-	}
-	called := func(row int) bool {
-		for i := range s.width {
-			word := strings.ToLower(strings.Trim(s.stored[i].text(row), ": "))
-			if slices.Contains([]string{"total", "totals", "grand total", "sum"}, word) {
-				return true
+		c := &s.stored[i].cells
+		old := *c
+		c.blocks, c.marks = nil, marks{}
+		for _, row := range rows {
+			if value, f := old.at(row); f == formText {
+				c.texts.counts[int(value)]--
 			}
 		}
-		return false
-	}
-	if !called(last) || called(last-1) {
-		return false
-	}
-	for i := range s.width {
-		if s.stored[i].sumsTo(last) {
-			return true
-		}
-	}
-	return false
-}
-
-// sumsTo reports whether a cell is the sum of those above, to its last digit.
-func (c *cells) sumsTo(last int) bool {
-	for _, mark := range [...]Decimal{Point, Comma} {
-		total, ok := parseNumber(c.text(last), mark)
-		if !ok || total == 0 {
-			continue
-		}
-		sum := 0.0
-		for row := range last {
-			if value, ok := parseNumber(c.text(row), mark); ok {
-				sum += value
+		for block := range slices.Chunk(kept, 1<<c.shift) {
+			for _, row := range block {
+				values, forms := st.row(1)
+				values[0], forms[0] = old.at(row)
 			}
-		}
-		if math.Abs(sum-total) <= 1e-3*math.Abs(total) {
-			return true
+			st.flush(s.stored[i : i+1])
 		}
 	}
-	return false
-}
-
-// forget takes a cell out of the counts.
-func (c *cells) forget(row int) {
-	if value, f := c.at(row); f == formText {
-		c.texts.counts[int(value)]--
-	} else if f&formDecimals != 0 {
-		c.marks.count(f&formComma != 0, f.mayGroup(value), -1)
+	var lines []lineRun
+	for i, row := range kept {
+		if n, line := len(lines), s.line(row); n == 0 || lines[n-1].line+i-lines[n-1].row != line {
+			lines = append(lines, lineRun{row: i, line: line})
+		}
 	}
+	s.height, s.lines = len(kept), lines
 }

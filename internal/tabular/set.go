@@ -179,7 +179,7 @@ func (s *Set) Notices() []string {
 	if s.inputs.options.Expect != nil {
 		return slices.Clone(s.notices)
 	}
-	return slices.Concat(s.notices, s.inputs.columnNotices(), s.leaks())
+	return slices.Concat(s.notices, s.loneClasses(), s.inputs.columnNotices(), s.leaks())
 }
 
 // Subset returns a view of the given rows, which must exist. No cell is copied.

@@ -116,10 +116,15 @@ func (s *Set) times(column string) ([]float64, error) {
 		return nil, err
 	}
 	info := s.inputs.describe(s.inputs.sourceColumn(at))
-	if info.Format.Kind == KindCategory {
+	categories := info.Format.Kind == KindCategory
+	if categories {
 		info.Format.Kind = KindNumber
 	}
 	times, err := s.inputs.ReadColumn(at, info.Format)
+	if err != nil && categories {
+		return nil, s.inputs.errorf("--time needs dates or numbers, but %s holds categories; write them as dates, such as 2024-01, or pass --ordered if the rows are in order of time",
+			s.inputs.label(s.inputs.sourceColumn(at)))
+	}
 	if err = cmp.Or(info.Err, err); err != nil {
 		return nil, err
 	}

@@ -35,14 +35,17 @@ type source struct {
 	options       Options
 	normalize     func(string) string
 	notices       []string
-	totals        bool     // the last row sums the others
+	totals        []int    // rows that sum others
+	chunk         bool     // the file has further rows
+	semicolons    bool     // they part the file's cells
 	earlier       []Format // by column, how the file's earlier chunks were read
 
 	stored []column // either this,
 	array  *Array   // or this
 	image  Image
 
-	commaLead func() int // decimal commas less decimal points, in all columns
+	commaLead   func() int  // decimal commas less decimal points, in all columns
+	dottedDates func() bool // some column holds 31.01.2024
 }
 
 // A column is stored cells, what the options say of them, and what they suggest.
@@ -237,6 +240,9 @@ func (s *source) place(row int) string {
 	}
 	return fmt.Sprintf("%s, row %d", cmp.Or(s.name, "the table"), row+1)
 }
+
+// isMissing reports whether --missing names a text.
+func (s *source) isMissing(text string) bool { return slices.Contains(s.options.Missing, text) }
 
 func (s *source) errorf(format string, args ...any) error {
 	return namedError(s.name, format, args...)

@@ -199,3 +199,32 @@ func (s *Set) readOneHot() error {
 	}
 	return nil
 }
+
+func (s *Set) classSizes() []int {
+	sizes := make([]int, len(s.classes))
+	for _, label := range s.labels {
+		sizes[label]++
+	}
+	return sizes
+}
+
+// loneClasses names the classes of one row, unless the table is so small that this is no surprise.
+func (s *Set) loneClasses() []string {
+	if s.task != Classify || s.Rows() < 2*enoughToJudge {
+		return nil
+	}
+	var lone []string
+	for label, size := range s.classSizes() {
+		if size == 1 {
+			lone = append(lone, s.classes[label])
+		}
+	}
+	const wayOut = "too few to both learn and test; check the spelling, or add rows"
+	switch len(lone) {
+	case 0:
+		return nil
+	case 1:
+		return []string{fmt.Sprintf("the class %s has 1 row, %s", quote(lone[0]), wayOut)}
+	}
+	return []string{fmt.Sprintf("the classes %s have 1 row each, %s", quoteAll(lone), wayOut)}
+}

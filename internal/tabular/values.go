@@ -169,6 +169,9 @@ func (r *reading) value(row int) float64 {
 	if slices.Contains(r.missing, value) {
 		return math.NaN()
 	}
+	if r.format.Kind == KindDate && !isWhole(value) {
+		return dottedMonth(value, f)
+	}
 	if r.format.Kind == KindDate {
 		return compactDate(value)
 	}
@@ -196,6 +199,10 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 		wayOut = "its decimal mark is not that of the others; fix the cell, or pass --decimal point or --decimal comma"
 	case format.Kind == KindDate && isDate(text):
 		wayOut = "its day and month are in another order; fix the cell, or pass --dates dmy, mdy or ymd"
+	case format.Kind != KindDate && s.stored[column].texts.cells() == s.height && s.stored[column].isTicked():
+		wayOut = "if it marks a label, write 1 in the marked cells and 0 in the blank ones"
+	case format.Kind == KindNumber && s.options.Expect == nil && s.holdsOnlyWords(column):
+		wayOut = "no cell of the column is a number, so write it as numbers, or use it as categories"
 	case among == "" && format.Kind == KindDate && isNumber(text):
 		wayOut = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, such as 2024-01-31; otherwise " + wayOut
 	case among == "" && format.Kind == KindNumber && (isDate(text) || isFlag(text)):
@@ -215,4 +222,25 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 		what = ", " + what
 	}
 	return fmt.Errorf("%s: %s holds %s%s; %s", s.place(row), s.label(column), quote(text), what, wayOut)
+}
+
+// isTicked reports whether a column holds ticks, and otherwise only blanks.
+func (c *cells) isTicked() bool {
+	for i := range c.texts.size() {
+		if !slices.Contains([]string{"", "x", "X", "×", "✓", "✔"}, c.entry(i)) {
+			return false
+		}
+	}
+	return c.texts.size() > 1
+}
+
+// holdsOnlyWords reports whether --missing would leave a column no number.
+func (s *source) holdsOnlyWords(column int) bool {
+	c := &s.stored[column]
+	for i := range c.texts.size() {
+		if isNumber(c.entry(i)) {
+			return false
+		}
+	}
+	return s.height >= enoughToJudge && c.texts.cells() == s.height
 }
