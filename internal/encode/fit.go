@@ -229,25 +229,26 @@ func (c *Column) fitPeriods(seconds []float64) {
 	}
 }
 
-// nearlyEqual finds two words that differ only in case, in width or in a final full stop.
-func nearlyEqual(names []string) (a, b string, ok bool) {
-	seen := make(map[string]string, len(names))
+// nearlyEqual groups the words that differ only in case, in width or in a final full stop.
+func nearlyEqual(names []string) (groups [][]string) {
+	seen := make(map[string]int, len(names))
 	for _, name := range names {
 		key := strings.ToLower(strings.TrimSuffix(strings.Map(narrow, name), "."))
-		if other, ok := seen[key]; ok && len(key) > 1 {
-			return other, name, true
+		if at, ok := seen[key]; ok && len(key) > 1 {
+			groups[at] = append(groups[at], name)
+		} else {
+			seen[key], groups = len(groups), append(groups, []string{name})
 		}
-		seen[key] = name
 	}
-	return "", "", false
+	return slices.DeleteFunc(groups, func(group []string) bool { return len(group) < 2 })
 }
 
 // Notices says what the encoding does that the user should know.
 func (in *Inputs) Notices() (notices []string) {
 	for i := range in.Columns {
 		c := &in.Columns[i]
-		if a, b, ok := nearlyEqual(c.Categories); ok {
-			notices = append(notices, fmt.Sprintf("%s has both %.80q and %.80q, which are taken as different categories", c.label(), a, b))
+		if groups := nearlyEqual(c.Categories); len(groups) > 0 {
+			notices = append(notices, fmt.Sprintf("%s has both %.80q and %.80q, which are taken as different categories", c.label(), groups[0][0], groups[0][1]))
 		}
 		switch {
 		case c.Pooled:

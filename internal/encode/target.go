@@ -81,10 +81,20 @@ func (t *Target) fitValues(table *data.Table, standardise bool) error {
 
 // Notices warns of classes that may be one class spelled two ways.
 func (t *Target) Notices() []string {
-	if a, b, ok := nearlyEqual(t.Classes); ok {
-		return []string{fmt.Sprintf("the target has both %.80q and %.80q, which are taken as different classes", a, b)}
+	const mostGroups = 4
+	var groups []string
+	for _, group := range nearlyEqual(t.Classes) {
+		spellings := list(quoted(group[:len(group)-1])) + " and " + quoted(group)[len(group)-1]
+		if len(group) == 2 {
+			spellings = "both " + spellings
+		}
+		groups = append(groups, spellings)
 	}
-	return nil
+	if groups == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("the target has %s, which are taken as different classes; if they are the same, spell them alike",
+		strings.Join(groups[:min(len(groups), mostGroups)], ", and "))}
 }
 
 // Width returns the number of classes, labels or values.
@@ -118,7 +128,8 @@ func (t *Target) Set(table *data.Table, columns ...string) (*data.Set, error) {
 
 // Labels returns each row's index in Classes. It is -1 for the labels that
 // training never saw, which are listed. A label that is not spelled as a class
-// is, matches the one class that is the same number, or the same but for case or width.
+// is, matches the one class that is the same number, or the same but for case or width;
+// 1, true and yes match one another. It is an error if no label matches.
 func (t *Target) Labels(set *data.Set) (labels []int32, unseen []string, err error) {
 	if t.Task != data.Classify || set.Task() != data.Classify {
 		return nil, nil, t.wrongTask(set)
@@ -140,8 +151,14 @@ func (t *Target) Labels(set *data.Set) (labels []int32, unseen []string, err err
 			unseen = append(unseen, class)
 		}
 	}
-	return labels, unseen, nil
+	if len(unseen) == len(classes) {
+		err = tableError(set.Targets(), "none of the labels (%s) is one of the model's classes (%s); spell them as in training, or name another --target",
+			list(quoted(unseen)), list(quoted(t.Classes)))
+	}
+	return labels, unseen, err
 }
+
+var noWords, yesWords = []string{"0", "false", "no"}, []string{"1", "true", "yes"}
 
 func (t *Target) classIndex(classes []string) []int32 {
 	exact, loose := make(map[string]int32), make(map[string]int32)
@@ -151,6 +168,13 @@ func (t *Target) classIndex(classes []string) []int32 {
 			i = -1
 		}
 		loose[looseLabel(class)] = int32(i)
+	}
+	for _, pair := range [...][2]int32{{0, 1}, {1, 0}} {
+		if len(t.Classes) == 2 && slices.Contains(noWords, looseLabel(t.Classes[pair[0]])) && slices.Contains(yesWords, looseLabel(t.Classes[pair[1]])) {
+			for i := range noWords {
+				loose[noWords[i]], loose[yesWords[i]] = pair[0], pair[1]
+			}
+		}
 	}
 	index := make([]int32, len(classes))
 	for i, class := range classes {

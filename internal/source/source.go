@@ -88,7 +88,7 @@ func Describe(argument string, o Options) (*Description, error) {
 	d.Set, d.Problem = c.set(o)
 	d.Table, d.Notices = c.table, c.notices
 	if d.Set != nil {
-		d.Notices = append(d.Notices, d.Set.Notices()...)
+		d.Notices = slices.Concat(d.Notices, d.Set.Notices(), (&encode.Target{Classes: d.Set.Classes()}).Notices())
 	} else if d.Table != nil {
 		d.Notices = append(d.Notices, d.Table.Notices()...)
 	}
