@@ -163,8 +163,8 @@ func TestAClosedTrainerSaysSoAndItsModelsLiveOn(t *testing.T) {
 
 func TestATrainerThatWasNeverMadeCanBeClosed(t *testing.T) {
 	trainer, err := mlp.NewTrainer(nil, mlp.Config{})
-	defer trainer.Close()
 	wantErrorSaying(t, err, "no rows")
+	trainer.Close()
 	new(mlp.Trainer).Close()
 }
 
