@@ -94,10 +94,8 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 		return fullYear(parts[1]), month, dayNumber(parts[0])
 	}
 	switch {
-	case len(parts) == 2 && len(text) == 7 && text[4] == '-':
-		return fullYear(parts[0]), atoi(parts[1]), 1
-	case len(parts) == 2 && len(text) == len(parts[0])+5 && isMonthFirst(text) && isRecent(atoi(parts[1])):
-		return atoi(parts[1]), atoi(parts[0]), 1
+	case len(parts) == 2:
+		return monthFields(text, parts[0], parts[1])
 	case len(parts) != 3 || len(parts[1]) > 2 || !strings.ContainsAny(text, "-/.年") || strings.Contains(text, ","):
 		return 0, 0, 0
 	case len(parts[0]) == 4:
@@ -114,9 +112,16 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 	return 0, 0, 0
 }
 
-// isMonthFirst reports whether a text of two fields is spelled as 01.2023, 01-2023, 01/2023 or 1/2023.
-func isMonthFirst(text string) bool {
-	return len(text) == 7 && strings.ContainsAny(text[2:3], "./-") || len(text) == 6 && text[1] == '/'
+// monthFields reads 2023-01, 01.2023, 01-2023, 01/2023 and 1/2023, given their two fields.
+func monthFields(text, first, second string) (year, month, day int) {
+	switch {
+	case len(text) == 7 && text[4] == '-':
+		return fullYear(first), atoi(second), 1
+	case len(text) != len(first)+5 || !isRecent(atoi(second)):
+	case len(first) == 2 && strings.ContainsAny(text[2:3], "./-"), len(first) == 1 && text[1] == '/':
+		return atoi(second), atoi(first), 1
+	}
+	return 0, 0, 0
 }
 
 // fullYear takes two digits as 1969 to 2068, as POSIX does.

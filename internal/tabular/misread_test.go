@@ -124,3 +124,8 @@ func TestAClassOfOneRowIsNamed(t *testing.T) {
 	table := rows("x|y", 30, func(i int) string { return fmt.Sprint(i%7, "|", []string{"fraud", "no"}[min(i, 1)]) })
 	equal(t, notices(table), `the class "fraud" has 1 row, too few to both learn and test; check the spelling, or add rows`)
 }
+
+func TestBlanksThatMayMeanNoAreNamed(t *testing.T) {
+	set := must(must(build(tabular.Options{}, "n|a|b", "1|1|1", "2||1", "3|1|0")).Set(tabular.Multilabel, "a", "b"))
+	mentions(t, set.Notices(), `column "a" has blanks but no 0`)
+}

@@ -36,7 +36,7 @@ var paddedPeriod = regexp.MustCompile(`^0[1-9]\.(19|20)\d\d$`)
 func (s *source) holdsMonths(at int) (months bool, notice string) {
 	c := &s.stored[at]
 	padded, least, most, found := false, math.MaxInt, 0, 0
-	for row := 0; row < s.height; row++ {
+	for row := range s.height {
 		value, f := c.at(row)
 		if f == formText {
 			continue

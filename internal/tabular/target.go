@@ -110,6 +110,7 @@ func (s *Set) readTargets() (kept []int, err error) {
 	case s.task == Multilabel:
 		s.classes = s.columnClasses()
 		sums, err = s.targets.countFlags()
+		s.notices = append(s.notices, s.targets.blanksForZeros()...)
 	case s.task == Regress:
 		// Either reading of 1,234 is a value. Which it is, training or the model says.
 		sums, err = s.targets.sumRows(Format{Kind: KindNumber, Grouped: true})
@@ -227,4 +228,15 @@ func (s *Set) loneClasses() []string {
 		return []string{fmt.Sprintf("the class %s has 1 row, %s", quote(lone[0]), wayOut)}
 	}
 	return []string{fmt.Sprintf("the classes %s have 1 row each, %s", quoteAll(lone), wayOut)}
+}
+
+// blanksForZeros names the first column of labels that has blanks but no 0.
+func (t *Table) blanksForZeros() []string {
+	for column := range t.Width() {
+		values, _ := t.ReadColumn(column, Format{Kind: KindFlag}) // countFlags reports an error
+		if slices.Contains(values, 1) && !slices.Contains(values, 0) && slices.ContainsFunc(values, math.IsNaN) {
+			return []string{t.label(t.sourceColumn(column)) + " has blanks but no 0, and rows with a blank target are skipped; if a blank means no, write 0"}
+		}
+	}
+	return nil
 }

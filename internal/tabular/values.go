@@ -199,7 +199,7 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 		wayOut = "its decimal mark is not that of the others; fix the cell, or pass --decimal point or --decimal comma"
 	case format.Kind == KindDate && isDate(text):
 		wayOut = "its day and month are in another order; fix the cell, or pass --dates dmy, mdy or ymd"
-	case format.Kind != KindDate && s.stored[column].texts.cells() == s.height && s.stored[column].isTicked():
+	case format.Kind != KindDate && s.isTicked(column):
 		wayOut = "if it marks a label, write 1 in the marked cells and 0 in the blank ones"
 	case format.Kind == KindNumber && s.options.Expect == nil && s.holdsOnlyWords(column):
 		wayOut = "no cell of the column is a number, so write it as numbers, or use it as categories"
@@ -225,13 +225,14 @@ func (s *source) unreadable(row, column int, format Format, among string) error 
 }
 
 // isTicked reports whether a column holds ticks, and otherwise only blanks.
-func (c *cells) isTicked() bool {
+func (s *source) isTicked(column int) bool {
+	c := &s.stored[column]
 	for i := range c.texts.size() {
 		if !slices.Contains([]string{"", "x", "X", "×", "✓", "✔"}, c.entry(i)) {
 			return false
 		}
 	}
-	return c.texts.size() > 1
+	return c.texts.size() > 1 && c.texts.cells() == s.height
 }
 
 // holdsOnlyWords reports whether --missing would leave a column no number.
