@@ -79,11 +79,12 @@ func modelFacts(model *mlp.Model, parts *modelfile.Model) [][]string {
 	if classes := model.Classes(); len(classes) > 0 {
 		facts = append(facts, []string{"classes", someOf(classes)})
 	}
-	if parts.Threshold > 0 && model.Task() == data.Classify {
+	switch {
+	case parts.Threshold > 0 && model.Task() == data.Classify:
 		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g, for %q", parts.PositiveThreshold(), model.Positive())})
-	} else if parts.Threshold > 0 {
+	case parts.Threshold > 0:
 		facts = append(facts, []string{"threshold", fmt.Sprintf("%.6g", parts.Threshold)})
-	} else if parts.FirstIsPositive {
+	case parts.FirstIsPositive:
 		facts = append(facts, []string{"positive", strconv.Quote(model.Positive())})
 	}
 	reads := plaintext.Counted(len(model.Columns()), "column") + ", matched by position"
