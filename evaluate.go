@@ -41,7 +41,8 @@ type Evaluation struct {
 // the course preset it is the cost J of Andrew Ng's exercise.
 func (e *Evaluation) Cost(lambda float64) float64 { return e.Loss + lambda*e.penalty }
 
-// Evaluate measures the model on a set; [Model.Set] makes one from a table.
+// Evaluate measures the model on a set; [Model.Set] makes one from a table. A label
+// that training never saw counts as wrong, but it is an error if all are such.
 func (m *Model) Evaluate(set *data.Set) (*Evaluation, error) {
 	if set == nil || set.Rows() == 0 {
 		return nil, errors.New("there are no rows to evaluate on")

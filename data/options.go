@@ -14,10 +14,14 @@ type Options struct {
 	Decimal Decimal
 	Dates   DateOrder
 
-	// Expect is opaque. A model's ReadOptions sets it, so that a file to predict
-	// from, which may be too short to infer from, is read as the training file was.
-	Expect *tabular.Layout
+	// Expect is set by a model's ReadOptions, so that a file to predict from, which
+	// may be too short to infer from, is read as the training file was.
+	Expect *Layout
 }
+
+// A Layout outlines a training file. It is a struct of Names, the columns that a
+// model reads or nil if the file had no header, and Columns, the number that it had.
+type Layout = tabular.Layout
 
 // A Kind is a string that says how a column's cells are read.
 type Kind = tabular.Kind
@@ -35,8 +39,8 @@ type Decimal = tabular.Decimal
 
 // The decimal marks.
 const (
-	Point Decimal = tabular.Point // "point"
-	Comma Decimal = tabular.Comma // "comma"
+	DecimalPoint Decimal = tabular.Point // "point"
+	DecimalComma Decimal = tabular.Comma // "comma"
 )
 
 // A DateOrder is a string that settles dates such as 01/02/2024.

@@ -84,7 +84,7 @@ func (d *dataFlags) readingFlags() group {
 	g.Var(csvSetting(&o.Separator, csvfile.Separator), "separator", "the `CHAR` between cells, or comma, semicolon, tab, pipe or space (default: detected)")
 	g.Var(csvSetting(&o.Encoding, csvfile.Encoding), "encoding", "the `NAME` of the text encoding, such as windows-1252 (default: UTF-8, or by its byte-order mark)")
 	g.StringArrayVar(&o.Data.Missing, "missing", nil, "take `TEXT`, such as -999, as a missing value; repeat the flag for more")
-	g.Var(choice(&o.Data.Decimal, data.Point, data.Comma), "decimal", "`point|comma`: the mark before a number's fraction (default: detected)")
+	g.Var(choice(&o.Data.Decimal, data.DecimalPoint, data.DecimalComma), "decimal", "`point|comma`: the mark before a number's fraction (default: detected)")
 	g.Var(choice(&o.Data.Dates, data.DayFirst, data.MonthFirst, data.YearFirst), "dates", "`dmy|mdy|ymd`: the order in dates such as 01/02/2024 (default: detected)")
 	g.StringVar(&o.Sheet, "sheet", "", "the `SHEET` of a workbook, by name or number (default: the first)")
 	g.StringVar(&o.X, "x", "", "the `NAME` of the inputs in a .mat or .npz file (default: X)")

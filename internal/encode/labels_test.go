@@ -30,7 +30,7 @@ func TestSemicolonsMakePointsDoubtfulUnlessTrainingSettledThem(t *testing.T) {
 	_, err := encode.FitTarget(must(read(text, data.Options{}).Values("x")), false)
 	mentions(t, err, "1.983 or 1983", "--decimal")
 
-	for mark, want := range map[data.Decimal]float32{data.Point: 1.25, data.Comma: 1250} {
+	for mark, want := range map[data.Decimal]float32{data.DecimalPoint: 1.25, data.DecimalComma: 1250} {
 		inputs, _ := trainSet(must(read(text, data.Options{Decimal: mark}).Classes("y")), encode.Options{Scale: encode.ScaleNone})
 		predicts(t, inputs, "x;y\n1.250;a", []float32{want})
 	}

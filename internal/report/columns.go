@@ -76,7 +76,7 @@ var scalings = map[string]string{
 
 func readAs(c *encode.Column) string {
 	text := string(c.Format.Kind)
-	if c.Format.Decimal == data.Comma {
+	if c.Format.Decimal == data.DecimalComma {
 		text += ", with a decimal comma"
 	}
 	if c.Format.Dates != "" {

@@ -46,13 +46,20 @@ func (s *source) whyLeftOut(at int, info ColumnInfo) string {
 		return "constant"
 	case info.Format.Kind == KindDate:
 		return ""
-	case s.height >= enoughToJudge && (r.value(0) == 0 || r.value(0) == 1) &&
+	case s.height >= enoughToJudge && !s.hasNoRoomForAnID() && (r.value(0) == 0 || r.value(0) == 1) &&
 		s.every(func(row int) bool { return r.value(row) == r.value(0)+float64(row) }):
 		return "an id: it counts the rows"
 	case idName.MatchString(info.Name) && s.height > 2 && s.distinctWholes(r):
 		return "an id: named like one, and different on every row"
 	}
 	return ""
+}
+
+// hasNoRoomForAnID spares the x = 1, 2, 3, … of a table with one input, or of a
+// short one with two, as people type by hand.
+func (s *source) hasNoRoomForAnID() bool {
+	const typedRows = 30
+	return s.width == 2 || s.width == 3 && s.height < typedRows
 }
 
 func (s *source) every(holds func(row int) bool) bool {

@@ -34,7 +34,7 @@ func EqualsCSV(tb testing.TB, got *data.Table, path string) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	want, err := csvfile.Read(bytes.NewReader(content), csvfile.With(data.Options{Decimal: data.Point}))
+	want, err := csvfile.Read(bytes.NewReader(content), csvfile.With(data.Options{Decimal: data.DecimalPoint}))
 	if err != nil {
 		tb.Fatal(err)
 	}
