@@ -120,9 +120,9 @@ func TestTheGovernorSeesACPUQuota(t *testing.T) {
 	var now, used time.Duration
 	g, work := NewGovernor(2, 2), 0.0
 	for ; now < 30*time.Second; work++ {
-		threads := time.Duration(g.Threads())
-		took := unit * 10 / (4 + 6*threads)
-		if used += took * threads; used > period {
+		threads := g.Threads()
+		took := unit * 10 / time.Duration(4+6*threads)
+		if used += took * time.Duration(threads); used > period {
 			took += period - now%period
 		}
 		if now%period+took >= period {
