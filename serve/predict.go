@@ -44,6 +44,8 @@ func (s *Server) predict(c *call) error {
 // wantsCSV goes by the first type that is listed.
 func wantsCSV(accept string) bool { return strings.HasPrefix(strings.ToLower(accept), "text/csv") }
 
+var queryNames = []string{"strict", "missing", "decimal", "dates", "header", "separator", "encoding", "drop"}
+
 // A query is how a request wants its body read. The names are those of `mlp predict`'s flags.
 type query struct {
 	csv, strict         bool
@@ -106,7 +108,7 @@ func (q *query) readFlag(name string, values []string) (err error) {
 	case "drop":
 		q.options.Drop = values
 	default:
-		return badRequest.because("the query has %.40q; it may have strict, missing, decimal, dates, header, separator, encoding and drop", name)
+		return badRequest.because("the query has %.40q; it may have %s", name, strings.Join(queryNames, ", "))
 	}
 	if !q.csv && slices.Contains([]string{"separator", "encoding", "header", "drop"}, name) {
 		return badRequest.because("%s is for CSV; send that with Content-Type: text/csv", name)

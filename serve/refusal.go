@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
 // A fault is a kind of refusal. Its name is safe to log.
@@ -40,19 +44,28 @@ func (f fault) because(format string, args ...any) error {
 	return &refusal{f, fmt.Sprintf(format, args...)}
 }
 
+// inQuery words a message for a client, whose settings are those of a query.
+var inQuery = message.Surface{Setting: func(s message.Setting) string {
+	switch {
+	case !slices.Contains(queryNames, s.Flag):
+		return ""
+	case len(s.Values) == 0:
+		return "?" + s.Flag
+	}
+	return "?" + s.Flag + "=" + url.QueryEscape(fmt.Sprint(s.Values[0]))
+}}
+
 // refuse sends an error, and returns its fault's name. One that is not a refusal
 // comes from reading or encoding the rows.
 func (c *call) refuse(err error) string {
-	f, message := badRows, err.Error()
+	f := badRows
 	if r, ok := errors.AsType[*refusal](err); ok {
 		f = r.fault
-	} else if strings.Contains(message, " --") {
-		message += " (on /predict, --NAME VALUE is written ?NAME=VALUE)"
 	}
 	if c.status = f.status; f == busy {
 		c.w.Header().Set("Retry-After", "1")
 	}
-	_ = c.sendJSON(object{"error": message, "cause": f.name}) // strings always marshal
+	_ = c.sendJSON(object{"error": inQuery.Word(err), "cause": f.name}) // strings always marshal
 	return f.name
 }
 

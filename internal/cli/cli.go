@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -109,7 +110,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if bad, ok := errors.AsType[*mlp.ConfigError](err); ok {
 		err = usagef("%s %s", flagFor(bad.Field), bad.Problem)
 	}
-	a.tell(a.speaker(), err.Error())
+	a.tell(a.speaker(), message.Command.Word(err))
 	if _, ok := errors.AsType[usageError](err); ok || !a.started {
 		_, _ = fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
@@ -158,6 +159,8 @@ func knownCommand(root *cobra.Command, args []string) error {
 // A usageError is a command line that is wrong whatever the files hold.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // arguments accepts exactly the named arguments, or more if the last name ends in "...".
@@ -183,14 +186,17 @@ func arguments(names ...string) cobra.PositionalArgs {
 func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.out, format, args...) }
 
 // tell writes a line to standard error, where a failure has nowhere to be reported.
-func (a *app) tell(kind, message string) {
-	_, _ = fmt.Fprintf(a.stderr, "%s: %s\n", kind, plaintext.Terminal(message))
+func (a *app) tell(kind, line string) {
+	_, _ = fmt.Fprintf(a.stderr, "%s: %s\n", kind, plaintext.Terminal(line))
 }
 
-func (a *app) notice(messages ...string) {
-	for _, message := range messages {
-		a.tell("note", message)
+func (a *app) notice(lines ...string) {
+	for _, line := range lines {
+		a.tell("note", line)
 	}
 }
+
+// notify words the library's notices for the command line.
+func (a *app) notify(notices ...*message.Message) { a.notice(message.Command.Lines(notices)...) }
 
 func (a *app) noticef(format string, args ...any) { a.notice(fmt.Sprintf(format, args...)) }

@@ -1,0 +1,110 @@
+package message
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A Setting is something that a user can give, perhaps with the value to give it.
+type Setting struct {
+	Flag   string // the command's, without its dashes; "" if it has none
+	Go     string // the field or argument; "" if the library has none
+	Values []any  // none; the value; or a key and its value
+}
+
+// The settings that messages name.
+var (
+	// Reading files.
+	Header    = Setting{Flag: "header", Go: "Options.Header"}
+	Type      = Setting{Flag: "type", Go: "Options.Types"}
+	Missing   = Setting{Flag: "missing", Go: "Options.Missing"}
+	Drop      = Setting{Flag: "drop", Go: "Options.Drop"}
+	Use       = Setting{Flag: "use", Go: "Options.Use"}
+	Keep      = Setting{Flag: "keep", Go: "Options.Keep"}
+	Decimal   = Setting{Flag: "decimal", Go: "Options.Decimal"}
+	Dates     = Setting{Flag: "dates", Go: "Options.Dates"}
+	Separator = Setting{Flag: "separator", Go: "csvfile.Separator"}
+	Encoding  = Setting{Flag: "encoding", Go: "csvfile.Encoding"}
+	Memory    = Setting{Flag: "memory", Go: "Files.Memory"}
+
+	// Making sets.
+	Target = Setting{Flag: "target", Go: "the set's target"}
+	Task   = Setting{Flag: "task", Go: "the set's task"}
+
+	// Training.
+	Start       = Setting{Flag: "init", Go: "Config.Start"}
+	Initializer = Setting{Flag: "initializer", Go: "Config.Initializer"}
+	Scale       = Setting{Flag: "scale", Go: "Config.Scale"}
+	Poly        = Setting{Flag: "poly", Go: "Config.Poly"}
+	Loss        = Setting{Flag: "loss", Go: "Config.Loss"}
+	Optimizer   = Setting{Flag: "optimizer", Go: "Config.Optimizer"}
+	Rate        = Setting{Flag: "lr", Go: "Config.Rate"}
+	Valid       = Setting{Flag: "valid", Go: "Config.Valid"}
+	Resume      = Setting{Flag: "resume", Go: "Trainer.Resume"}
+
+	// Predicting.
+	Strict = Setting{Flag: "strict"}
+)
+
+// To returns the setting with a value, or with a key and its value.
+func (s Setting) To(values ...any) Setting {
+	s.Values = values
+	return s
+}
+
+// The surfaces that have a name for every setting of theirs.
+var (
+	Command = Surface{Setting: asFlag}
+	Library = Surface{Setting: asGo}
+	// Page is for a reader who can give no setting.
+	Page = Surface{Setting: func(Setting) string { return "" }}
+)
+
+// asFlag gives "--missing P" or "--type zip=category".
+func asFlag(s Setting) string {
+	if s.Flag == "" {
+		return ""
+	}
+	words := make([]string, len(s.Values))
+	for i, value := range s.Values {
+		words[i] = shellWord(fmt.Sprint(value))
+	}
+	return strings.TrimSpace("--" + s.Flag + " " + strings.Join(words, "="))
+}
+
+// shellWord spells a text so that a shell reads it back: bare, if it would leave it alone.
+func shellWord(text string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
+	}
+	switch {
+	case text != "" && len(text) <= longestQuoted && !strings.ContainsFunc(text, special):
+		return text
+	case strings.ContainsAny(text, "$`!") && Quote(text) == `"`+text+`"`: // double quotes leave these active
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return Quote(text)
+}
+
+// asGo gives `Options.Missing = "P"` or `Options.Types["zip"] = "category"`.
+func asGo(s Setting) string {
+	switch {
+	case s.Go == "" || len(s.Values) == 0:
+		return s.Go
+	case len(s.Values) == 1:
+		return s.Go + " = " + goValue(s.Values[0])
+	}
+	return s.Go + "[" + goValue(s.Values[0]) + "] = " + goValue(s.Values[1])
+}
+
+func goValue(value any) string {
+	switch value := value.(type) {
+	case int, bool:
+		return fmt.Sprint(value)
+	case float64:
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return Quote(fmt.Sprint(value))
+}
