@@ -2,8 +2,6 @@
 package testapi
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -16,15 +14,12 @@ const record = "go test ./api ./internal/cli ./serve -run Promise -update"
 // round. With update it records additions; it never forgets a promise.
 func Check(t testing.TB, file string, present []string, update bool) {
 	t.Helper()
-	text, err := os.ReadFile(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		t.Fatal(err)
+	promised := Read(t, file)
+	if broken := Without(promised, present); broken != "" {
+		t.Errorf("these promises of %s are removed or changed; restore them, or delete the lines of any "+
+			"that were never released:\n%s", file, broken)
 	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	if broken := without(promised, present); broken != "" {
-		t.Errorf("these promises of %s are removed or changed; restore them, or to break them on purpose delete their lines:\n%s", file, broken)
-	}
-	switch added := without(present, promised); {
+	switch added := Without(present, promised); {
 	case added == "":
 	case update:
 		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, present))))
@@ -36,6 +31,18 @@ func Check(t testing.TB, file string, present []string, update bool) {
 	}
 }
 
-func without(lines, others []string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) }), "\n")
+// Read returns the lines of a list.
+func Read(t testing.TB, file string) []string {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+// Without returns, as one text, the lines that are not among the others.
+func Without(lines, others []string) string {
+	isOther := func(line string) bool { return slices.Contains(others, line) }
+	return strings.Join(slices.DeleteFunc(slices.Clone(lines), isOther), "\n")
 }
