@@ -34,10 +34,24 @@ func TestConformsInTheEmulator(t *testing.T) {
 				if !usual && os.Getenv("MLP_GPU_THOROUGH") == "" {
 					t.Skip("it takes seconds; set MLP_GPU_THOROUGH=1")
 				}
-				enginetest.Run(t, on(card, route, precision), tolerances[engine.F32])
+				enginetest.Run(t, e.withShortLegs(on(card, route, precision)), tolerances[engine.F32])
 			})
 		}
 	})
+}
+
+// withShortLegs leaves little memory to an engine that can be interrupted. It then waits
+// for the card, and asks, after thousands of rows and not millions.
+func (e emulator) withShortLegs(open enginetest.Open) enginetest.Open {
+	plenty := e.get("memory")
+	return func(spec engine.Spec) engine.Engine {
+		e.set("memory", plenty)
+		opened := open(spec)
+		if spec.Interruption != nil {
+			e.set("memory", e.get("bytes in use")+1<<18)
+		}
+		return opened
+	}
 }
 
 func TestConformsOnHardware(t *testing.T) {

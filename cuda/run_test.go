@@ -3,8 +3,6 @@
 package cuda
 
 import (
-	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"testing"
@@ -73,22 +71,4 @@ func TestDataLargerThanTheCardGivesTheSameBits(t *testing.T) {
 			t.Errorf("%s: the results differ", loss)
 		}
 	}
-}
-
-func TestAnInterruptedStepChangesNothing(t *testing.T) {
-	e := emulate(t)
-	p := enginetest.NewProblem([]int{40, 6, 3}, engine.Tanh, engine.SoftmaxLoss, 1100).UseAdam()
-	interruption := context.Canceled
-	p.Spec.Batch, p.Spec.Interruption = 32, func() error { return interruption }
-	e.set("memory", 4*len(p.Rows.Inputs)) // so that the step takes several legs
-	trained := p.Start(t, on(e.card(), gpu.Fastest, engine.F32))
-	_, ran := trained.Run(p.Steps(1))
-	_, measured := trained.Forward(engine.Train, p.Step.Rows, nil)
-	if !errors.Is(ran, context.Canceled) || !errors.Is(measured, context.Canceled) {
-		t.Fatalf("Run gives %v and Forward %v", ran, measured)
-	}
-	interruption = nil
-	_, got := p.Train(t, trained, p.Steps(1))
-	_, want := p.Train(t, p.Start(t, reference), p.Steps(1))
-	enginetest.Close(t, "first sums", got.First, want.First, tolerances[engine.F32])
 }

@@ -33,6 +33,8 @@ func newSharing(e *Engine) *sharing {
 	return s
 }
 
+var _ engine.Sharer = (*Engine)(nil)
+
 // RunShare implements engine.Sharer.
 func (e *Engine) RunShare(step engine.Step, before, after int, sum func([]float32) error) (float64, error) {
 	if e.sharing == nil {

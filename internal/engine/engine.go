@@ -30,7 +30,7 @@ type Engine interface {
 type Sharer interface {
 	// RunShare takes a step whose batch has so many rows before and after its own,
 	// which may be none. sum must add up all the engines' slices in place. The loss
-	// is that of its own rows.
+	// is that of its own rows. An error from sum is returned, with State unchanged.
 	RunShare(step Step, before, after int, sum func([]float32) error) (loss float64, err error)
 }
 
@@ -78,8 +78,9 @@ type Spec struct {
 	Seed      uint64 // for dropout
 	Batch     int    // the usual number of rows in a step; sizes buffers, limits nothing
 	Threads   int    // at most this many; never changes a result
-	// Interruption may be nil. An engine may ask it inside a long Forward, Gradient or
-	// Run of one step; on an error the call returns that, having changed no State.
+	// Interruption may be nil. An engine asks it inside a long Forward, Gradient or Run
+	// of one step, and nowhere else; on an error the call returns that, having changed
+	// no State.
 	Interruption func() error
 }
 

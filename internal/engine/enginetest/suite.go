@@ -24,6 +24,13 @@ func Run(t *testing.T, open Open, tolerance float64) {
 	t.Run("restored state continues exactly", s.resumes)
 	t.Run("same bits at any thread count", s.threads)
 	t.Run("nothing subnormal is stored", s.subnormals)
+	t.Run("an interrupted call changes nothing", s.interruptions)
+	probe := open(NewProblem([]int{1, 1}, engine.Identity, engine.SquaredLoss, 1).Spec)
+	check(t, probe.Close())
+	if _, shares := probe.(engine.Sharer); shares {
+		t.Run("shared steps are those of one engine", s.shares)
+		t.Run("a failed exchange changes nothing", s.failedShares)
+	}
 }
 
 type suite struct {
@@ -56,9 +63,14 @@ func (s suite) agrees(t *testing.T, p *Problem) {
 	Close(t, "sums", got.sums, want.sums, s.tolerance)
 	Close(t, "gradient", got.gradient, want.gradient, s.tolerance)
 	Close(t, "losses", got.losses[:], want.losses[:], s.tolerance)
-	Close(t, "parameters", got.state.Params, want.state.Params, s.tolerance)
-	Close(t, "first sums", got.state.First, want.state.First, s.tolerance)
-	Close(t, "second sums", got.state.Second, want.state.Second, s.tolerance)
+	s.closeStates(t, got.state, want.state)
+}
+
+func (s suite) closeStates(t *testing.T, got, want engine.State) {
+	t.Helper()
+	Close(t, "parameters", got.Params, want.Params, s.tolerance)
+	Close(t, "first sums", got.First, want.First, s.tolerance)
+	Close(t, "second sums", got.Second, want.Second, s.tolerance)
 }
 
 func (s suite) functions(t *testing.T) {

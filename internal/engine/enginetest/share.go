@@ -1,0 +1,117 @@
+package enginetest
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/mlp/mlp/internal/engine"
+)
+
+// A rank is one of several goroutines that stand for a cluster's processes.
+type rank struct {
+	number int
+	links  [][]chan any // by sender, then by receiver
+}
+
+func newRanks(count int) []rank {
+	links, ranks := make([][]chan any, count), make([]rank, count)
+	for sender := range count {
+		ranks[sender] = rank{sender, links}
+		for range count {
+			links[sender] = append(links[sender], make(chan any, 1))
+		}
+	}
+	return ranks
+}
+
+// allGather returns every rank's slice.
+func allGather[T any](r rank, mine []T) (all [][]T) {
+	for _, link := range r.links[r.number] {
+		link <- slices.Clone(mine)
+	}
+	for _, links := range r.links {
+		all = append(all, (<-links[r.number]).([]T))
+	}
+	return all
+}
+
+func (r rank) Sum(values []float32) error {
+	all := allGather(r, values)
+	clear(values)
+	for _, its := range all {
+		for i, v := range its {
+			values[i] += v
+		}
+	}
+	return nil
+}
+
+// shareStep gives engine i the rows from cuts[i] up to cuts[i+1], and returns the total loss.
+func shareStep(t *testing.T, engines []engine.Engine, step engine.Step, cuts []int) (total float64) {
+	t.Helper()
+	losses, errs := make([]float64, len(engines)), make([]error, len(engines))
+	var all sync.WaitGroup
+	for i, r := range newRanks(len(engines)) {
+		own, before, after := step, cuts[i], len(step.Rows)-cuts[i+1]
+		own.Rows = step.Rows[cuts[i]:cuts[i+1]]
+		all.Go(func() { losses[i], errs[i] = engines[i].(engine.Sharer).RunShare(own, before, after, r.Sum) })
+	}
+	all.Wait()
+	check(t, errors.Join(errs...))
+	for _, loss := range losses {
+		total += loss
+	}
+	return total
+}
+
+func (s suite) shares(t *testing.T) {
+	const rows = 150
+	plain := NewProblem([]int{5, 7, 3}, engine.ReLU, engine.SquaredLoss, rows)
+	plain.Spec.Optimizer.Beta1 = 0.9
+	s.sharedAgrees(t, plain)
+	s.sharedAgrees(t, NewProblem([]int{53, 70, 9, 4}, engine.Tanh, engine.SoftmaxLoss, rows).UseAdam().UseEverything())
+}
+
+// sharedAgrees compares three engines that share some steps with ref, which takes them whole.
+func (s suite) sharedAgrees(t *testing.T, p *Problem) {
+	t.Helper()
+	// Shares that are even, empty, and larger than the promised batch.
+	rows := len(p.Step.Rows)
+	cuts := [][]int{{0, rows / 3, 2 * rows / 3, rows}, {0, 0, 1, rows}, {0, rows - 7, rows, rows}}
+	steps := p.Steps(len(cuts))
+	wantLoss, want := p.Train(t, p.Start(t, reference), steps)
+
+	var engines []engine.Engine
+	p.Spec.Batch = rows / 3
+	for p.Spec.Threads = 1; p.Spec.Threads <= 3; p.Spec.Threads++ {
+		engines = append(engines, p.Start(t, s.open))
+	}
+	loss := 0.0
+	for i, step := range steps {
+		loss += shareStep(t, engines, step, cuts[i])
+	}
+	_, got := p.Train(t, engines[0], nil)
+	Close(t, "loss", []float64{loss}, []float64{wantLoss}, s.tolerance)
+	s.closeStates(t, got, want)
+	for i, e := range engines {
+		if _, its := p.Train(t, e, nil); !reflect.DeepEqual(its, got) {
+			t.Errorf("engine %d has drifted from engine 0", i)
+		}
+	}
+}
+
+func (s suite) failedShares(t *testing.T) {
+	p := NewProblem([]int{5, 7, 3}, engine.Tanh, engine.SoftmaxLoss, 9).UseAdam().UseEverything()
+	e := p.Start(t, s.open)
+	_, err := e.(engine.Sharer).RunShare(p.Step, 2, 3, func([]float32) error { return errStopped })
+	if !errors.Is(err, errStopped) {
+		t.Errorf("RunShare gives %v", err)
+	}
+	_, got := p.Train(t, e, p.Steps(1))
+	if _, want := p.Train(t, p.Start(t, s.open), p.Steps(1)); !reflect.DeepEqual(got, want) {
+		t.Error("the failed step has left a trace")
+	}
+}
