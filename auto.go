@@ -5,45 +5,46 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/train"
 )
 
 // Auto returns the best recipe we know for a set; docs/accuracy.md describes it. It
 // looks only at general facts: the number of rows and inputs, the task, and whether
-// the rows are pictures. Any field of the result can be changed, but they are tuned
+// the rows are images. Any field of the result can be changed, but they are tuned
 // together: another Optimizer needs another Rate and WeightDecay.
 func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}
 	}
-	return auto(sized{set, set.Rows()})
+	return auto(population{set, set.Rows()})
 }
 
-// A sized is a set that may be a sample of more rows.
-type sized struct {
+// A population is so many rows, of which the set is all or a sample.
+type population struct {
 	*data.Set
 	rows int
 }
 
-func (s sized) Rows() int { return s.rows }
+func (p population) Rows() int { return p.rows }
 
-func auto(set sized) Config {
+func auto(set population) Config {
 	const fewestReserved, mostReserved = 120.0, 10_000.0
 	rows := set.Rows()
 	reserved := min(max(0.1*float64(rows), fewestReserved), mostReserved)
 	c := Config{
 		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
-		Reserve: typable(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
+		Reserve: twoDigits(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
 	}
 	if encode.LooksLikePixels(set.Set) {
-		c.forPictures(set)
+		c.forImages(set)
 	} else {
 		c.forTable(set)
 	}
 	return c
 }
 
-// typable rounds to two digits, as settings are shown to people.
-func typable(x float64) float64 {
+// twoDigits rounds a setting, since it is shown to people and typed again.
+func twoDigits(x float64) float64 {
 	scale := math.Pow10(1 - int(math.Floor(math.Log10(x))))
 	return math.Round(x*scale) / scale
 }
@@ -52,12 +53,12 @@ func typable(x float64) float64 {
 // takes six operations for each, so at 200 GFLOP/s these are 7 s and 10 s
 // (bench/accuracy). Beyond largeSet rows they grow with the rows' square root.
 const (
-	tableWork   = 1.2e11 // for each of two members
-	pictureWork = 3.2e11
-	largeSet    = 100_000
+	tableWork = 1.2e11 // for each of two members
+	imageWork = 3.2e11
+	largeSet  = 100_000
 )
 
-func (c *Config) forTable(set sized) {
+func (c *Config) forTable(set population) {
 	c.Ensemble, c.Activation, c.Initializer, c.LearnScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
 	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, ScheduleWaves
 	c.Dropout, c.WeightDecay = 0.1, 0.3
@@ -69,22 +70,22 @@ func (c *Config) forTable(set sized) {
 		}
 	}
 	const mostCells = 1 << 28 // a GiB of encoded rows
-	inputs := encodedWidth(set.Set, c.Scale)
+	inputs := encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale)})
 	if float64(inputs)*float64(set.Rows()) > mostCells {
 		c.Scale = ScaleRobust
-		inputs = encodedWidth(set.Set, c.Scale)
+		inputs = encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale)})
 	}
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{units, units}
 	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(steps*c.Batch, set.Rows()))))
 }
 
-func (c *Config) forPictures(set sized) {
-	c.Scale, c.Reserve = ScaleShared, typable(min(c.Reserve, 3000/float64(set.Rows())))
+func (c *Config) forImages(set population) {
+	c.Scale, c.Reserve = ScaleShared, twoDigits(min(c.Reserve, 3000/float64(set.Rows())))
 	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, ScheduleOneCycle, 0.15, 0.05
 	units := unitsFor(set.Rows())
 	c.Hidden = []int{2 * units, units}
-	c.limitWork(set, set.Inputs().Width(), pictureWork, 40)
+	c.limitWork(set, set.Inputs().Width(), imageWork, 40)
 }
 
 func unitsFor(rows int) int {
@@ -99,7 +100,7 @@ func unitsFor(rows int) int {
 
 // limitWork sets Epochs to as many of those wanted as the work allows. Where that
 // would be few it first narrows the network.
-func (c *Config) limitWork(set sized, inputs int, work float64, wanted int) {
+func (c *Config) limitWork(set population, inputs int, work float64, wanted int) {
 	const fewEpochs, fewestUnits = 10, 64
 	outputs := max(len(set.Classes()), set.Targets().Width())
 	work *= math.Sqrt(max(1, float64(set.Rows())/largeSet))
@@ -107,24 +108,11 @@ func (c *Config) limitWork(set sized, inputs int, work float64, wanted int) {
 		weights := float64(inputs)*float64(c.Hidden[0]) + float64(c.Hidden[0]+outputs)*float64(c.Hidden[1])
 		epochs := math.Round(work / weights / float64(set.Rows()))
 		if epochs >= fewEpochs || c.Hidden[1] <= fewestUnits {
-			c.Epochs = max(reserveEpochs, int(min(float64(wanted), epochs)))
+			c.Epochs = max(train.RefitShare, int(min(float64(wanted), epochs)))
 			return
 		}
 		c.Hidden[0], c.Hidden[1] = c.Hidden[0]/2, c.Hidden[1]/2
 	}
 }
 
-// encodedWidth estimates the number of inputs from an even sample of the rows.
-func encodedWidth(set *data.Set, scale Scaling) int {
-	const sampleCells = 1 << 18
-	columns := max(1, set.Inputs().Width())
-	sample := make([]int, min(set.Rows(), max(64, sampleCells/columns)))
-	for i := range sample {
-		sample[i] = i * (set.Rows() / len(sample))
-	}
-	inputs, err := encode.Fit(set.Subset(sample), encode.Options{Scale: string(scale)})
-	if err != nil {
-		return columns // Fit will say what is wrong
-	}
-	return inputs.Width()
-}
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

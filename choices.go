@@ -1,6 +1,6 @@
 package mlp
 
-// Activation is the function that a hidden unit applies to its sum.
+// Activation is the function that a hidden unit applies to its weighted sum.
 type Activation string
 
 // The activations.
@@ -17,7 +17,7 @@ const (
 	Mish      Activation = "mish"
 )
 
-// Loss compares the last layer's sums z with the targets t, and adds up over the
+// Loss compares the last layer's outputs z (the logits) with the targets t, and adds up over the
 // outputs. It also fixes how z becomes a prediction.
 type Loss string
 
@@ -45,6 +45,21 @@ const (
 )
 
 var optimizers = []Optimizer{SGD, Nesterov, Adam, AdamW, LBFGS}
+
+// Schedule is how the learning rate changes over a run.
+type Schedule string
+
+// The schedules, as factors on Config.Rate while t goes from 0 to 1.
+const (
+	ScheduleConstant Schedule = "constant"
+	ScheduleLinear   Schedule = "linear"    // 1 − t
+	ScheduleCosine   Schedule = "cosine"    // ½(1 + cos πt)
+	ScheduleStep     Schedule = "step"      // 1; a tenth from t = ½; a hundredth from t = ¾
+	ScheduleOneCycle Schedule = "one-cycle" // a linear rise over the first tenth, then ScheduleCosine
+	ScheduleWaves    Schedule = "waves"     // ½(1 − cos 2π·log₂(1+15t)): four ever longer waves
+)
+
+var schedules = []Schedule{ScheduleConstant, ScheduleLinear, ScheduleCosine, ScheduleStep, ScheduleOneCycle, ScheduleWaves}
 
 // Scaling is how columns of numbers become inputs. Under any but ScaleNone, the
 // targets of a regression are standardised too, except for PoissonLoss.

@@ -27,7 +27,7 @@ type Config struct {
 	// keeps its width and its activation: Hidden, if set, must be the model's, and
 	// Activation that of its first hidden layer.
 	Start    *Model `json:"-"`
-	Ensemble int    `json:"ensemble,omitempty"` // networks whose last sums are averaged; 1
+	Ensemble int    `json:"ensemble,omitempty"` // networks whose logits are averaged; 1
 
 	// The inputs.
 	Scale Scaling `json:"scale,omitempty"` // ScaleStandard
@@ -101,6 +101,15 @@ func (c Config) clone() Config {
 	return c
 }
 
+// stored returns the Config as a file holds it.
+func (c Config) stored() Config {
+	c.Start, c.Valid, c.Threads, c.Device, c.Progress = nil, nil, 0, nil, nil
+	if len(c.ClassWeights) == 0 {
+		c.ClassWeights = nil
+	}
+	return c.clone()
+}
+
 // withDefaults fills in all that does not depend on how many rows are held out.
 func (c Config) withDefaults(set *data.Set) Config {
 	c = c.clone()
@@ -110,8 +119,9 @@ func (c Config) withDefaults(set *data.Set) Config {
 	if c.Hidden == nil {
 		c.Hidden = []int{100}
 	}
-	c.Activation, c.Initializer, c.Scale = cmp.Or(c.Activation, ReLU), cmp.Or(c.Initializer, InitScaled), cmp.Or(c.Scale, ScaleStandard)
-	c.Optimizer, c.Schedule, c.Ensemble = cmp.Or(c.Optimizer, Adam), cmp.Or(c.Schedule, ScheduleConstant), cmp.Or(c.Ensemble, 1)
+	c.Activation, c.Initializer = cmp.Or(c.Activation, ReLU), cmp.Or(c.Initializer, InitScaled)
+	c.Optimizer, c.Schedule = cmp.Or(c.Optimizer, Adam), cmp.Or(c.Schedule, ScheduleConstant)
+	c.Scale, c.Ensemble = cmp.Or(c.Scale, ScaleStandard), cmp.Or(c.Ensemble, 1)
 	c.Loss = cmp.Or(c.Loss, defaultLoss(set.Task(), len(set.Classes())))
 	if c.Loss == HuberLoss {
 		c.HuberDelta = cmp.Or(c.HuberDelta, 1)

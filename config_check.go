@@ -8,7 +8,7 @@ import (
 
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // A ConfigError is a setting that cannot be used, at all or for the task at hand.
@@ -22,25 +22,49 @@ func (e *ConfigError) Error() string { return e.Field + " " + e.Problem }
 // check reports the first unusable setting of a Config that has its defaults.
 func (c Config) check() error {
 	lbfgs := c.Optimizer == LBFGS
-	const notForLBFGS = "does not apply to L-BFGS, which chooses its own steps and takes each over all rows; leave it out, or choose another optimizer"
+	const notForLBFGS = "does not apply to L-BFGS, which chooses its own steps and takes each over all rows; " +
+		"leave it out, or choose another optimizer"
+	emptyLayer := slices.ContainsFunc(c.Hidden, func(units int) bool { return units < 1 })
 	return cmp.Or(
-		oneOf("Activation", engine.Activation(c.Activation), engine.Activations), oneOf("Initializer", c.Initializer, inits),
-		oneOf("Scale", string(c.Scale), encode.Scales), oneOf("Loss", engine.Loss(c.Loss), engine.Losses),
-		oneOf("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
-		oneOf("Optimizer", c.Optimizer, optimizers), oneOf("Schedule", c.Schedule, schedules),
-		share("LabelSmoothing", c.LabelSmoothing), share("Dropout", c.Dropout), share("Holdout", c.Holdout),
-		share("Reserve", c.Reserve), share("Momentum", c.Momentum), share("Beta2", c.Beta2),
-		amount("Rate", c.Rate), amount("L2", c.L2), amount("WeightDecay", c.WeightDecay), amount("HuberDelta", c.HuberDelta),
-		amount("Ensemble", c.Ensemble), amount("Poly", c.Poly), amount("Epochs", c.Epochs),
-		amount("Patience", c.Patience), amount("Threads", c.Threads),
+		checkChoice("Activation", engine.Activation(c.Activation), engine.Activations),
+		checkChoice("Initializer", c.Initializer, inits),
+		checkChoice("Scale", string(c.Scale), encode.Scales),
+		checkChoice("Loss", engine.Loss(c.Loss), engine.Losses),
+		checkChoice("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
+		checkChoice("Optimizer", c.Optimizer, optimizers), checkChoice("Schedule", c.Schedule, schedules),
+		checkShare("LabelSmoothing", c.LabelSmoothing), checkShare("Dropout", c.Dropout), checkShare("Holdout", c.Holdout),
+		checkShare("Reserve", c.Reserve), checkShare("Momentum", c.Momentum), checkShare("Beta2", c.Beta2),
+		checkAmount("Rate", c.Rate), checkAmount("L2", c.L2), checkAmount("WeightDecay", c.WeightDecay),
+		checkAmount("HuberDelta", c.HuberDelta), checkAmount("Ensemble", c.Ensemble), checkAmount("Poly", c.Poly),
+		checkAmount("Epochs", c.Epochs), checkAmount("Patience", c.Patience), checkAmount("Threads", c.Threads),
 		refuse(c.Poly > encode.MaxPoly, "Poly", "is %d; the limit is %d", c.Poly, encode.MaxPoly),
 		refuse(c.Epochs > maxEpochs, "Epochs", "is %d; the limit is %d", c.Epochs, maxEpochs),
-		refuse(slices.ContainsFunc(c.Hidden, func(n int) bool { return n < 1 }), "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
+		refuse(emptyLayer, "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
 		refuse(c.Batch < FullBatch, "Batch", "is %d; it must be a number of rows, or full", c.Batch),
 		refuse(c.Valid != nil && c.Holdout > 0, "Holdout", "cannot go with a validation set of your own; give one of the two"),
 		refuse(lbfgs && c.Batch != FullBatch, "Batch", notForLBFGS), refuse(lbfgs && c.Dropout > 0, "Dropout", notForLBFGS),
 		refuse(lbfgs && c.Rate > 0, "Rate", notForLBFGS), refuse(lbfgs && c.WeightDecay > 0, "WeightDecay", notForLBFGS),
-		refuse(lbfgs && c.Schedule != ScheduleConstant, "Schedule", notForLBFGS), refuse(lbfgs && c.Momentum > 0, "Momentum", notForLBFGS),
+		refuse(lbfgs && c.Schedule != ScheduleConstant, "Schedule", notForLBFGS),
+		refuse(lbfgs && c.Momentum > 0, "Momentum", notForLBFGS),
+	)
+}
+
+// checkSampled reports a setting that needs more than a sample of the rows in memory.
+func (c *Config) checkSampled() error {
+	const needsAll = "which needs all rows in the memory of one process; choose another, or give one file and more memory"
+	return cmp.Or(
+		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, "+needsAll),
+		refuse(c.Loss == PerceptronLoss, "Loss", "is the perceptron's, "+needsAll),
+	)
+}
+
+// checkFeeding reports a setting that needs a run of known length.
+func (c *Config) checkFeeding() error {
+	const noEnd = "needs a run of known length, which new batches do not have; change it, and give Config.Start to keep a model's weights"
+	return cmp.Or(
+		refuse(c.Schedule != ScheduleConstant, "Schedule", "%q "+noEnd, c.Schedule),
+		refuse(c.Fade, "Fade", noEnd), refuse(c.Reserve > 0, "Reserve", noEnd),
+		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, which needs all rows at once; choose another to feed batches"),
 	)
 }
 
@@ -53,15 +77,15 @@ func refuse(when bool, field, format string, args ...any) error {
 	return &ConfigError{field, fmt.Sprintf(format, args...)}
 }
 
-func oneOf[T ~string](field string, value T, choices []T) error {
+func checkChoice[T ~string](field string, value T, choices []T) error {
 	return refuse(!slices.Contains(choices, value), field, "is %q; the choices are %v", value, choices)
 }
 
-func share(field string, value float64) error {
+func checkShare(field string, value float64) error {
 	return refuse(!(value >= 0 && value < 1), field, "is %v; it must be at least 0 and less than 1", value)
 }
 
-func amount[T int | float64](field string, value T) error {
+func checkAmount[T int | float64](field string, value T) error {
 	return refuse(!(value >= 0 && float64(value) <= math.MaxFloat32), field, "is %v; it must be a finite number, and not negative", value)
 }
 
@@ -75,8 +99,8 @@ func blame(field string, err error) error {
 
 // checkNetwork names the setting that takes a network past a limit.
 func (c *Config) checkNetwork(layers []engine.Layer) error {
-	if err := modelfile.CheckNetwork(layers, 1); err != nil {
+	if err := model.CheckNetwork(layers, 1); err != nil {
 		return blame("Hidden", err)
 	}
-	return blame("Ensemble", modelfile.CheckNetwork(layers, c.Ensemble))
+	return blame("Ensemble", model.CheckNetwork(layers, c.Ensemble))
 }

@@ -175,7 +175,7 @@ func TestARunFromDiskResumesFromAnyStep(t *testing.T) {
 		t.Error("the resumed run's model is not the unbroken one's")
 	}
 	f.Memory *= 2
-	wantErrorSaying(t, sure(corpusTrainer(t, f, c)).Resume(bytes.NewReader(saved.Bytes())), "--memory or the number of ranks")
+	wantErrorSaying(t, sure(corpusTrainer(t, f, c)).Resume(bytes.NewReader(saved.Bytes())), "Files.Memory or the number of ranks")
 	lines[1999] = "9" + strings.TrimPrefix(lines[1999], "-")
 	wantErrorSaying(t, sure(corpusTrainer(t, filesOf(pointsHeader, lines), c)).Resume(&saved), `column "x"`)
 }

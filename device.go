@@ -1,11 +1,11 @@
 package mlp
 
 import (
-	"fmt"
-
+	"github.com/mlp/mlp/internal/cluster"
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // A Device trains in place of the CPU. Package cuda has the only kind: cuda.Device(0)
@@ -17,6 +17,23 @@ type Device interface {
 	String() string
 	// Name returns the hardware's model, or the reason that it cannot be used.
 	Name() (string, error)
+}
+
+// engineMaker returns what makes the members' engines: the device's or the CPU's, joined
+// to those of any other processes.
+func engineMaker(device Device, group cluster.Group) func(engine.Spec) (engine.Engine, error) {
+	return func(spec engine.Spec) (engine.Engine, error) {
+		own, err := newEngine(device, spec)
+		if err != nil {
+			return nil, err
+		}
+		joined, ok := cluster.Engine(own, group)
+		if !ok {
+			_ = own.Close() // it has done nothing
+			return nil, &ConfigError{"Device", "cannot be shared between processes; train on their CPUs, or in one process"}
+		}
+		return joined, nil
+	}
 }
 
 func newEngine(device Device, spec engine.Spec) (engine.Engine, error) {
@@ -34,16 +51,14 @@ func newEngine(device Device, spec engine.Spec) (engine.Engine, error) {
 }
 
 // choosePrecision keeps a lower precision only where it gains speed.
-func (p *problem) choosePrecision() error {
-	c := &p.config
+func (c *Config) choosePrecision() (notices []*message.Message, _ error) {
 	k, err := kernel.Chosen()
 	if err != nil || c.Precision == "" || c.Precision == F32 {
-		return err
+		return nil, err
 	}
 	if _, faster := k.Pairs(); c.Device == nil && (c.Precision != BF16 || !faster) {
-		p.notices = append(p.notices, fmt.Sprintf("%s would be no faster on this processor, so training uses f32", c.Precision))
+		notices = append(notices, message.New("%s would be no faster on this processor, so training uses f32", c.Precision))
 		c.Precision = F32
 	}
-	p.spec.Precision = engine.Precision(c.Precision)
-	return nil
+	return notices, nil
 }

@@ -191,13 +191,13 @@ func TestDivergenceIsAnErrorThatSuggestsALowerRate(t *testing.T) {
 		if diverged, ok := errors.AsType[*mlp.DivergedError](err); !ok || diverged.Epoch < 1 || model != nil {
 			t.Errorf("%s gives the error %v", activation, err)
 		}
-		wantErrorSaying(t, err, "--lr 5")
+		wantErrorSaying(t, err, "Config.Rate = 5")
 	}
 }
 
 func TestDivergenceSuggestsScalingOnlyIfThereIsNone(t *testing.T) {
 	set := planeSet(1, data.Regress, func(a, b float64) []float64 { return []float64{a + b} })
-	for scale, ending := range map[mlp.Scaling]string{"": "--lr 5", mlp.ScaleRobust: "--lr 5", mlp.ScaleNone: "--lr 5, or scale the inputs (--scale standard)"} {
+	for scale, ending := range map[mlp.Scaling]string{"": "Config.Rate = 5", mlp.ScaleRobust: "Config.Rate = 5", mlp.ScaleNone: `Config.Rate = 5, or scale the inputs (Config.Scale = "standard")`} {
 		_, err := mlp.Fit(t.Context(), set, mlp.Config{Scale: scale, Optimizer: mlp.SGD, Rate: 50, Epochs: 100})
 		if err == nil || !strings.HasSuffix(err.Error(), ending) {
 			t.Errorf("the scaling %q gives the error %v", scale, err)

@@ -8,15 +8,32 @@ import (
 	"github.com/mlp/mlp/internal/engine"
 )
 
-// A miswired engine makes one group of its gradient a tenth too large.
+// A miswired device's engine makes one group of its gradient a tenth too large. There is
+// one for each layer's weights, one for each layer's biases, and one for the input scale.
 type miswired struct {
 	engine.Engine
-	group func(gradient []float32) []float32
+	network engine.Network
+	group   int
+}
+
+const wholeGradient = -1
+
+func (miswired) String() string        { return "miswired" }
+func (miswired) Name() (string, error) { return "miswired", nil }
+
+func (m miswired) NewEngine(spec engine.Spec) (_ engine.Engine, err error) {
+	m.network = spec.Network
+	m.Engine, err = newEngine(nil, spec)
+	return m, err
 }
 
 func (m miswired) Gradient(step engine.Step, gradient []float32) (float64, error) {
 	loss, err := m.Engine.Gradient(step, gradient)
-	group := m.group(gradient)
+	g := engine.Split(m.network, gradient)
+	group := gradient
+	if m.group != wholeGradient {
+		group = append(append(g.Weights, g.Biases...), g.InputScale, nil)[m.group]
+	}
 	for i := range group {
 		group[i] *= 1.1
 	}
@@ -29,25 +46,13 @@ func TestTheGradientCheckCatchesAFaultInAnyLayer(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, init := range []Initializer{InitScaled, InitQuiet} {
-		p, err := newProblem(set, Config{Hidden: []int{8, 8}, Activation: Sigmoid, Initializer: init, LearnScale: true}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
 		const groups = 7
 		for faulty := range groups + 1 { // the last is none
-			l, err := newLearner(p, 0, 1)
-			if err != nil {
-				t.Fatal(err)
-			}
-			l.engine = miswired{l.engine, func(gradient []float32) []float32 {
-				g := engine.Split(p.spec.Network, gradient)
-				return append(append(g.Weights, g.Biases...), g.InputScale, nil)[faulty]
-			}}
-			check, err := l.checkGradient(t.Context())
+			c := Config{Hidden: []int{8, 8}, Activation: Sigmoid, Initializer: init, LearnScale: true, Device: miswired{group: faulty}}
+			check, err := CheckGradient(t.Context(), set, c)
 			if err != nil || check.Passed != (faulty == groups) {
 				t.Errorf("%s, fault in group %d: got %v, error %v", init, faulty, check.Difference, err)
 			}
-			_ = l.engine.Close()
 		}
 	}
 }
@@ -63,19 +68,11 @@ func TestTheGradientCheckAllowsForRoundingNearZero(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := newProblem(set, Config{Hidden: []int{}, Scale: ScaleNone, Loss: SigmoidLoss, Start: gate, Seed: seed}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		l, err := newLearner(p, 0, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = l.engine.Close() }()
+		c := Config{Hidden: []int{}, Scale: ScaleNone, Loss: SigmoidLoss, Start: gate, Seed: seed}
 		if faulty {
-			l.engine = miswired{l.engine, func(gradient []float32) []float32 { return gradient }}
+			c.Device = miswired{group: wholeGradient}
 		}
-		return l.checkGradient(t.Context())
+		return CheckGradient(t.Context(), set, c)
 	}
 	for seed := range uint64(10) {
 		for _, faulty := range []bool{false, true} {

@@ -1,8 +1,9 @@
 package mlp
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
 // History is the record of a model's training. That of given weights is empty.
@@ -72,13 +73,18 @@ func (c Config) diverged(epoch int) error {
 	return &DivergedError{epoch, c.Rate, c.Scale == ScaleNone}
 }
 
-func (e *DivergedError) Error() string {
-	advice := "try another optimizer, such as --optimizer adam"
+func (e *DivergedError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the same error as a cause and its ways out.
+func (e *DivergedError) Unwrap() error {
+	m := message.New("training diverged in epoch %d: the loss is no longer finite", e.Epoch)
 	if e.Rate > 0 {
-		advice = fmt.Sprintf("try a lower learning rate, such as --lr %.3g", e.Rate/10)
+		m.Advise("try a lower learning rate, such as %v", message.Rate.To(twoDigits(e.Rate/10)))
+	} else {
+		m.Advise("try another optimizer, such as %v", message.Optimizer.To(Adam))
 	}
 	if e.unscaled {
-		advice += ", or scale the inputs (--scale standard)"
+		m.Advise("scale the inputs (%v)", message.Scale.To(ScaleStandard))
 	}
-	return fmt.Sprintf("training diverged in epoch %d: the loss is no longer finite; %s", e.Epoch, advice)
+	return m
 }

@@ -1,68 +1,31 @@
 package mlp
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/cpu"
-	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/kernel"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // A Model is a fitted network with all that leads from raw cells to an answer. It
 // comes from [Fit], [Load] or [NewModel], never changes, and is safe to use from
 // many goroutines. A nil or zero Model has no columns, and using it is an error.
-type Model struct {
-	parts     *modelfile.Model
-	training  training
-	predictor *cpu.Predictor
-	numeric   bool        // whether every column is a number
-	encoder   cpu.Encoder // for rows of such numbers
-}
+type Model model.Handle
 
-var errNoModel = errors.New("the model is nil or zero; get one from Fit, Load or NewModel")
-
-func (m *Model) empty() bool { return m == nil || m.parts == nil }
-
-// orBlank lets a nil or zero Model describe itself as having nothing.
-func (m *Model) orBlank() *Model {
-	if m.empty() {
-		return &Model{parts: &modelfile.Model{Inputs: &encode.Inputs{}, Target: &encode.Target{}, Layers: []engine.Layer{{}}}}
-	}
-	return m
-}
-
-// training is the JSON of modelfile.Model.Training.
+// training is what a model records of its training.
 type training struct {
 	Config  Config  `json:"config"`
 	History History `json:"history"`
 }
 
-func newModel(parts *modelfile.Model) (*Model, error) {
-	k, err := kernel.Chosen()
-	if err != nil {
-		return nil, err
+func (m *Model) training() training {
+	if record, ok := model.Of(m).Training.(*training); ok {
+		return *record
 	}
-	if err := parts.Validate(); err != nil {
-		return nil, err
-	}
-	m := &Model{parts: parts, predictor: cpu.NewPredictor(k, parts.Network(), parts.Members), numeric: parts.Inputs.IsNumeric()}
-	m.encoder = cpu.Encoder{Width: len(parts.Inputs.Columns), Identity: parts.Inputs.IsIdentity(), Encode: func(inputs, rows []float32) {
-		_ = parts.Inputs.EncodeNumbers(inputs, rows) // Predict has checked all that it would
-	}}
-	if parts.Training != nil {
-		if err := json.Unmarshal(parts.Training, &m.training); err != nil {
-			return nil, fmt.Errorf("the model's record of its training is damaged: %w", err)
-		}
-	}
-	return m, nil
+	return training{}
 }
 
 // Load reads a model that [Model.Save] wrote, in this release or an earlier one.
@@ -71,19 +34,16 @@ func Load(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, err := modelfile.Parse(file)
+	parts, err := model.Parse(file, new(training))
 	if err != nil {
 		return nil, err
 	}
-	return newModel(parts)
+	return model.Publish[Model](parts)
 }
 
 // Save writes the model as a safetensors file with a version and a checksum.
 func (m *Model) Save(w io.Writer) error {
-	if m.empty() {
-		return errNoModel
-	}
-	file, err := m.parts.Bytes()
+	file, err := model.Of(m).Bytes()
 	if err == nil {
 		_, err = w.Write(file)
 	}
@@ -91,28 +51,28 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Task returns what the model predicts.
-func (m *Model) Task() data.Task { return m.orBlank().parts.Target.Task }
+func (m *Model) Task() data.Task { return model.Of(m).Target.Task }
 
 // Columns returns the names of the columns that the model reads, in the order in
 // which [Model.Predict] takes them.
-func (m *Model) Columns() []string { return m.orBlank().parts.Inputs.Names() }
+func (m *Model) Columns() []string { return model.Of(m).Inputs.Names() }
 
 // Targets returns the names of the columns that it predicts, if they had any.
-func (m *Model) Targets() []string { return slices.Clone(m.orBlank().parts.Target.Columns) }
+func (m *Model) Targets() []string { return slices.Clone(model.Of(m).Target.Columns) }
 
 // Classes returns the classes or labels, in the order of the outputs.
-func (m *Model) Classes() []string { return slices.Clone(m.orBlank().parts.Target.Classes) }
+func (m *Model) Classes() []string { return slices.Clone(model.Of(m).Target.Classes) }
 
 // Outputs returns the number of output units. Two classes may share one, which
 // then speaks for the second.
-func (m *Model) Outputs() int { return m.orBlank().parts.Network().Outputs() }
+func (m *Model) Outputs() int { return model.Of(m).Network().Outputs() }
 
 // Loss returns the loss that the model is measured by.
-func (m *Model) Loss() Loss { return Loss(m.orBlank().parts.Loss) }
+func (m *Model) Loss() Loss { return Loss(model.Of(m).Loss) }
 
-// Image returns the shape of the picture that the columns make, if that is known.
+// Image returns the shape of the image that the columns make, if that is known.
 func (m *Model) Image() (data.Image, bool) {
-	if image := m.orBlank().parts.Inputs.Image; image != nil {
+	if image := model.Of(m).Inputs.Image; image != nil {
 		return *image, true
 	}
 	return data.Image{}, false
@@ -120,37 +80,37 @@ func (m *Model) Image() (data.Image, bool) {
 
 // Config returns the settings that the model was trained with, defaults filled in.
 // That of given weights is zero.
-func (m *Model) Config() Config { return m.orBlank().training.Config.clone() }
+func (m *Model) Config() Config { return m.training().Config.clone() }
 
 // History returns the record of the model's training.
-func (m *Model) History() History { return m.orBlank().training.History.clone() }
+func (m *Model) History() History { return m.training().History.clone() }
 
 // ReadOptions completes the options for reading a file that the model will be
 // applied to, so that it is read by the rules of the training file.
 func (m *Model) ReadOptions(options data.Options) data.Options {
-	if m.empty() {
+	if model.Of(m).Err() != nil {
 		return options
 	}
-	return m.parts.Inputs.ReadOptions(options)
+	return model.Of(m).Inputs.ReadOptions(options)
 }
 
 // Set pairs a table's rows with their true answers, for [Model.Evaluate]. Those are
 // in the given columns, or else in the ones that the model was trained on.
 func (m *Model) Set(table *data.Table, targets ...string) (*data.Set, error) {
-	switch {
-	case m.empty():
-		return nil, errNoModel
-	case table.Rows() == 0:
+	if err := model.Of(m).Err(); err != nil {
+		return nil, err
+	}
+	if table.Rows() == 0 {
 		return table.Set(m.Task()) // which says so
 	}
-	return m.parts.Target.Set(table, targets...)
+	return model.Of(m).Target.Set(table, targets...)
 }
 
 // Positive returns the one of two classes that thresholds and curves are about: the
 // second, unless [Model.WithPositive] chose the first. For other models it is "".
 func (m *Model) Positive() string {
-	switch parts := m.orBlank().parts; {
-	case m.Task() != data.Classify || len(parts.Target.Classes) != 2:
+	switch parts := model.Of(m); {
+	case !parts.HasTwoClasses():
 		return ""
 	case parts.FirstIsPositive:
 		return parts.Target.Classes[0]
@@ -159,37 +119,73 @@ func (m *Model) Positive() string {
 	}
 }
 
+// Threshold returns the probability above which the positive class, or a label, is
+// predicted: one half, unless [Model.WithThreshold] chose another. For other models it is 0.
+func (m *Model) Threshold() float64 {
+	switch parts := model.Of(m); {
+	case !parts.TakesThreshold():
+		return 0
+	case parts.Threshold == 0:
+		return 0.5
+	case parts.FirstIsPositive:
+		return math.Round((1-parts.Threshold)*1e15) / 1e15 // 0.1 again, not 0.09999999999999998
+	default:
+		return parts.Threshold
+	}
+}
+
+// with returns a model that has the same network, and some other part changed.
+func (m *Model) with(change func(*model.Model) error) (*Model, error) {
+	if err := model.Of(m).Err(); err != nil {
+		return nil, err
+	}
+	changed := *model.Of(m)
+	if err := change(&changed); err != nil {
+		return nil, err
+	}
+	return model.Publish[Model](&changed)
+}
+
 // WithPositive returns the model with a positive class. Its predictions stay the same.
 func (m *Model) WithPositive(class string) (*Model, error) {
-	switch classes := m.Classes(); {
-	case m.empty():
-		return nil, errNoModel
-	case m.Task() != data.Classify || len(classes) != 2:
-		return nil, fmt.Errorf("a positive class is one of two, but this model's task is %s, with %d outputs", m.Task(), m.Outputs())
-	case !slices.Contains(classes, class):
-		return nil, fmt.Errorf("the positive class %q is not one of %q", class, classes)
-	}
-	changed, parts := *m, *m.parts
-	parts.FirstIsPositive, changed.parts = class == parts.Target.Classes[0], &parts
-	return &changed, nil
+	return m.with(func(parts *model.Model) error {
+		switch classes := parts.Target.Classes; {
+		case !parts.HasTwoClasses():
+			return fmt.Errorf("a positive class is one of two, but this model's task is %s, with %d outputs", m.Task(), m.Outputs())
+		case !slices.Contains(classes, class):
+			return fmt.Errorf("the positive class %q is not one of %q", class, classes)
+		}
+		parts.FirstIsPositive = class == parts.Target.Classes[0]
+		return nil
+	})
 }
 
 // WithThreshold returns the model, predicting the positive class, or a label, only
 // where its probability is above the threshold.
 func (m *Model) WithThreshold(threshold float64) (*Model, error) {
-	if m.empty() {
-		return nil, errNoModel
-	}
-	switch {
-	case !m.hasProbabilities() || m.Task() == data.Classify && len(m.parts.Target.Classes) != 2:
-		return nil, fmt.Errorf("a threshold needs the probabilities of two classes or of labels, but this model's task is %s, with %d outputs and the %s loss", m.Task(), m.Outputs(), m.Loss())
-	case !(threshold > 0 && threshold < 1):
-		return nil, fmt.Errorf("the threshold is %v; it must lie between 0 and 1", threshold)
-	}
-	changed, parts := *m, *m.parts
-	if parts.FirstIsPositive {
-		threshold = min(1-threshold, math.Nextafter(1, 0))
-	}
-	parts.Threshold, changed.parts = threshold, &parts
-	return &changed, nil
+	return m.with(func(parts *model.Model) error {
+		switch {
+		case !parts.TakesThreshold():
+			return fmt.Errorf("a threshold needs the probabilities of two classes or of labels, "+
+				"but this model's task is %s, with %d outputs and the %s loss", m.Task(), m.Outputs(), m.Loss())
+		case !(threshold > 0 && threshold < 1):
+			return fmt.Errorf("the threshold is %v; it must lie between 0 and 1", threshold)
+		}
+		if parts.Threshold = threshold; parts.FirstIsPositive {
+			parts.Threshold = min(1-threshold, math.Nextafter(1, 0))
+		}
+		return nil
+	})
+}
+
+// WithClasses returns the model with other names for [Model.Classes]. No output unit moves.
+func (m *Model) WithClasses(names ...string) (*Model, error) {
+	return m.with(func(parts *model.Model) error {
+		target := *parts.Target
+		if len(names) != len(target.Classes) {
+			return fmt.Errorf("there are %d names for the model's %d classes; give one for each, in order", len(names), len(target.Classes))
+		}
+		target.Classes, parts.Target = slices.Clone(names), &target
+		return nil
+	})
 }

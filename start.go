@@ -3,55 +3,17 @@ package mlp
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/model"
 )
-
-// firstParams returns a member's parameters before the first step.
-func (p *problem) firstParams(member int, random *rand.Rand) ([]float32, error) {
-	params := make([]float32, p.spec.Size())
-	groups := engine.Split(p.spec.Network, params)
-	for i := range groups.InputScale {
-		groups.InputScale[i] = 1
-	}
-	if p.config.Start != nil {
-		return params, p.config.Start.copyInto(p.spec.Network, groups, member)
-	}
-	for l, layer := range p.spec.Layers {
-		deviation := p.config.Initializer.deviation(layer, l > 0 && l == len(p.spec.Layers)-1)
-		for i := range groups.Weights[l] {
-			switch {
-			case p.config.Initializer == InitUniform:
-				groups.Weights[l][i] = random.Float32()
-			case deviation > 0:
-				groups.Weights[l][i] = float32(deviation * random.NormFloat64())
-			}
-		}
-	}
-	return params, nil
-}
-
-func (init Initializer) deviation(layer engine.Layer, afterHidden bool) float64 {
-	in := float64(layer.In)
-	switch {
-	case init == InitZeros, init == InitQuiet && afterHidden:
-		return 0
-	case init == InitQuiet, layer.Activation == engine.SELU:
-		return math.Sqrt(1 / in)
-	case layer.Activation == engine.Identity, layer.Activation == engine.Sigmoid, layer.Activation == engine.Tanh:
-		return math.Sqrt(2 / (in + float64(layer.Out)))
-	}
-	return math.Sqrt(2 / in)
-}
 
 // inherit takes from a starting model what the Config leaves open.
 func (c *Config) inherit(start *Model, set *data.Set) {
-	parts := start.parts
+	parts := model.Of(start)
 	hidden := parts.Layers[:len(parts.Layers)-1]
 	if c.Hidden == nil {
 		c.Hidden = []int{}
@@ -74,13 +36,14 @@ func (c *Config) inherit(start *Model, set *data.Set) {
 // reusable returns the encodings that the model's weights are tied to. Bare
 // weights are tied to none, unless they name the set's classes.
 func (m *Model) reusable(set *data.Set) (inputs *encode.Inputs, target *encode.Target) {
-	trained := m.parts.Training != nil
-	if trained || !m.parts.Inputs.IsIdentity() {
-		inputs = m.parts.Inputs
+	parts := model.Of(m)
+	trained := parts.Training != nil
+	if trained || !parts.Inputs.IsIdentity() {
+		inputs = parts.Inputs
 	}
-	unnamed := func(class string) bool { return !slices.Contains(m.parts.Target.Classes, class) }
+	unnamed := func(class string) bool { return !slices.Contains(parts.Target.Classes, class) }
 	if trained || set.Task() == data.Classify && m.Task() == data.Classify && !slices.ContainsFunc(set.Classes(), unnamed) {
-		target = m.parts.Target
+		target = parts.Target
 	}
 	return inputs, target
 }
@@ -91,7 +54,7 @@ func (c *Config) matchStart(layers []engine.Layer) error {
 	if c.Start == nil {
 		return nil
 	}
-	from, last := c.Start.parts.Layers, len(layers)-1
+	from, last := model.Of(c.Start).Layers, len(layers)-1
 	have, want := widths(from), widths(layers)
 	unlike := fmt.Sprintf("the starting weights have the widths %v, but the data and settings need %v", have, want)
 	switch {
@@ -103,22 +66,11 @@ func (c *Config) matchStart(layers []engine.Layer) error {
 		return &ConfigError{"Activation", fmt.Sprintf("is %q, but the starting weights were made for %q; leave it out to keep theirs", c.Activation, from[0].Activation)}
 	case from[last].Activation != engine.Identity:
 		return &ConfigError{"Start", fmt.Sprintf("has a last layer that applies %s, which cannot be trained; give the weights without that activation, or train afresh", from[last].Activation)}
+	case c.NoBias && slices.ContainsFunc(from, func(l engine.Layer) bool { return l.Bias }):
+		return &ConfigError{"NoBias", "is set, but the starting weights have biases; allow biases, or start from weights without"}
 	}
 	for l := range layers {
 		layers[l].Activation = from[l].Activation
-	}
-	return nil
-}
-
-// copyInto copies a member's weights into the groups of a network of the same shape.
-func (m *Model) copyInto(n engine.Network, groups engine.Groups[float32], member int) error {
-	from := engine.Split(m.parts.Network(), m.parts.Members[member%len(m.parts.Members)])
-	for l, layer := range n.Layers {
-		if from.Biases[l] != nil && !layer.Bias {
-			return &ConfigError{"NoBias", "is set, but the starting weights have biases; allow biases, or start from weights without"}
-		}
-		copy(groups.Weights[l], from.Weights[l])
-		copy(groups.Biases[l], from.Biases[l])
 	}
 	return nil
 }

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
-	"slices"
-	"sync"
+	"iter"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
+	"github.com/mlp/mlp/internal/rows"
+	"github.com/mlp/mlp/internal/train"
 )
 
 // Fit trains a model on a set. If ctx ends first, it returns the best model so
@@ -31,105 +34,119 @@ func Fit(ctx context.Context, set *data.Set, c Config) (*Model, error) {
 
 // A Trainer is a [Fit] that the caller steps through. It is for one goroutine.
 type Trainer struct {
-	problem   *problem
-	learners  []*learner
-	parallel  int // learners at work at once
-	validRows []int32
-
-	step    int     // the number taken, over all epochs
-	total   float64 // Σ weight·loss in this epoch so far
-	penalty float64 // the L2 term when this epoch began
-	history History
-	failure error
-
-	salvaged    bool         // whether the best weights have outlived the failure
-	interrupted bool         // whether a context ended the last epoch
-	lastEnded   func() error // the last epoch's context's
-	known       *fingerprint // of the data, once a checkpoint has needed it
+	config Config // with its defaults
+	data   *rows.Data
+	run    *train.Trainer
+	known  *rows.Fingerprint // of the data, once it has been needed
+	fed    encode.Report     // the surprises of all batches fed
+	notices
 }
 
 // NewTrainer splits and encodes a set, and draws the first weights. Close the
 // trainer when done with it.
-func NewTrainer(set *data.Set, c Config) (*Trainer, error) { return newTrainer(set, c, nil) }
-
-func newTrainer(set *data.Set, c Config, s *spread) (*Trainer, error) {
-	p, err := newProblem(set, c, s)
-	if err != nil {
-		return nil, err
-	}
-	threads := min(cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
-	t := &Trainer{problem: p, parallel: min(threads, p.config.Ensemble), history: History{TrainRows: p.trainRows()}}
-	if p.clustered() { // every process must sum the members' gradients in one order
-		t.parallel = 1
-	}
-	for p.config.Ensemble%t.parallel != 0 { // so that no core idles in the last round
-		t.parallel--
-	}
-	if p.valid != nil {
-		t.validRows, t.history.ValidRows = count(p.valid.Rows()), p.valid.Rows()
-	}
-	for member := range p.config.Ensemble {
-		l, err := newLearner(p, member, threads/t.parallel)
-		if err != nil {
-			t.Close()
-			return nil, err
-		}
-		t.learners = append(t.learners, l)
-	}
-	return t, nil
+func NewTrainer(set *data.Set, c Config) (*Trainer, error) {
+	return newTrainer(set, c, func(o rows.Options) (*rows.Data, error) { return rows.FromSet(set, o) })
 }
 
 // Close stops the trainer's workers. Models taken from it stay usable. It does
 // nothing to a trainer that is nil or closed.
 func (t *Trainer) Close() {
-	if t == nil || t.problem == nil {
-		return
+	if t != nil && t.run != nil {
+		t.run.Close()
 	}
-	for _, l := range t.learners {
-		_ = l.engine.Close() // nothing is left to lose
-	}
-	t.problem.spread.close()
-	t.learners, t.failure, t.salvaged = nil, errors.New("the trainer is closed"), false
 }
 
 // Config returns the settings in use, defaults filled in.
-func (t *Trainer) Config() Config { return t.problem.config.clone() }
+func (t *Trainer) Config() Config { return t.config.clone() }
 
 // Sets returns the rows that are trained on, and those that only validate, if any.
 // For the rows of Config.Reserve, which do both, see [Trainer.Validated].
 func (t *Trainer) Sets() (train, valid *data.Set) {
-	if t.problem.config.Reserve > 0 {
-		return t.problem.train, nil
+	if t.data.Reserved > 0 {
+		return t.data.Train, nil
 	}
-	return t.problem.train, t.problem.valid
+	return t.data.Train, t.data.Valid
 }
 
 // Notices returns what was decided in preparing the set that a user should know, and
 // then the [Surprises] of all batches given to [Trainer.Feed], counted together.
 func (t *Trainer) Notices() []string {
-	notices := slices.Clone(t.problem.notices)
-	for _, notice := range t.problem.fed.Notices() {
-		notices = append(notices, "in the batches fed, "+notice)
+	lines := message.Library.Lines(message.Of(t))
+	for _, line := range (Surprises{t.fed}).Notices() {
+		lines = append(lines, "in the batches fed, "+line)
 	}
-	return notices
+	return lines
 }
 
-// mean does some work on every learner, and averages what that gives.
-func (t *Trainer) mean(work func(*learner) (float64, error)) (mean float64, err error) {
-	share := func(first int) {
-		for i := first; i < len(t.learners); i += t.parallel {
-			l := t.learners[i]
-			l.loss, l.err = work(l)
+func (t *Trainer) note(more ...*message.Message) {
+	t.notices = message.Hold(append(message.Of(t), more...)...)
+}
+
+// Epochs trains, and yields after each epoch. An error comes last. After a break,
+// or after ctx ends, another call carries on exactly where this one stopped.
+func (t *Trainer) Epochs(ctx context.Context) iter.Seq2[Epoch, error] {
+	return func(yield func(Epoch, error) bool) {
+		for t.run.History.Stop == "" {
+			epoch, err := t.run.Epoch(ctx)
+			if !yield(Epoch(epoch), err) || err != nil {
+				return
+			}
 		}
 	}
-	var others sync.WaitGroup
-	for first := 1; first < t.parallel; first++ {
-		others.Go(func() { share(first) })
+}
+
+// Feed trains for one epoch on rows that have newly arrived, and carries on the
+// optimizer's state. It ends the epochs on the trainer's own set, however many have run.
+// Config.Progress is told how far it is through these rows.
+//
+// That first set fixes the encoding and the classes. A later one may lack classes, but
+// one with a new class is refused, and changes nothing. If there are validation rows
+// they are measured after each call, and [Trainer.Model] gives the best so far, even
+// once a batch has ended training with a [DivergedError]. [Trainer.Notices] counts the
+// batches' unseen categories and values far out of range.
+//
+// A stream has no known end, so the Config must have ScheduleConstant, no Fade
+// and no Reserve, and not LBFGS. If ctx ends, the steps taken until then remain.
+func (t *Trainer) Feed(ctx context.Context, set *data.Set) (Epoch, error) {
+	refused := Epoch{Number: t.run.History.Epochs() + 1}
+	if err := cmp.Or(t.run.Err(), ctx.Err(), t.config.checkFeeding()); err != nil {
+		return refused, err
 	}
-	share(0)
-	others.Wait()
-	for _, l := range t.learners {
-		mean, err = mean+l.loss/float64(len(t.learners)), cmp.Or(err, l.err)
+	source, surprises, err := t.data.Fed(set)
+	if err != nil {
+		return refused, err
 	}
-	return mean, err
+	t.fed.Merge(surprises)
+	epoch, err := t.run.Feed(ctx, source)
+	return Epoch(epoch), err
+}
+
+// Model returns the best model so far: that of the least validation loss, or the
+// latest if there is no validation or a run with Config.Reserve has finished. Once
+// training has failed it returns that error, except as [Trainer.Feed] says.
+func (t *Trainer) Model() (*Model, error) {
+	s, err := t.run.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	h := t.run.History // its lists are only ever added to, so the model can share them
+	s.Model.Training = &training{t.config.stored(), History{
+		Loss: h.Loss, ValidLoss: h.ValidLoss, Kept: s.Kept, Objective: s.Objective,
+		Stop: cmp.Or(Stop(h.Stop), StopInterrupted), TrainRows: h.TrainRows, ValidRows: h.ValidRows,
+		ValidEpoch: h.Best, ValidScore: s.ValidScore, ValidBaseline: s.ValidBaseline, Temperature: h.Temperature,
+	}}
+	return model.Publish[Model](s.Model)
+}
+
+// Validated returns the model of the epoch that validation has chosen so far, and
+// the validation rows, which it was never trained on. With Config.Reserve that is
+// the model before those rows joined. It has no history. Both are nil if no epoch
+// has been validated.
+func (t *Trainer) Validated() (*Model, *data.Set, error) {
+	parts, err := t.run.Validated()
+	if parts == nil || err != nil {
+		return nil, nil, err
+	}
+	m, err := model.Publish[Model](parts)
+	return m, t.data.Valid, err
 }

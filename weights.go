@@ -10,7 +10,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/ref"
 )
 
@@ -37,7 +37,7 @@ type Weights struct {
 
 // NewModel returns the model that has the given weights. Its columns are matched by position.
 func NewModel(w Weights) (*Model, error) {
-	parts := &modelfile.Model{Members: make([][]float32, 1)}
+	parts := &model.Model{Members: make([][]float32, 1)}
 	for l, layer := range w.Layers {
 		shape, params, err := layer.flatten()
 		if err != nil {
@@ -45,7 +45,7 @@ func NewModel(w Weights) (*Model, error) {
 		}
 		parts.Layers, parts.Members[0] = append(parts.Layers, shape), append(parts.Members[0], params...)
 	}
-	if err := modelfile.CheckNetwork(parts.Layers, 1); err != nil {
+	if err := model.CheckNetwork(parts.Layers, 1); err != nil {
 		return nil, err
 	}
 	n := parts.Network()
@@ -62,7 +62,7 @@ func NewModel(w Weights) (*Model, error) {
 		parts.HuberDelta = 1
 	}
 	parts.Inputs = encode.Identity(n.Inputs(), cmp.Or(w.InputScale, 1))
-	return newModel(parts)
+	return model.Publish[Model](parts)
 }
 
 // checkLastLayer refuses a sigmoid that was surely meant as the loss's own function.
@@ -117,49 +117,53 @@ func (w Weights) target(outputs int) (*encode.Target, error) {
 
 // Layers returns a copy of the network's layers; of an ensemble, the first member's.
 // They take encoded inputs.
-func (m *Model) Layers() []Layer {
-	if m.empty() {
+func (m *Model) Layers() (layers []Layer) {
+	parts := model.Of(m)
+	if parts.Err() != nil {
 		return nil
 	}
-	groups := engine.Split(m.parts.Network(), slices.Clone(m.parts.Members[0]))
-	var layers []Layer
-	for l, shape := range m.parts.Layers {
-		layers = append(layers, Layer{slices.Collect(slices.Chunk(groups.Weights[l], shape.Out)), groups.Biases[l], Activation(shape.Activation)})
+	groups := engine.Split(parts.Network(), slices.Clone(parts.Members[0]))
+	for l, shape := range parts.Layers {
+		weights := slices.Collect(slices.Chunk(groups.Weights[l], shape.Out))
+		layers = append(layers, Layer{weights, groups.Biases[l], Activation(shape.Activation)})
 	}
 	return layers
 }
 
-// Members returns the networks of an ensemble as models of their own, or else the model alone.
-func (m *Model) Members() ([]*Model, error) {
-	if m.empty() {
-		return nil, errNoModel
-	}
-	members := make([]*Model, len(m.parts.Members))
-	for i := range members {
-		parts := *m.parts
-		parts.Members = parts.Members[i : i+1]
-		var err error
-		if members[i], err = newModel(&parts); err != nil {
+// Members returns the networks of an ensemble as models of their own, or else the model
+// alone. Their Config has an Ensemble of 1, and their History is the ensemble's.
+func (m *Model) Members() (members []*Model, _ error) {
+	parts := model.Of(m)
+	for i := range parts.Members {
+		own := parts.Member(i)
+		if record := m.training(); own.Training != nil {
+			record.Config.Ensemble = 1
+			own.Training = &record
+		}
+		member, err := model.Publish[Model](own)
+		if err != nil {
 			return nil, err
 		}
+		members = append(members, member)
 	}
-	return members, nil
+	return members, parts.Err()
 }
 
 // Activations follows a row of a table through [Model.Layers]. It returns the encoded
 // inputs, each hidden layer's outputs, and last those of the output units.
 func (m *Model) Activations(table *data.Table, row int) ([][]float64, error) {
-	if m.empty() {
-		return nil, errNoModel
+	parts := model.Of(m)
+	if err := parts.Err(); err != nil {
+		return nil, err
 	}
 	if table == nil || row < 0 || row >= table.Rows() {
 		return nil, fmt.Errorf("the table has no row %d; rows count from 0", row)
 	}
-	inputs, _, err := m.parts.Inputs.Encode(table.Subset([]int{row}))
+	inputs, _, err := parts.Inputs.Encode(table.Subset([]int{row}))
 	if err != nil {
 		return nil, err
 	}
-	values := ref.Values(m.parts.Network(), ref.Widen(m.parts.Members[0]), inputs)
-	values[len(values)-1] = ref.Link(m.parts.Loss.Link(), values[len(values)-1])
+	values := ref.Values(parts.Network(), ref.Widen(parts.Members[0]), inputs)
+	values[len(values)-1] = ref.Link(parts.Loss.Link(), values[len(values)-1])
 	return values, nil
 }

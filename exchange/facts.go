@@ -13,7 +13,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // factsName is the variable, or the metadata key, that holds the facts as JSON.
@@ -113,7 +113,7 @@ type outline struct {
 	Image *data.Image `json:"image,omitempty"`
 }
 
-func outlineOf(parts *modelfile.Model) outline {
+func outlineOf(parts *model.Model) outline {
 	in := parts.Inputs
 	o := outline{Targets: parts.Target.Columns, TargetPositions: parts.Target.Positions, Image: in.Image}
 	if in.Named {
@@ -136,22 +136,17 @@ func (o outline) applyTo(m *mlp.Model, scale float64) (*mlp.Model, error) {
 	if reflect.ValueOf(o).IsZero() {
 		return m, nil
 	}
-	parts, err := modelfile.Of(m)
+	parts := model.Of(m).Clone()
+	inputs, err := o.encoding(parts.Layers[0].In, scale)
 	if err != nil {
 		return nil, err
 	}
-	if parts.Inputs, err = o.encoding(parts.Layers[0].In, scale); err != nil {
-		return nil, err
-	}
+	parts.Inputs = inputs
 	parts.Target.Columns, parts.Target.Positions = o.Targets, o.TargetPositions
 	if err := parts.Validate(); err != nil {
 		return nil, fmt.Errorf(`the file's "inputs" do not fit its weights: %w`, err)
 	}
-	file, err := parts.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	return mlp.Load(bytes.NewReader(file))
+	return model.Publish[mlp.Model](parts)
 }
 
 func (o outline) encoding(width int, scale float64) (*encode.Inputs, error) {

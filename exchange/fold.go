@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,20 +9,17 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // fold returns the one chain of layers that does on raw columns what a model does.
 func fold(m *mlp.Model) (*network, error) {
-	if m == nil {
-		return nil, errors.New("there is no model to export")
-	}
-	parts, err := modelfile.Of(m)
-	if err != nil {
+	parts := model.Of(m)
+	if err := parts.Err(); err != nil {
 		return nil, err
 	}
 	n := &network{facts: factsOf(parts)}
-	for _, step := range []func(*modelfile.Model) error{n.foldMembers, n.foldInputs, n.foldTarget} {
+	for _, step := range []func(*model.Model) error{n.foldMembers, n.foldInputs, n.foldTarget} {
 		if err := step(parts); err != nil {
 			return nil, err
 		}
@@ -36,7 +32,7 @@ func fold(m *mlp.Model) (*network, error) {
 	return n, nil
 }
 
-func factsOf(parts *modelfile.Model) facts {
+func factsOf(parts *model.Model) facts {
 	f := facts{
 		Task: parts.Target.Task, Loss: mlp.Loss(parts.Loss), Classes: parts.Target.Classes,
 		Threshold: parts.Threshold, Inputs: outlineOf(parts),
@@ -53,7 +49,7 @@ func factsOf(parts *modelfile.Model) facts {
 
 // foldMembers lays an ensemble's networks side by side. They share the inputs, have
 // zeros between each other's hidden units, and are averaged by the last layer.
-func (n *network) foldMembers(parts *modelfile.Model) error {
+func (n *network) foldMembers(parts *model.Model) error {
 	const mostWeights = 1 << 24 // the zeros grow with the square of the members
 	members, last, total := len(parts.Members), len(parts.Layers)-1, 0
 	if members > 1 && n.facts.LastActivation != "" {
@@ -98,7 +94,7 @@ func (n *network) foldMembers(parts *modelfile.Model) error {
 }
 
 // foldInputs uses (scale⊙x + offset)·W + b = x·(scale⊙W) + (offset·W + b).
-func (n *network) foldInputs(parts *modelfile.Model) error {
+func (n *network) foldInputs(parts *model.Model) error {
 	// A column this many spreads from zero leaves float32 three digits for its spread.
 	const farthest = 1e4
 	scale, offset, err := parts.Inputs.Affine()
@@ -131,7 +127,7 @@ func retraining(in *encode.Inputs) string {
 }
 
 // foldTarget makes the last layer give y = z·Scale + Mean.
-func (n *network) foldTarget(parts *modelfile.Model) error {
+func (n *network) foldTarget(parts *model.Model) error {
 	t, l := parts.Target, &n.layers[len(n.layers)-1]
 	for j := 0; t.Task == data.Regress && j < l.out; j++ {
 		if t.Scale[j] == 1 && t.Mean[j] == 0 {

@@ -12,13 +12,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
 )
 
 // readSequential reads a PyTorch state_dict of Linear layers, stored as safetensors.
 func readSequential(file []byte) (*network, error) {
-	if modelfile.Is(file) {
+	if model.Is(file) {
 		return nil, errors.New("this is an mlp model already; use it as it is")
 	}
 	f, err := safetensors.Parse(file)

@@ -3,6 +3,8 @@ package metrics
 import (
 	"math"
 	"slices"
+
+	"github.com/mlp/mlp/internal/ranking"
 )
 
 // An ROC curve shows what each threshold on a score catches, rightly and
@@ -78,46 +80,33 @@ func NewPrecisionRecall[F Float](positive []bool, scores []F) (*PrecisionRecall,
 // and otherwise the mean of each class against the rest. It is NaN unless every
 // class occurs in truth.
 func ROCAUC[F Float](truth []int, scores []F, columns int) (float64, error) {
-	return oneVsRest(truth, scores, columns, func(positive []bool, scores []F) (float64, error) {
-		curve, err := NewROC(positive, scores)
-		if err != nil {
-			return 0, err
-		}
-		return curve.AUC, nil
-	})
+	result, err := oneVsRest(truth, scores, columns)
+	return result.ROCAUC, err
 }
 
 // AveragePrecision sums up the precision-recall curve: of class 1 if there are
 // two classes, and otherwise as the mean of each class against the rest.
 func AveragePrecision[F Float](truth []int, scores []F, columns int) (float64, error) {
-	return oneVsRest(truth, scores, columns, func(positive []bool, scores []F) (float64, error) {
-		curve, err := NewPrecisionRecall(positive, scores)
-		if err != nil {
-			return 0, err
-		}
-		return curve.AveragePrecision, nil
-	})
+	result, err := oneVsRest(truth, scores, columns)
+	return result.AveragePrecision, err
 }
 
-// oneVsRest averages a two-class metric over the classes.
-func oneVsRest[F Float](truth []int, scores []F, columns int, metric func([]bool, []F) (float64, error)) (float64, error) {
+func oneVsRest[F Float](truth []int, scores []F, columns int) (ranking.Result, error) {
 	if err := checkScores(truth, scores, columns); err != nil {
-		return 0, err
+		return ranking.Result{}, err
 	}
-	first := count(columns <= 2)
-	positive, column := make([]bool, len(truth)), make([]F, len(truth))
-	var results []float64
-	for class := first; class < max(columns, 2); class++ {
+	row := make([]float64, max(columns, 2))
+	rows := func(yield func([]int, []float64) bool) {
 		for i := range truth {
-			positive[i], column[i] = truth[i] == class, scores[i*columns+min(class, columns-1)]
+			for c := range row { // a lone column is that of class 1
+				row[c] = float64(scores[i*columns+min(c, columns-1)])
+			}
+			if !yield(truth[i:i+1], row) {
+				return
+			}
 		}
-		result, err := metric(positive, column)
-		if err != nil {
-			return 0, err
-		}
-		results = append(results, result)
 	}
-	return mean(results), nil
+	return ranking.Mean(rows, len(row)), nil
 }
 
 // A cut counts the positive and the negative rows at or above a score.

@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,18 +12,18 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/chain"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
 // convert returns the model that computes what another program's graph does.
-func convert(source *wire.Model, o Options) (*modelfile.Model, []string, error) {
+func convert(source *wire.Model, o Options) (*model.Model, []string, error) {
 	n, err := chain.Read(source)
 	if err != nil {
 		return nil, nil, err
 	}
-	parts := &modelfile.Model{
+	parts := &model.Model{
 		Inputs: columnsOf(n), Layers: n.Layers, Members: [][]float32{n.Params},
 		Loss: n.Loss, Threshold: n.Threshold,
 	}
@@ -87,7 +86,7 @@ func taskOf(n *chain.Network, producer string, o Options) (task data.Task, notic
 }
 
 // retarget gives a model a task with numbered classes, and keeps its loss if that suits.
-func retarget(parts *modelfile.Model, task data.Task) {
+func retarget(parts *model.Model, task data.Task) {
 	units := parts.Network().Outputs()
 	t, loss := &encode.Target{Task: task}, engine.SigmoidLoss
 	switch {
@@ -103,13 +102,13 @@ func retarget(parts *modelfile.Model, task data.Task) {
 			loss = engine.SoftmaxLoss
 		}
 	}
-	if parts.Target = t; modelfile.CheckLoss(parts.Loss, task, units) != nil {
+	if parts.Target = t; model.CheckLoss(parts.Loss, task, units) != nil {
 		parts.Loss = loss
 	}
 }
 
 // apply returns the model with the options in force.
-func (o Options) apply(parts *modelfile.Model) (*mlp.Model, error) {
+func (o Options) apply(parts *model.Model) (*mlp.Model, error) {
 	if o.Task != "" && o.Task != parts.Target.Task {
 		retarget(parts, o.Task)
 	}
@@ -135,24 +134,18 @@ func (o Options) apply(parts *modelfile.Model) (*mlp.Model, error) {
 	if err := scaleInputs(parts, cmp.Or(o.InputScale, 1)); err != nil {
 		return nil, err
 	}
-	if err := parts.Validate(); err != nil {
-		return nil, err
-	}
-	file, err := parts.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	return mlp.Load(bytes.NewReader(file))
+	return model.Publish[mlp.Model](parts)
 }
 
 // scaleInputs uses (s·x − center)·factor = (x − center/s)·(s·factor).
-func scaleInputs(parts *modelfile.Model, s float64) error {
+func scaleInputs(parts *model.Model, s float64) error {
 	if s == 1 {
 		return nil
 	}
 	if _, _, err := parts.Inputs.Affine(); err != nil {
 		return fmt.Errorf("--input-scale needs plain scaling, and %w; leave it out, as the graph takes raw columns", err)
 	}
+	parts.Inputs = parts.Inputs.Clone()
 	for i := range parts.Inputs.Columns {
 		c := &parts.Inputs.Columns[i]
 		c.Center, c.Fill, c.Factor = c.Center/s, c.Fill/s, c.Factor*s

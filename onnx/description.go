@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -20,11 +20,12 @@ const (
 	checksumKey    = "mlp.crc32"
 )
 
-func describe(file *wire.Model, parts *modelfile.Model) error {
-	parts.Training = nil
-	file.Metadata = map[string]string{versionKey: strconv.Itoa(modelfile.Version)}
+func describe(file *wire.Model, parts *model.Model) error {
+	described := *parts
+	described.Training = nil
+	file.Metadata = map[string]string{versionKey: strconv.Itoa(model.Version)}
 	for key, value := range map[string]any{
-		descriptionKey: parts, "task": parts.Target.Task, "columns": parts.Inputs.Names(),
+		descriptionKey: &described, "task": parts.Target.Task, "columns": parts.Inputs.Names(),
 		"targets": parts.Target.Columns, "classes": parts.Target.Classes,
 	} {
 		text, err := json.Marshal(value)
@@ -49,14 +50,14 @@ func isUnchangedExport(file *wire.Model) bool {
 }
 
 // restore returns the model that an unchanged export was made from.
-func restore(file *wire.Model) (*modelfile.Model, error) {
-	if version, _ := strconv.Atoi(file.Metadata[versionKey]); version > modelfile.Version {
-		return nil, fmt.Errorf("the graph's description has format version %d, and this release reads up to %d; upgrade mlp", version, modelfile.Version)
+func restore(file *wire.Model) (*model.Model, error) {
+	if version, _ := strconv.Atoi(file.Metadata[versionKey]); version > model.Version {
+		return nil, fmt.Errorf("the graph's description has format version %d, and this release reads up to %d; upgrade mlp", version, model.Version)
 	}
-	parts := &modelfile.Model{}
+	parts := &model.Model{}
 	err := json.Unmarshal([]byte(file.Metadata[descriptionKey]), parts)
 	if err == nil {
-		err = modelfile.CheckNetwork(parts.Layers, 1)
+		err = model.CheckNetwork(parts.Layers, 1)
 	}
 	if err == nil {
 		params, size := parameters(file), parts.Network().Size()

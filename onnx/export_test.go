@@ -17,7 +17,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/onnx"
 	"github.com/mlp/mlp/onnx/internal/wire"
@@ -161,7 +161,7 @@ func TestInputsAndOutputsAreAsDocumented(t *testing.T) {
 }
 
 func TestTheTrialsHaveEveryKindOfEncoding(t *testing.T) {
-	c := sure(modelfile.Of(trials()["auto classes"].model)).Inputs.Columns
+	c := model.Of(trials()["auto classes"].model).Inputs.Columns
 	if len(c) != 7 || !c[0].MarkMissing || c[1].Pooled || len(c[2].Knots) == 0 || len(c[3].Periods) != 4 || !c[4].MarkMissing || !c[5].Pooled || len(c[6].Categories) != 3 {
 		t.Errorf("the columns are %+v", c)
 	}
@@ -178,7 +178,7 @@ func TestAChangedGraphIsNotImportedByItsDescription(t *testing.T) {
 }
 
 func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
-	parts := sure(modelfile.Of(trials()["ensemble"].model))
+	parts := model.Of(trials()["ensemble"].model).Clone()
 	parts.Inputs.Columns[2].Name = ""
 	var file bytes.Buffer
 	_, err := onnx.Export(&file, sure(mlp.Load(bytes.NewReader(sure(parts.Bytes())))))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -28,7 +28,7 @@ type graph struct {
 	notes  []string
 }
 
-func newGraph(parts *modelfile.Model) *graph {
+func newGraph(parts *model.Model) *graph {
 	g := &graph{
 		Model:  wire.Model{IRVersion: irVersion, Producer: "mlp", Opsets: map[string]int{"": opset}},
 		matrix: !parts.Inputs.Named && parts.Inputs.IsNumeric(),

@@ -6,12 +6,12 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
 // ensemble returns the mean of what the members' last layers give.
-func (g *graph) ensemble(parts *modelfile.Model, inputs string) string {
+func (g *graph) ensemble(parts *model.Model, inputs string) string {
 	var ends []string
 	for member, params := range parts.Members {
 		groups, x := engine.Split(parts.Network(), params), inputs
@@ -58,7 +58,7 @@ func (g *graph) activate(f engine.Activation, z string) string {
 }
 
 // answer declares the outputs, which say of the sums z what an mlp.Prediction does.
-func (g *graph) answer(parts *modelfile.Model, z string) {
+func (g *graph) answer(parts *model.Model, z string) {
 	target, units := parts.Target, parts.Network().Outputs()
 	if target.Task == data.Regress {
 		if parts.Loss.Link() == engine.ExpLink {
@@ -83,7 +83,7 @@ func (g *graph) answer(parts *modelfile.Model, z string) {
 }
 
 // probabilities returns one for each class, or "" if the loss gives none.
-func (g *graph) probabilities(parts *modelfile.Model, z string) string {
+func (g *graph) probabilities(parts *model.Model, z string) string {
 	switch {
 	case parts.Loss == engine.SoftmaxLoss:
 		return g.op("Softmax", z)
@@ -98,7 +98,7 @@ func (g *graph) probabilities(parts *modelfile.Model, z string) string {
 	return g.op("Softmax", g.op("Neg", g.op("Softplus", g.op("Neg", z))))
 }
 
-func (g *graph) classIndex(parts *modelfile.Model, z, p string) string {
+func (g *graph) classIndex(parts *model.Model, z, p string) string {
 	above := func(x string, column, limit float64) string {
 		x = g.with(g.op("Gather", x, g.scalar(wire.Int64, column)), "axis", int64(1))
 		return g.cast(g.op("Greater", x, g.scalar(wire.Float, limit)), wire.Bool, wire.Int64)
@@ -113,7 +113,7 @@ func (g *graph) classIndex(parts *modelfile.Model, z, p string) string {
 }
 
 // boundary returns the sum above which a yes-or-no output says yes.
-func boundary(parts *modelfile.Model) float64 {
+func boundary(parts *model.Model) float64 {
 	switch {
 	case parts.Threshold > 0:
 		return math.Log(parts.Threshold / (1 - parts.Threshold))

@@ -4,14 +4,13 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -19,11 +18,8 @@ import (
 // does. A model that cannot be expressed is refused before anything is written. The
 // notices name the graph's inputs and outputs.
 func Export(w io.Writer, m *mlp.Model) (notices []string, err error) {
-	if m == nil {
-		return nil, errors.New("there is no model to export")
-	}
-	parts, err := modelfile.Of(m)
-	if err != nil {
+	parts := model.Of(m)
+	if err := parts.Err(); err != nil {
 		return nil, err
 	}
 	g := newGraph(parts)
@@ -68,7 +64,7 @@ func Import(r io.Reader, o Options) (m *mlp.Model, notices []string, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	var parts *modelfile.Model
+	var parts *model.Model
 	if isUnchangedExport(source) {
 		parts, err = restore(source)
 	} else if parts, notices, err = convert(source, o); err != nil && source.Metadata[descriptionKey] != "" {

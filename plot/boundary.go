@@ -8,25 +8,22 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // Boundary draws a set's points over the regions in which the model predicts each
 // class. The model must read two columns of numbers. Of more than 2,000 rows, that
 // many are chosen at random.
-func Boundary(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
+func Boundary(m *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Decision regions", options)
-	if n := len(model.Columns()); n != 0 && n != 2 { // evaluate refuses a missing model
+	if n := len(m.Columns()); n != 0 && n != 2 { // evaluate refuses a missing model
 		return nil, fmt.Errorf("a boundary needs a model of two inputs, but this one has %d; train on two columns, or draw its confusion matrix", n)
 	}
-	e, err := s.evaluate("a boundary", model, set, data.Classify)
+	e, err := s.evaluate("a boundary", m, set, data.Classify)
 	if err != nil {
 		return nil, err
 	}
-	parts, err := modelfile.Of(model)
-	if err != nil {
-		return nil, err
-	}
+	parts := model.Of(m)
 	points, err := readPoints(parts.Inputs, set.Inputs())
 	if err != nil {
 		return nil, err
@@ -36,7 +33,7 @@ func Boundary(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 		labels = set.Inputs().Names()
 	}
 	rows := scatter{xLabel: labels[0], yLabel: labels[1], points: points, classes: e.Truth, names: e.names}
-	return rows.figure(s.title, e.accuracy(), classifierOf(model), s.seed)
+	return rows.figure(s.title, e.accuracy(), classifierOf(m), s.seed)
 }
 
 // readPoints reads a model's two columns in their own units. An encoding that
@@ -65,9 +62,9 @@ func readPoints(in *encode.Inputs, table *data.Table) ([]point, error) {
 	return points, nil
 }
 
-func classifierOf(model *mlp.Model) classifier {
-	names := model.Columns()
-	batch := max(1, 1<<20/model.Outputs()) // each prediction holds all the outputs
+func classifierOf(m *mlp.Model) classifier {
+	names := m.Columns()
+	batch := max(1, 1<<20/m.Outputs()) // each prediction holds all the outputs
 	return func(points []point) (classes []int, _ error) {
 		for part := range slices.Chunk(points, batch) {
 			xs, ys := make([]float64, len(part)), make([]float64, len(part))
@@ -78,7 +75,7 @@ func classifierOf(model *mlp.Model) classifier {
 			if err != nil {
 				return nil, err
 			}
-			predictions, _, err := model.PredictTable(table)
+			predictions, _, err := m.PredictTable(table)
 			if err != nil {
 				return nil, err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 )
@@ -14,16 +15,16 @@ import (
 // Calibration draws how often the model's probabilities come true, in ten bins:
 // those of the positive one of two classes, of every label, or else of each row's
 // likeliest class. A disc's area grows with the rows in its bin.
-func Calibration(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
+func Calibration(m *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Calibration", options)
-	e, err := s.evaluate("a calibration curve", model, set, data.Classify, data.Multilabel)
+	e, err := s.evaluate("a calibration curve", m, set, data.Classify, data.Multilabel)
 	if err != nil {
 		return nil, err
 	}
-	if e.Predictions[0].Probabilities == nil {
-		return nil, fmt.Errorf("a calibration curve needs probabilities, which the %s loss does not give; train with the softmax or sigmoid loss", model.Loss())
+	if !model.Of(m).HasProbabilities() {
+		return nil, fmt.Errorf("a calibration curve needs probabilities, which the %s loss does not give; train with the softmax or sigmoid loss", m.Loss())
 	}
-	subject, cameTrue, stated := e.claims(model)
+	subject, cameTrue, stated := e.claims(m)
 	calibration, err := metrics.NewCalibration(cameTrue, stated, 1, 10)
 	if err != nil {
 		return nil, err
@@ -47,17 +48,17 @@ func Calibration(model *mlp.Model, set *data.Set, options ...Option) (*Figure, e
 }
 
 // claims returns the probabilities to check, and for each 1 if it came true.
-func (s scored) claims(model *mlp.Model) (subject string, cameTrue []int, stated []float64) {
+func (s scored) claims(m *mlp.Model) (subject string, cameTrue []int, stated []float64) {
 	add := func(probability float64, happened bool) {
 		stated, cameTrue = append(stated, probability), append(cameTrue, 0)
 		if happened {
 			cameTrue[len(cameTrue)-1] = 1
 		}
 	}
-	classes, positive := len(model.Classes()), slices.Index(model.Classes(), model.Positive())
-	for i, p := range s.Predictions {
+	classes, positive := len(m.Classes()), slices.Index(m.Classes(), m.Positive())
+	for i, p := range s.All() {
 		switch {
-		case model.Task() == data.Multilabel:
+		case m.Task() == data.Multilabel:
 			subject = "all labels"
 			for label, probability := range p.Probabilities {
 				add(probability, s.Targets[i*classes+label] == 1)

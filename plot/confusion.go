@@ -8,7 +8,6 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/plaintext"
-	"github.com/mlp/mlp/metrics"
 )
 
 const maxConfusionClasses = 40
@@ -21,31 +20,23 @@ func Confusion(model *mlp.Model, set *data.Set, options ...Option) (*Figure, err
 	if err != nil {
 		return nil, err
 	}
-	matrix, err := metrics.NewConfusion(e.Truth, e.predicted(), e.names)
-	if err != nil {
-		return nil, err
-	}
-	return confusionFigure(s.title, e.accuracy(), matrix), nil
-}
-
-func confusionFigure(title, note string, matrix *metrics.Confusion) *Figure {
-	totals, mistakes := make([]int, len(matrix.Classes)), make([]float64, len(matrix.Classes))
-	for i, counts := range matrix.Counts {
-		for j, n := range counts {
-			totals[i] += n
-			if i != j {
-				mistakes[i] += float64(n)
-				mistakes[j] += float64(n)
-			}
+	totals, mistakes := make([]int, len(e.names)), make([]float64, len(e.names))
+	counts := map[[2]int]int{} // a matrix would take classes² of room
+	for row, truth := range e.Truth {
+		predicted := e.Predictions[row].Index
+		totals[truth]++
+		if counts[[2]int{truth, predicted}]++; predicted != truth {
+			mistakes[truth]++
+			mistakes[predicted]++
 		}
 	}
-	kept := highest(mistakes, maxConfusionClasses)
+	kept, note := highest(mistakes, maxConfusionClasses), e.accuracy()
 	slices.Sort(kept)
 	if len(kept) < len(totals) {
 		note += fmt.Sprintf("; the %d of %s classes with the most mistakes", len(kept), plaintext.Thousands(len(totals)))
 	}
-	names := pick(matrix.Classes, kept)
-	count := func(i, j int) int { return matrix.Counts[kept[i]][kept[j]] }
+	names := pick(e.names, kept)
+	count := func(i, j int) int { return counts[[2]int{kept[i], kept[j]}] }
 	return heatMap{
 		rowTitle: "True class", columnTitle: "Predicted class", rows: names, columns: names,
 		shade: func(i, j int) float64 { return float64(count(i, j)) / float64(max(totals[kept[i]], 1)) },
@@ -56,5 +47,5 @@ func confusionFigure(title, note string, matrix *metrics.Confusion) *Figure {
 			return strconv.Itoa(count(i, j))
 		},
 		bar: colourBar{colours: blues, label: "Share of the true class", ticks: []string{"0%", "50%", "100%"}},
-	}.figure(title, note)
+	}.figure(s.title, note), nil
 }

@@ -48,23 +48,24 @@ func Mistakes(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 	return e.mistakeList(s.title, note(len(rows)), table, rows), nil
 }
 
-// mistakes returns the wrong rows, the most confident first.
-func (s scored) mistakes() []int {
+// mistakes returns the wrong rows, the most confident first. It notes every row's confidence.
+func (s *scored) mistakes() []int {
 	var rows []int
-	var confidences []float64
-	for i, p := range s.Predictions {
+	s.confidences = make([]float64, s.Rows)
+	for i, p := range s.All() {
+		s.confidences[i], s.probable = support(p, p.Index), p.Probabilities != nil
 		if p.Index != s.Truth[i] {
-			rows, confidences = append(rows, i), append(confidences, support(p, p.Index))
+			rows = append(rows, i)
 		}
 	}
-	return pick(rows, highest(confidences, len(rows)))
+	return pick(rows, highest(pick(s.confidences, rows), len(rows)))
 }
 
-func confidence(p mlp.Prediction) string {
-	if p.Probabilities == nil {
-		return "score " + number(support(p, p.Index), 3)
+func (s scored) confidence(row int) string {
+	if !s.probable {
+		return "score " + number(s.confidences[row], 3)
 	}
-	return percent(support(p, p.Index))
+	return percent(s.confidences[row])
 }
 
 func (s scored) mistakeGrid(images []*image.Paletted, rows []int) tileGrid {
@@ -72,9 +73,9 @@ func (s scored) mistakeGrid(images []*image.Paletted, rows []int) tileGrid {
 	longNames := labelFont.widest(s.names) > 40
 	for k, i := range rows {
 		p := s.Predictions[i]
-		captions := []string{s.names[s.Truth[i]] + " → " + s.names[p.Index], confidence(p)}
+		captions := []string{s.names[s.Truth[i]] + " → " + s.names[p.Index], s.confidence(i)}
 		if longNames {
-			captions = []string{s.names[s.Truth[i]], "→ " + s.names[p.Index], confidence(p)}
+			captions = []string{s.names[s.Truth[i]], "→ " + s.names[p.Index], s.confidence(i)}
 		}
 		tiles[k] = tile{images[k], captions}
 	}
@@ -88,10 +89,10 @@ func (s scored) mistakeList(title, note string, table *data.Table, rows []int) *
 	full := 1.0 // the confidence that fills a bar
 	for _, i := range rows {
 		p := s.Predictions[i]
-		for j, cell := range []string{strconv.Itoa(table.Line(i)), s.names[s.Truth[i]], s.names[p.Index], confidence(p)} {
+		for j, cell := range []string{strconv.Itoa(table.Line(i)), s.names[s.Truth[i]], s.names[p.Index], s.confidence(i)} {
 			columns[j] = append(columns[j], labelFont.fit(cell, maxLabelWidth))
 		}
-		full = max(full, support(p, p.Index))
+		full = max(full, s.confidences[i])
 	}
 	lefts := []float64{margin}
 	for j, cells := range columns {
@@ -107,9 +108,9 @@ func (s scored) mistakeList(title, note string, table *data.Table, rows []int) *
 			}
 		}
 		for k, i := range rows {
-			p, y := s.Predictions[i], middle(k+1)
+			y := middle(k + 1)
 			c.line(gridPen, point{margin, y - lineHeight/2}, point{barLeft + barWidth, y - lineHeight/2})
-			c.polygons(red, pen{}, rect{barLeft, y - 6, barWidth * max(support(p, p.Index), 0) / full, 12}.corners())
+			c.polygons(red, pen{}, rect{barLeft, y - 6, barWidth * max(s.confidences[i], 0) / full, 12}.corners())
 		}
 	})
 }

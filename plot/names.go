@@ -6,7 +6,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // inputNames names the columns that a model reads; x1, x2, … if they had no names.
@@ -51,7 +51,7 @@ func encodedNames(in *encode.Inputs) (names []string) {
 }
 
 // outputNames names the units of the last layer.
-func (s *settings) outputNames(m *modelfile.Model) ([]string, error) {
+func (s *settings) outputNames(m *model.Model) ([]string, error) {
 	outputs := m.Network().Outputs()
 	names, err := s.shown(m.Target.Classes)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -15,14 +15,11 @@ const maxLayers = 32
 // whose colour and width give its sign and size. A network with at most 16 weights
 // a layer has them written in. Of more than twelve units, the first and last four
 // are drawn; of an ensemble, the first member.
-func Network(model *mlp.Model, options ...Option) (*Figure, error) {
+func Network(fitted *mlp.Model, options ...Option) (*Figure, error) {
 	s := configure("Network", options)
-	if model == nil {
+	parts := model.Of(fitted)
+	if parts.Err() != nil {
 		return nil, errNoModel
-	}
-	parts, err := modelfile.Of(model)
-	if err != nil {
-		return nil, err
 	}
 	outputs, err := s.outputNames(parts)
 	if err != nil {
@@ -31,18 +28,18 @@ func Network(model *mlp.Model, options ...Option) (*Figure, error) {
 	if len(parts.Layers) > maxLayers {
 		return nil, fmt.Errorf("%d layers are too many to draw; a diagram holds %d", len(parts.Layers), maxLayers)
 	}
-	if model.Task() == data.Classify && len(outputs) == 1 {
+	if fitted.Task() == data.Classify && len(outputs) == 1 {
 		outputs = []string{"class " + outputs[0]}
 	}
 	note := plaintext.Counted(len(parts.Members[0]), "parameter")
 	if !parts.Inputs.IsIdentity() {
 		note += "; the weights apply to the inputs after encoding"
 	}
-	return newDiagram(columnsOf(model, encodedNames(parts.Inputs), outputs)).figure(s.title, note+memberNote(parts)), nil
+	return newDiagram(columnsOf(fitted, encodedNames(parts.Inputs), outputs)).figure(s.title, note+memberNote(parts)), nil
 }
 
-func columnsOf(model *mlp.Model, inputs, outputs []string) []column {
-	layers := model.Layers()
+func columnsOf(fitted *mlp.Model, inputs, outputs []string) []column {
+	layers := fitted.Layers()
 	columns := []column{{heading: "Input", detail: plaintext.Counted(len(inputs), "value"), units: len(inputs), names: inputs}}
 	for l, layer := range layers {
 		columns[l].bias = layer.Biases != nil
@@ -58,7 +55,7 @@ func columnsOf(model *mlp.Model, inputs, outputs []string) []column {
 		}
 		activation := string(layer.Activation)
 		if l == len(layers)-1 {
-			c.heading, c.names, activation = "Output", outputs, outputFunction(layer.Activation, model.Loss())
+			c.heading, c.names, activation = "Output", outputs, outputFunction(layer.Activation, fitted.Loss())
 		}
 		c.detail = plaintext.Counted(c.units, activation+" unit")
 		columns = append(columns, c)
@@ -82,7 +79,7 @@ func outputFunction(activation mlp.Activation, loss mlp.Loss) string {
 	return string(activation)
 }
 
-func memberNote(m *modelfile.Model) string {
+func memberNote(m *model.Model) string {
 	if len(m.Members) == 1 {
 		return ""
 	}

@@ -1,12 +1,14 @@
 package plot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/ranking"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -19,28 +21,21 @@ func PrecisionRecall(model *mlp.Model, set *data.Set, options ...Option) (*Figur
 	if err != nil {
 		return nil, err
 	}
-	note, names, outcome := e.againstTheRest(model)
+	rivals, note := e.rivals(model, criterion{"average precision", "in no row", func(r ranking.Result) float64 {
+		return cmp.Or(r.AveragePrecision, math.NaN())
+	}})
+	if len(rivals) == 0 {
+		return nil, errors.New("a precision-recall curve needs rows of the positive class; use data that has some")
+	}
 	var lines []series
-	var shortfalls []float64
-	for class, name := range names {
-		positive, scores := outcome(class)
-		if !slices.Contains(positive, true) {
-			continue
-		}
-		curve, err := metrics.NewPrecisionRecall(positive, scores)
+	for _, r := range rivals {
+		curve, err := metrics.NewPrecisionRecall(r.positive, r.scores)
 		if err != nil {
 			return nil, err
 		}
-		lines = append(lines, series{label: name, detail: fmt.Sprintf("AP %.4f", curve.AveragePrecision), points: staircase(curve)})
-		shortfalls = append(shortfalls, 1-curve.AveragePrecision)
+		r.detail, r.points = fmt.Sprintf("AP %.4f", curve.AveragePrecision), staircase(curve)
+		lines = append(lines, r.series)
 	}
-	if len(lines) == 0 {
-		return nil, errors.New("a precision-recall curve needs rows of the positive class; use data that has some")
-	}
-	if absent := len(names) - len(lines); absent > 0 {
-		note += fmt.Sprintf("; left out, being in no row: %d", absent)
-	}
-	lines, note = worstCurves(lines, shortfalls, note, "average precision")
 	unit := span{0, 1, true}
 	return lineChart(s.title, note, newAxes(newAxis("Recall", unit, 0.02), newAxis("Precision", unit, 0.02), 480, 480), lines, ""), nil
 }

@@ -2,52 +2,85 @@ package plot
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/ranking"
 )
 
-// outcomes gives, for each row, whether it has a class and how strongly the model
-// speaks for it. The next call overwrites both.
-type outcomes func(class int) (positive []bool, scores []float64)
-
-// againstTheRest returns the classes that get a curve: the positive one of two, or else all.
-func (s scored) againstTheRest(model *mlp.Model) (note string, names []string, outcome outcomes) {
-	classes := len(model.Classes())
-	first, end := 0, classes
-	multilabel := model.Task() == data.Multilabel
-	note = plaintext.Counted(s.Rows, "row") + "; each against the rest"
-	if classes == 2 && !multilabel {
-		first = slices.Index(model.Classes(), model.Positive())
-		end, note = first+1, plaintext.Counted(s.Rows, "row")+"; the positive class is "+s.names[first]
-	}
-	positive, scores := make([]bool, s.Rows), make([]float64, s.Rows)
-	return note, s.names[first:end], func(class int) ([]bool, []float64) {
-		class += first
-		for i, p := range s.Predictions {
-			scores[i] = support(p, class)
-			if multilabel {
-				positive[i] = s.Targets[i*classes+class] == 1
-			} else {
-				positive[i] = s.Truth[i] == class
-			}
-		}
-		return positive, scores
-	}
+// A rival is a class against the rest: whether each row has it, and how strongly the
+// model speaks for it.
+type rival struct {
+	series   // with a label and a style, but no points
+	class    int
+	positive []bool
+	scores   []float64
 }
 
-// worstCurves styles the twelve lines that fall furthest short, and notes if there were more.
-func worstCurves(lines []series, shortfalls []float64, note, measure string) ([]series, string) {
-	order := highest(shortfalls, 12)
-	slices.Sort(order)
-	kept := pick(lines, order)
-	if len(kept) < len(lines) {
-		note += fmt.Sprintf("; the %d of %s with the lowest %s", len(kept), plaintext.Thousands(len(lines)), measure)
+// A criterion chooses the classes that get a curve.
+type criterion struct {
+	name, absence string
+	// of returns a class's score, or NaN if it can have no curve.
+	of func(ranking.Result) float64
+}
+
+// rivals returns the positive one of two classes, or else the twelve classes or labels
+// that do worst, and a note that says which they are.
+func (s scored) rivals(m *mlp.Model, by criterion) (rivals []rival, note string) {
+	const most = 12
+	rows, classes := s.supports(m), m.Classes()
+	var candidates []int
+	var shortfalls []float64
+	considered := 0
+	for class, result := range ranking.EachClass(rows, len(classes)) {
+		if m.Positive() != "" && classes[class] != m.Positive() {
+			continue
+		}
+		considered++
+		if score := by.of(result); !math.IsNaN(score) {
+			candidates, shortfalls = append(candidates, class), append(shortfalls, 1-score)
+		}
 	}
-	for i := range kept {
-		kept[i].style, kept[i].dashes = i, [][]float64{nil, dashed, {2, 2}}[i%3]
+	note = plaintext.Counted(s.Rows, "row") + "; each against the rest"
+	if m.Positive() != "" {
+		note = plaintext.Counted(s.Rows, "row") + "; the positive class is " + s.names[slices.Index(classes, m.Positive())]
 	}
-	return kept, note
+	if absent := considered - len(candidates); absent > 0 {
+		note += fmt.Sprintf("; left out, being %s: %d", by.absence, absent)
+	}
+	if len(candidates) > most {
+		note += fmt.Sprintf("; the %d of %s with the lowest %s", most, plaintext.Thousands(len(candidates)), by.name)
+	}
+	for i, class := range slices.Sorted(slices.Values(pick(candidates, highest(shortfalls, most)))) {
+		line := series{label: s.names[class], style: i, dashes: [][]float64{nil, dashed, {2, 2}}[i%3]}
+		rivals = append(rivals, rival{series: line, class: class})
+	}
+	for has, supports := range rows {
+		for i := range rivals {
+			r := &rivals[i]
+			r.positive, r.scores = append(r.positive, slices.Contains(has, r.class)), append(r.scores, supports[r.class])
+		}
+	}
+	return rivals, note
+}
+
+// supports yields the model's classes that each row has, and its support for all of them.
+func (s scored) supports(m *mlp.Model) ranking.Rows {
+	return func(yield func([]int, []float64) bool) {
+		has, supports := []int{}, make([]float64, len(m.Classes()))
+		for row, p := range s.All() {
+			has = has[:0]
+			for class := range supports {
+				supports[class] = support(p, class)
+				if s.Truth != nil && s.Truth[row] == class || s.Truth == nil && s.Targets[row*len(supports)+class] == 1 {
+					has = append(has, class)
+				}
+			}
+			if !yield(has, supports) {
+				return
+			}
+		}
+	}
 }

@@ -20,7 +20,7 @@ func Residuals(model *mlp.Model, set *data.Set, options ...Option) (*Figure, err
 	if model.Task() != data.Regress {
 		return nil, fmt.Errorf("residuals need a model that predicts numbers, but this one's task is %q; draw its ROC curve or its mistakes", model.Task())
 	}
-	e, err := model.Evaluate(set)
+	e, err := model.Score(set)
 	if err != nil {
 		return nil, err
 	}

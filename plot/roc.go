@@ -3,11 +3,10 @@ package plot
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/ranking"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -20,39 +19,27 @@ func ROC(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	note, names, outcome := e.againstTheRest(model)
-	return rocFigure(s.title, note, names, outcome)
-}
-
-// rocFigure draws a curve for each name.
-func rocFigure(title, note string, names []string, outcome outcomes) (*Figure, error) {
+	rivals, note := e.rivals(model, criterion{"AUC", "in every row or in none", func(r ranking.Result) float64 { return r.ROCAUC }})
+	if len(rivals) == 0 {
+		return nil, errors.New("an ROC curve needs rows both with and without a class; use data with at least two of the model's classes")
+	}
 	var lines []series
-	var shortfalls []float64
-	for class, name := range names {
-		roc, err := metrics.NewROC(outcome(class))
+	worst := 0.0 // of the areas' shortfalls
+	for _, r := range rivals {
+		roc, err := metrics.NewROC(r.positive, r.scores)
 		if err != nil {
 			return nil, err
 		}
-		if math.IsNaN(roc.AUC) {
-			continue
-		}
-		s := series{label: name, detail: fmt.Sprintf("AUC %.4f", roc.AUC)}
+		r.detail = fmt.Sprintf("AUC %.4f", roc.AUC)
 		for i, x := range roc.FalsePositiveRate {
-			s.points = append(s.points, point{x, roc.TruePositiveRate[i]})
+			r.points = append(r.points, point{x, roc.TruePositiveRate[i]})
 		}
-		lines, shortfalls = append(lines, s), append(shortfalls, 1-roc.AUC)
+		lines, worst = append(lines, r.series), max(worst, 1-roc.AUC)
 	}
-	if len(lines) == 0 {
-		return nil, errors.New("an ROC curve needs rows both with and without a class; use data with at least two of the model's classes")
-	}
-	if absent := len(names) - len(lines); absent > 0 {
-		note += fmt.Sprintf("; left out, being in every row or in none: %d", absent)
-	}
-	lines, note = worstCurves(lines, shortfalls, note, "AUC")
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("False positive rate", unit, 0.02), newAxis("True positive rate", unit, 0.02), 480, 480)
-	f := lineChart(title, note, a, lines, "chance")
-	if worst := slices.Max(shortfalls); 0 < worst && worst < 0.02 {
+	f := lineChart(s.title, note, a, lines, "chance")
+	if 0 < worst && worst < 0.02 {
 		chart := f.body
 		f.body = func(c canvas) {
 			chart(c)

@@ -16,6 +16,9 @@ var errNoModel = errors.New("there is no model to draw")
 type scored struct {
 	*mlp.Evaluation
 	names []string // the model's classes, then any that only the set has
+
+	confidences []float64 // each row's support for its predicted class, once mistakes has been called
+	probable    bool      // whether those are probabilities
 }
 
 // evaluate runs a model for a picture that takes only the given tasks.
@@ -26,7 +29,7 @@ func (s *settings) evaluate(picture string, model *mlp.Model, set *data.Set, tas
 	if !slices.Contains(tasks, model.Task()) {
 		return scored{}, fmt.Errorf("%s needs a model that predicts a class, but this one's task is %q; its loss curve, weights and network can be drawn", picture, model.Task())
 	}
-	e, err := model.Evaluate(set)
+	e, err := model.Score(set)
 	if err != nil {
 		return scored{}, err
 	}
@@ -35,15 +38,7 @@ func (s *settings) evaluate(picture string, model *mlp.Model, set *data.Set, tas
 		classes = model.Classes()
 	}
 	names, err := s.shown(classes)
-	return scored{e, names}, err
-}
-
-func (s scored) predicted() []int {
-	classes := make([]int, s.Rows)
-	for i, p := range s.Predictions {
-		classes[i] = p.Index
-	}
-	return classes
+	return scored{Evaluation: e, names: names}, err
 }
 
 // accuracy writes "190 of 200 rows right (95.0%)".

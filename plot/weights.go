@@ -8,7 +8,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -18,23 +18,21 @@ import (
 //
 // Imported weights do not say how their images are stored. Those of a MAT-file are
 // taken to be by column and others by row, unless [ColumnMajor] says otherwise.
-func Weights(model *mlp.Model, options ...Option) (*Figure, error) {
+func Weights(m *mlp.Model, options ...Option) (*Figure, error) {
 	s := configure("Weights of the first layer", options)
-	if model == nil {
+	parts := model.Of(m)
+	if parts.Err() != nil {
 		return nil, errNoModel
 	}
-	parts, err := modelfile.Of(model)
-	if err != nil {
-		return nil, err
-	}
-	layer := firstLayer{weights: model.Layers()[0].Weights, inputs: parts.Inputs}
+	layer := firstLayer{weights: m.Layers()[0].Weights, inputs: parts.Inputs}
+	var err error
 	if layer.units, err = s.outputNames(parts); err != nil {
 		return nil, err
 	}
 	if len(parts.Layers) > 1 {
 		layer.units = numbered("", len(layer.weights[0]))
 	}
-	known, _ := model.Image()
+	known, _ := m.Image()
 	shape, err := s.imageShape(known, parts.Inputs.SetColumns)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // A served is a model with what requests need of it, worked out once. A request
@@ -42,17 +42,17 @@ type catalog []*served
 
 // SetModel serves a model under a name, in place of any that had it, and ends any
 // [Server.Watch] of that name. Requests under way finish on the model they started with.
-func (s *Server) SetModel(name string, model *mlp.Model) error { return s.set(name, model, nil) }
+func (s *Server) SetModel(name string, fitted *mlp.Model) error { return s.set(name, fitted, nil) }
 
 // set takes the watch that loaded the model, or nil.
-func (s *Server) set(name string, model *mlp.Model, w *watch) error {
+func (s *Server) set(name string, fitted *mlp.Model, w *watch) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	if model == nil {
+	if fitted == nil {
 		return fmt.Errorf("there is no model to serve as %q", name)
 	}
-	m, err := newServed(name, model)
+	m, err := newServed(name, fitted)
 	if err != nil {
 		return err
 	}
@@ -88,23 +88,19 @@ func checkName(name string) error {
 	return nil
 }
 
-func newServed(name string, model *mlp.Model) (*served, error) {
+func newServed(name string, fitted *mlp.Model) (*served, error) {
 	var file bytes.Buffer
-	if err := model.Save(&file); err != nil {
-		return nil, err
-	}
-	parts, err := modelfile.Parse(file.Bytes())
-	if err != nil {
+	if err := fitted.Save(&file); err != nil {
 		return nil, err
 	}
 	m := &served{
-		Model: model, name: name, digest: fmt.Sprintf("%.6x", sha256.Sum256(file.Bytes())), inputs: parts.Inputs,
-		columns: model.Columns(), index: map[string]int{}, classes: model.Classes(), targets: model.Targets(),
+		Model: fitted, name: name, digest: fmt.Sprintf("%.6x", sha256.Sum256(file.Bytes())), inputs: model.Of(fitted).Inputs,
+		columns: fitted.Columns(), index: map[string]int{}, classes: fitted.Classes(), targets: fitted.Targets(),
 	}
 	for i, column := range m.columns {
 		m.index[column] = i
 	}
-	for len(m.classes) == 0 && len(m.targets) < model.Outputs() {
+	for len(m.classes) == 0 && len(m.targets) < fitted.Outputs() {
 		m.targets = append(m.targets, strconv.Itoa(len(m.targets)+1))
 	}
 	for _, class := range m.classes {
@@ -122,7 +118,7 @@ func newServed(name string, model *mlp.Model) (*served, error) {
 }
 
 func (m *served) hasProbabilities() bool {
-	return m.Loss() == mlp.SoftmaxLoss || m.Loss() == mlp.SigmoidLoss
+	return model.Of(m.Model).HasProbabilities()
 }
 
 // onlyVersion is the version of every model, for clients that insist on one.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
 )
 
@@ -99,7 +99,7 @@ func readModel(path string) (*mlp.Model, error) {
 		return nil, err
 	}
 	if !safetensors.Is(start) {
-		return nil, modelfile.ErrNotModel
+		return nil, model.ErrNotModel
 	}
 	return mlp.Load(r)
 }

@@ -63,6 +63,19 @@ func (cv *CrossValidation) Summary(figure func(*mlp.Evaluation) float64) Summary
 // only the training rows. So does the encoding: no scale, quantile or list of
 // categories is learned from a row that tests it.
 func CrossValidate(ctx context.Context, set *data.Set, splits []data.Split, recipe func(train *data.Set) mlp.Config) (*CrossValidation, error) {
+	return crossValidate(ctx, set, splits, recipe, (*mlp.Model).Evaluate)
+}
+
+// CrossScore is [CrossValidate] with [mlp.Model.Score] in place of [mlp.Model.Evaluate],
+// so that its memory does not grow with rows × classes.
+func CrossScore(ctx context.Context, set *data.Set, splits []data.Split, recipe func(train *data.Set) mlp.Config) (*CrossValidation, error) {
+	return crossValidate(ctx, set, splits, recipe, (*mlp.Model).Score)
+}
+
+func crossValidate(
+	ctx context.Context, set *data.Set, splits []data.Split,
+	recipe func(*data.Set) mlp.Config, measure func(*mlp.Model, *data.Set) (*mlp.Evaluation, error),
+) (*CrossValidation, error) {
 	if set == nil || len(splits) == 0 || recipe == nil {
 		return nil, errors.New("cross-validation needs a set, at least one split and a recipe")
 	}
@@ -73,24 +86,20 @@ func CrossValidate(ctx context.Context, set *data.Set, splits []data.Split, reci
 	}
 	cv := &CrossValidation{}
 	for i, split := range splits {
-		evaluation, err := fitAndTest(ctx, set.Subset(split.Train), set.Subset(split.Test), recipe)
+		train, fold := set.Subset(split.Train), Fold{Split: split}
+		model, err := mlp.Fit(ctx, train, recipe(train))
+		if err == nil {
+			fold.Evaluation, err = measure(model, set.Subset(split.Test))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("fold %d: %w", i+1, err)
 		}
-		cv.Folds = append(cv.Folds, Fold{split, evaluation})
+		cv.Folds = append(cv.Folds, fold)
 	}
 	cv.Score = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Score })
 	cv.Baseline = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Baseline })
 	cv.Loss = cv.Summary(func(e *mlp.Evaluation) float64 { return e.Loss })
 	return cv, nil
-}
-
-func fitAndTest(ctx context.Context, train, test *data.Set, recipe func(*data.Set) mlp.Config) (*mlp.Evaluation, error) {
-	model, err := mlp.Fit(ctx, train, recipe(train))
-	if err != nil {
-		return nil, err
-	}
-	return model.Evaluate(test)
 }
 
 func checkSplit(split data.Split, rows int) error {

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/model"
+	"github.com/mlp/mlp/internal/ref"
 )
 
 // rungs are the shares of the validated epochs at which a trial can be dropped.
@@ -50,12 +54,16 @@ func (s *search) train(ctx context.Context, trial *Trial) (*mlp.Model, error) {
 	if c.Reserve > 0 {
 		validated = math.Ceil(validated * 4 / 5)
 	}
+	least := math.Inf(1) // in the trial's own units
 	for epoch, err := range trainer.Epochs(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		if trial.Epochs = epoch.Number; epoch.Number == 1 || epoch.Validated && epoch.ValidLoss < trial.Loss {
-			trial.Loss = epoch.ValidLoss
+		if trial.Epochs = epoch.Number; epoch.Validated && epoch.ValidLoss < least {
+			least = epoch.ValidLoss
+			if trial.Loss, err = s.inBaseUnits(trainer, least); err != nil {
+				return nil, err
+			}
 		}
 		for rung, share := range rungs {
 			if epoch.Number == int(math.Ceil(share*validated)) && s.behind(rung, trial.Loss) && trial.Number > 1 {
@@ -64,6 +72,37 @@ func (s *search) train(ctx context.Context, trial *Trial) (*mlp.Model, error) {
 		}
 	}
 	return trainer.Model()
+}
+
+// inBaseUnits returns a trainer's least validation loss as the first trial would measure
+// it. They differ if that one takes a regression's targets as they are, and this one
+// standardises them; no trial does the reverse.
+func (s *search) inBaseUnits(trainer *mlp.Trainer, loss float64) (float64, error) {
+	c := trainer.Config()
+	if s.set.Task() != data.Regress || s.base.Scale != mlp.ScaleNone || c.Scale == mlp.ScaleNone || c.Loss == mlp.PoissonLoss {
+		return loss, nil
+	}
+	best, valid, err := trainer.Validated()
+	if err != nil {
+		return 0, err
+	}
+	e, err := best.Score(valid)
+	if err != nil {
+		return 0, err
+	}
+	objective, weights := model.Of(best).Objective(), valid.Weights()
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, e.Rows)
+	}
+	var total, weight float64
+	for row, p := range e.Predictions {
+		total += weights[row] * ref.RowLoss(objective, p.Values, e.Targets[row*len(p.Values):][:len(p.Values)])
+		weight += weights[row]
+	}
+	if train, _ := trainer.Sets(); c.SumLoss { // as mlp.History scales it
+		return total * float64(train.Rows()) / float64(e.Rows), nil
+	}
+	return total / weight, nil
 }
 
 // behind records a loss at a rung, and reports whether most trials before it did

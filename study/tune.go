@@ -14,6 +14,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // TuneOptions bound a search. A zero field means the default beside it.
@@ -47,7 +48,7 @@ type Trial struct {
 	Outcome Outcome
 	Err     error   // why it Failed
 	Epochs  int     // that it ran
-	Loss    float64 // the least on the validation rows, if it ran an epoch
+	Loss    float64 // the least on the validation rows, in the first trial's units, if it ran an epoch
 	Score   float64 // the accuracy or RMSE on those rows, if it Finished
 }
 
@@ -60,7 +61,11 @@ type Tuning struct {
 	Best    Trial
 	Trials  []Trial // by Number
 	Notices []string
+	notices
 }
+
+// notices gives the command a Tuning's notices to word for itself.
+type notices = message.Notices
 
 // Tune searches for a Config that does better than base, such as one from
 // [mlp.Auto]. Each trial changes a few settings of the best so far, and is dropped
@@ -98,8 +103,10 @@ func Tune(ctx context.Context, set *data.Set, base mlp.Config, o TuneOptions) (*
 		return nil, cmp.Or(ctx.Err(), s.Trials[0].Err)
 	}
 	if !slices.ContainsFunc(s.Trials[1:], func(t Trial) bool { return t.Outcome != Cut }) {
-		s.Notices = append(s.Notices, "only the first trial ended, so nothing was compared; allow more time or more trials")
+		alone := message.New("only the first trial ended, so nothing was compared").Advise("allow more time or more trials")
+		s.notices = message.Hold(append(message.Of(s), alone)...)
 	}
+	s.Notices = message.Library.Lines(message.Of(s))
 	return &s.Tuning, ctx.Err()
 }
 
@@ -154,7 +161,7 @@ func (s *search) adopt(c mlp.Config) (validates bool, _ error) {
 		return false, err
 	}
 	defer trainer.Close()
-	s.base, s.Notices = trainer.Config(), trainer.Notices()
+	s.base, s.notices = trainer.Config(), message.Hold(message.Of(trainer)...)
 	s.base.Progress = nil
 	return s.base.Valid != nil || s.base.Holdout > 0 || s.base.Reserve > 0, nil
 }

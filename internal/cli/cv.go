@@ -55,7 +55,7 @@ mlp cv demand.csv --target units --time date`,
 			return err
 		}
 		progress, fold := a.newProgressBar(), -1
-		result, err := study.CrossValidate(cmd.Context(), set, splits, func(train *data.Set) mlp.Config {
+		result, err := study.CrossScore(cmd.Context(), set, splits, func(train *data.Set) mlp.Config {
 			c, _ := f.config(train) // load has checked the same flags
 			c.Progress, fold = func(p mlp.Progress) { progress.part("fold", float64(fold)+p.Done, len(splits)) }, fold+1
 			return c
@@ -101,7 +101,7 @@ func foldFigures(task data.Task) []figure {
 	return []figure{{"accuracy", score}, baseline, {"balanced_accuracy", func(e *mlp.Evaluation) float64 {
 		return orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
 	}}, {"roc_auc", func(e *mlp.Evaluation) float64 {
-		return orNaN(metrics.ROCAUC(e.Truth, classRanks(e), len(e.Classes)))
+		return e.Ranking(1).ROCAUC
 	}}, loss}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -68,11 +69,11 @@ func (f *evalFlags) evaluate(model *mlp.Model, argument string) (*mlp.Evaluation
 	if model, err = f.relabel.matching(model, set.Classes()); err != nil {
 		return nil, err
 	}
-	e, err := model.Evaluate(set)
+	e, err := model.Score(set)
 	if err != nil {
 		return nil, err
 	}
-	f.app.notice(e.Notices...)
+	f.app.notify(message.Of(e)...)
 	return e, f.relabel.evaluation(e, model.Classes())
 }
 

@@ -78,19 +78,6 @@ func decimals(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'f', digits, 64)
 }
 
-// someOf quotes the first names of a list that may be long.
-func someOf(names []string) string {
-	const most = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", name))
-	}
-	if len(names) > most {
-		return strings.Join(quoted, ", ") + " and " + plaintext.Thousands(len(names)-most) + " more"
-	}
-	return strings.Join(quoted, ", ")
-}
-
 func joinInts(numbers []int, separator string) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", separator)
 }

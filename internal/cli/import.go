@@ -15,8 +15,9 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/exchange"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -57,21 +58,21 @@ mlp import and.json -o and.mlp && mlp predict and.mlp example:and --keep-all --p
 		if err != nil {
 			return err
 		}
-		model, err := a.importFile(args[0], kind, o)
+		m, err := a.importFile(args[0], kind, o)
 		if err != nil {
 			return err
 		}
-		if model, err = relabel.model(model); err != nil {
+		if m, err = relabel.model(m); err != nil {
 			return err
 		}
 		if len(relabel) > 0 {
 			a.notice("the model now has the new names; to measure it on data that has the old ones, give eval or plot the same --relabel")
 		}
-		if err := out.write(model.Save); err != nil {
+		if err := out.write(m.Save); err != nil {
 			return err
 		}
-		units, parameters := widths(model)
-		return a.wrote(out, describeNetwork(model), object{"task": model.Task(), "classes": model.Classes(), "widths": units, "parameters": parameters})
+		units, parameters := describe.Widths(m), model.Of(m).Network().Size()
+		return a.wrote(out, describe.Network(m), object{"task": m.Task(), "classes": m.Classes(), "widths": units, "parameters": parameters})
 	}
 	return cmd
 }
@@ -121,12 +122,12 @@ func (a *app) readFile(name string) ([]byte, error) {
 }
 
 func (a *app) importWeights(name string, file []byte, format exchange.Format, o exchange.Options) (*mlp.Model, error) {
-	model, notices, err := exchange.Import(bytes.NewReader(file), format, o)
+	m, notices, err := exchange.Import(bytes.NewReader(file), format, o)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	a.notice(notices...)
-	return model, nil
+	return m, nil
 }
 
 // startingModel reads --init: a model, or bare weights. Those take the preset's
@@ -137,16 +138,16 @@ func (t *trainFlags) startingModel(task data.Task, presets mlp.Activation) (*mlp
 		return nil, err
 	}
 	format, err := exchange.FormatOf(t.start)
-	if err != nil || modelfile.Is(file) {
+	if err != nil || model.Is(file) {
 		return readModel(bufio.NewReader(bytes.NewReader(file)), t.start)
 	}
 	o := exchange.Options{Task: task, Activation: t.values.Activation}
-	model, err := t.app.importWeights(t.start, file, format, o)
+	m, err := t.app.importWeights(t.start, file, format, o)
 	if err != nil && o.Activation == "" && t.preset != "auto" { // whose choice says nothing about these weights
 		o.Activation = cmp.Or(presets, mlp.ReLU)
 		return t.app.importWeights(t.start, file, format, o)
 	}
-	return model, err
+	return m, err
 }
 
 // fraction takes 0.5 or 1/255.

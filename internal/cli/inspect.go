@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
@@ -42,7 +43,7 @@ mlp inspect churn.mlp`,
 			}
 			defer func() { _ = f.Close() }()
 			r := bufio.NewReader(f)
-			if start, _ := r.Peek(startBytes); modelfile.Is(start) {
+			if start, _ := r.Peek(startBytes); model.Is(start) {
 				return a.inspectModel(r, name)
 			}
 			if !isRegular(info) {
@@ -157,7 +158,7 @@ func (a *app) printTask(set *data.Set) {
 	const mostClasses = 30
 	target := ""
 	if set.Targets().Named() || !tabular.Of(set.Inputs()).IsArray() {
-		target = " " + someOf(set.Targets().Names()) + ","
+		target = " " + message.QuoteList(set.Targets().Names()) + ","
 	}
 	a.printf("\nTask: %s%s on %s\n", set.Task(), target, plaintext.Counted(set.Rows(), "row"))
 	if set.Task() != data.Classify {

@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/internal/modelfile"
-	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
 )
 
@@ -57,13 +56,13 @@ func readModel(r *bufio.Reader, name string) (*mlp.Model, error) {
 		return nil, fmt.Errorf("%s: this is gzipped; if it is a model, unpack it with gunzip; if it is the data, give the model first", name)
 	}
 	if !safetensors.Is(start) {
-		return nil, fmt.Errorf("%s: %w; if it is the data, give the model first", name, modelfile.ErrNotModel)
+		return nil, fmt.Errorf("%s: %w; if it is the data, give the model first", name, model.ErrNotModel)
 	}
-	model, err := mlp.Load(r)
+	m, err := mlp.Load(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, cause(err))
 	}
-	return model, nil
+	return m, nil
 }
 
 // loadModelFor loads the model of a command that also reads the other inputs.
@@ -72,30 +71,4 @@ func (a *app) loadModelFor(name string, others ...string) (*mlp.Model, error) {
 		return nil, err
 	}
 	return a.loadModel(name)
-}
-
-// widths returns the number of inputs, then the units of each layer.
-func widths(model *mlp.Model) (units []int, parameters int) {
-	for i, layer := range model.Layers() {
-		in, out := len(layer.Weights), len(layer.Weights[0])
-		if i == 0 {
-			units = append(units, in)
-		}
-		units, parameters = append(units, out), parameters+in*out+len(layer.Biases)
-	}
-	return units, parameters
-}
-
-// describeNetwork gives "400-25-10, sigmoid, 10,285 parameters".
-func describeNetwork(model *mlp.Model) string {
-	units, parameters := widths(model)
-	text := joinInts(units, "-")
-	if len(units) > 2 {
-		text += ", " + string(model.Layers()[0].Activation)
-	}
-	text += ", " + plaintext.Counted(parameters, "parameter")
-	if members := model.Config().Ensemble; members > 1 {
-		text += fmt.Sprintf(" in each of %d networks", members)
-	}
-	return text
 }

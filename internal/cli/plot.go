@@ -12,6 +12,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
@@ -119,7 +120,7 @@ func (f *plotFlags) run(kind string, files []string) error {
 	write := figure.WriteSVG
 	if format == "png" {
 		if write = figure.WritePNG; len(figure.NeedsSVG()) > 0 {
-			f.app.noticef("PNG has no font for %s; write .svg to show them", someOf(figure.NeedsSVG()))
+			f.app.noticef("PNG has no font for %s; write .svg to show them", message.QuoteList(figure.NeedsSVG()))
 		}
 	}
 	if err := out.write(write); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -66,38 +67,38 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		if err != nil {
 			return err
 		}
-		model, err := a.loadModelFor(args[0], inputs[0])
+		m, err := a.loadModelFor(args[0], inputs[0])
 		if err != nil {
 			return err
 		}
-		if f.proba && !hasProbabilities(model.Loss()) {
-			return usagef("--proba needs a model of classes with the softmax or sigmoid loss, but this one has the %s loss; --outputs gives its raw outputs", model.Loss())
+		if f.proba && !hasProbabilities(m.Loss()) {
+			return usagef("--proba needs a model of classes with the softmax or sigmoid loss, but this one has the %s loss; --outputs gives its raw outputs", m.Loss())
 		}
-		if model, err = decision.apply(a, model); err != nil {
+		if m, err = decision.apply(a, m); err != nil {
 			return err
 		}
-		if model, err = relabel.model(model); err != nil {
+		if m, err = relabel.model(m); err != nil {
 			return err
 		}
 		for i := 0; i < len(jobs) && err == nil; i++ {
-			err = f.predictFile(model, jobs[i])
+			err = f.predictFile(m, jobs[i])
 		}
 		return err
 	}
 	return cmd
 }
 
-func (f *predictFlags) predictFile(model *mlp.Model, job predictJob) error {
-	stream, err := f.open(job.input, model)
+func (f *predictFlags) predictFile(m *mlp.Model, job predictJob) error {
+	stream, err := f.open(job.input, m)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	return job.out.write(func(w io.Writer) error { return f.predict(w, model, stream) })
+	return job.out.write(func(w io.Writer) error { return f.predict(w, m, stream) })
 }
 
-func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, error) {
-	o := f.optionsFor(model)
+func (f *predictFlags) open(argument string, m *mlp.Model) (*source.Stream, error) {
+	o := f.optionsFor(m)
 	// An example's labels are known to be no input, even to a model that goes by position.
 	if strings.HasPrefix(argument, examplePrefix) && o.Data.Expect.Names == nil {
 		if set, _, err := source.Set(argument, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
@@ -107,7 +108,7 @@ func (f *predictFlags) open(argument string, model *mlp.Model) (*source.Stream, 
 	return source.Open(argument, o)
 }
 
-func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Stream) error {
+func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream) error {
 	var rows rowWriter
 	var surprises mlp.Surprises
 	var kept []keptColumn
@@ -120,39 +121,41 @@ func (f *predictFlags) predict(w io.Writer, model *mlp.Model, stream *source.Str
 		if err != nil {
 			return err
 		}
-		predictions, found, err := model.PredictTable(table)
-		if err == nil && f.strict {
-			err = found.Err()
-		}
-		if err != nil {
-			return err
-		}
-		if surprises.Add(found); rows == nil {
-			if kept, err = f.keptColumns(stream, table); err != nil {
+		for part := range model.Chunks(table, 4*m.Outputs()) { // two float64s for each
+			predictions, found, err := m.PredictTable(part)
+			if err == nil && f.strict {
+				err = found.Err()
+			}
+			if err != nil {
 				return err
 			}
-			rows = f.newRowWriter(w, f.header(model, table, kept))
+			if surprises.Add(found); rows == nil {
+				if kept, err = f.keptColumns(stream, part); err != nil {
+					return err
+				}
+				rows = f.newRowWriter(w, f.header(m, part, kept))
+			}
+			if err := f.writeRows(rows, m.Task(), part, done, kept, predictions); err != nil {
+				return err
+			}
+			done += part.Rows()
 		}
-		if err := f.writeRows(rows, model.Task(), table, done, kept, predictions); err != nil {
-			return err
-		}
-		done += table.Rows()
 	}
 }
 
-func (f *predictFlags) header(model *mlp.Model, table *data.Table, kept []keptColumn) []string {
-	numbers := make([]string, model.Outputs())
+func (f *predictFlags) header(m *mlp.Model, table *data.Table, kept []keptColumn) []string {
+	numbers := make([]string, m.Outputs())
 	for i := range numbers {
 		numbers[i] = strconv.Itoa(i + 1)
 	}
 	answers := []string{"prediction"}
-	if model.Task() == data.Regress && len(numbers) > 1 {
-		if answers = prefixed("prediction_", model.Targets()); len(answers) == 0 {
+	if m.Task() == data.Regress && len(numbers) > 1 {
+		if answers = prefixed("prediction_", m.Targets()); len(answers) == 0 {
 			answers = prefixed("prediction_", numbers)
 		}
 	}
 	if f.proba {
-		answers = append(answers, prefixed("p_", model.Classes())...)
+		answers = append(answers, prefixed("p_", m.Classes())...)
 	}
 	if f.outputs {
 		answers = append(answers, prefixed("output_", numbers)...)

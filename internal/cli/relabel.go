@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -31,7 +30,7 @@ func (r relabelling) names(classes []string) ([]string, error) {
 		if at := slices.Index(classes, old); at >= 0 {
 			shown[at] = r[old]
 		} else if !slices.Contains(classes, r[old]) {
-			return nil, usagef("--relabel names the class %q, but there are %s: %s", old, plaintext.Counted(len(classes), "class"), someOf(classes))
+			return nil, usagef("--relabel names the class %q, but there are %s: %s", old, plaintext.Counted(len(classes), "class"), message.QuoteList(classes))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Values(r)) {
@@ -56,7 +55,7 @@ func (r relabelling) model(model *mlp.Model) (*mlp.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withClasses(model, names)
+	return model.WithClasses(names...)
 }
 
 // matching returns the model with each relabelled class called what the data calls
@@ -71,7 +70,7 @@ func (r relabelling) matching(model *mlp.Model, inData []string) (*mlp.Model, er
 			}
 		}
 	}
-	return withClasses(model, classes)
+	return model.WithClasses(classes...)
 }
 
 // evaluation renames the classes in a result.
@@ -87,20 +86,4 @@ func (r relabelling) evaluation(e *mlp.Evaluation, classes []string) error {
 		}
 	}
 	return nil
-}
-
-func withClasses(model *mlp.Model, classes []string) (*mlp.Model, error) {
-	if slices.Equal(classes, model.Classes()) {
-		return model, nil
-	}
-	parts, err := modelfile.Of(model)
-	if err != nil {
-		return nil, err
-	}
-	parts.Target.Classes = classes
-	file, err := parts.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	return mlp.Load(bytes.NewReader(file))
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"path/filepath"
@@ -9,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/plaintext"
-	"github.com/mlp/mlp/internal/report"
-	"github.com/mlp/mlp/plot"
+	"github.com/mlp/mlp/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -45,55 +44,46 @@ func (f *plotFlags) writeReport(ctx context.Context, modelName, dataName string)
 	if err != nil {
 		return err
 	}
-	subject, err := f.reportSubject(modelName, dataName)
+	m, set, options, err := f.reportSubject(modelName, dataName)
 	if err != nil {
 		return err
 	}
 	progress := a.newProgressBar()
-	subject.Progress = func(done, columns int) { progress.part("column", float64(done), columns) }
-	err = out.write(func(w io.Writer) error { return report.Write(ctx, w, subject) })
+	options.Progress = func(done, columns int) { progress.part("column", float64(done), columns) }
+	err = out.write(func(w io.Writer) error { return report.Write(ctx, w, m, set, options) })
 	if progress.clear(); err != nil {
 		return err
 	}
-	return a.wrote(out, "a report on "+plaintext.Counted(subject.Set.Rows(), "row"), object{"rows": subject.Set.Rows()})
+	return a.wrote(out, "a report on "+plaintext.Counted(set.Rows(), "row"), object{"rows": set.Rows()})
 }
 
 // reportSubject names files without their folders, which are no business of the reader's.
-func (f *plotFlags) reportSubject(modelName, dataName string) (s report.Subject, err error) {
-	s = report.Subject{Title: cmp.Or(f.title, "Model report"), ModelName: shortName(modelName), DataName: shortName(dataName), Seed: f.seed, Images: f.height > 0}
-	if s.Model, err = f.app.loadModelFor(modelName, dataName, f.read.Labels); err != nil {
-		return s, err
+func (f *plotFlags) reportSubject(modelName, dataName string) (m *mlp.Model, set *data.Set, o report.Options, err error) {
+	o = report.Options{Title: f.title, ModelName: shortName(modelName), DataName: shortName(dataName), Seed: f.seed, Images: f.height > 0}
+	if m, err = f.app.loadModelFor(modelName, dataName, f.read.Labels); err != nil {
+		return nil, nil, o, err
 	}
-	if s.Model, err = f.decision.apply(f.app, s.Model); err != nil {
-		return s, err
+	if m, err = f.decision.apply(f.app, m); err != nil {
+		return nil, nil, o, err
 	}
 	notices, err := f.app.noticesDuring(func() (err error) {
-		s.Set, err = f.setFor(s.Model, dataName)
+		set, err = f.setFor(m, dataName)
 		return err
 	})
 	if err != nil {
-		return s, err
+		return nil, nil, o, err
 	}
 	for _, notice := range notices {
-		s.Notices = append(s.Notices, strings.ReplaceAll(notice, dataName+":", s.DataName+":"))
+		o.Notices = append(o.Notices, strings.ReplaceAll(notice, dataName+":", o.DataName+":"))
 	}
-	parts, err := modelfile.Of(s.Model)
-	if err != nil {
-		return s, err
-	}
-	for _, fact := range modelFacts(s.Model, parts) {
-		if fact[0] != "settings" { // the command has them
-			s.Facts = append(s.Facts, [2]string{strings.ToUpper(fact[0][:1]) + fact[0][1:], fact[1]})
-		}
-	}
-	s.Command = retrainingCommand(s.Model, parts, s.Set)
-	if s.Model, err = f.relabel.matching(s.Model, s.Set.Classes()); err != nil {
-		return s, err
+	o.Command = retrainingCommand(m, set)
+	if m, err = f.relabel.matching(m, set.Classes()); err != nil {
+		return nil, nil, o, err
 	}
 	f.title = ""
-	s.ClassNames, err = f.relabel.among(s.Model.Classes())
-	s.Pictures = append(f.plotOptions(), plot.ClassNames(s.ClassNames))
-	return s, err
+	o.Plots = f.plotOptions()
+	o.ClassNames, err = f.relabel.among(m.Classes())
+	return m, set, o, err
 }
 
 func shortName(argument string) string {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/modelfile"
-	"github.com/mlp/mlp/internal/report"
+	"github.com/mlp/mlp/internal/describe"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -40,34 +40,35 @@ func omit[T comparable](setting *T, usual T) {
 }
 
 // retrainingCommand takes the training file to have the columns that set has.
-func retrainingCommand(model *mlp.Model, parts *modelfile.Model, set *data.Set) string {
-	c, h := model.Config(), model.History()
+func retrainingCommand(m *mlp.Model, set *data.Set) string {
+	parts, c, h := model.Of(m), m.Config(), m.History()
 	if h.Stop == "" {
 		return ""
 	}
-	args := []string{"mlp", "train", "TRAINING_DATA", "--task", string(model.Task())}
+	args := []string{"mlp", "train", "TRAINING_DATA", "--task", string(m.Task())}
 	for i, name := range parts.Target.Columns {
 		if !parts.Inputs.Named && i < len(parts.Target.Positions) {
 			name = strconv.Itoa(parts.Target.Positions[i] + 1)
 		}
 		args = append(args, "--target", columnArgument(name))
 	}
-	args = append(append(args, columnFlagsFor(parts, set.Inputs())...), recipeFlags(c)...)
+	args = append(append(args, columnFlagsFor(m, set.Inputs())...), recipeFlags(c)...)
 	if h.ValidRows > 0 && c.Holdout == 0 && c.Reserve == 0 {
 		args = append(args, "--valid", "VALIDATION_DATA")
 	}
 	if parts.FirstIsPositive {
-		args = append(args, "--positive", model.Positive())
+		args = append(args, "--positive", m.Positive())
 	}
 	if parts.Threshold > 0 {
-		args = append(args, "--threshold", fmt.Sprint(parts.PositiveThreshold()))
+		args = append(args, "--threshold", fmt.Sprint(m.Threshold()))
 	}
 	return shellWords(args)
 }
 
 // columnFlagsFor returns the flags for the columns that the model reads otherwise than
 // would be inferred.
-func columnFlagsFor(parts *modelfile.Model, inputs *data.Table) (args []string) {
+func columnFlagsFor(m *mlp.Model, inputs *data.Table) (args []string) {
+	parts := model.Of(m)
 	if tabular.Of(inputs).IsArray() {
 		return nil
 	}
@@ -75,7 +76,7 @@ func columnFlagsFor(parts *modelfile.Model, inputs *data.Table) (args []string) 
 		args = append(args, "--missing", text)
 	}
 	inferred := tabular.Of(inputs).Columns()
-	for i, c := range report.ReadBy(parts.Inputs, inputs) {
+	for i, c := range describe.Readers(m, inputs) {
 		name := columnArgument(inferred[i].Name)
 		if position, _ := tabular.Of(inputs).Position(i); !parts.Inputs.Named || !inputs.Named() {
 			name = strconv.Itoa(position + 1)

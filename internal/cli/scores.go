@@ -23,23 +23,26 @@ func orNaN(score float64, err error) float64 {
 // may be 0, for 5 or one less than the classes.
 func scores(model *mlp.Model, e *mlp.Evaluation, k int) object {
 	s := object{"task": model.Task(), "rows": e.Rows, "loss": e.Loss, "baseline": e.Baseline}
-	targets, outputs := outputsBesideTargets(model, e)
-	s["residual_norm"] = orNaN(metrics.ResidualNorm(targets, outputs))
+	s["residual_norm"], s["binary_cross_entropy"] = outputErrors(model, e)
 	if model.Task() == data.Regress {
+		delete(s, "binary_cross_entropy")
 		s["rmse"], s["mae"], s["r2"] = e.RMSE, e.MAE, e.R2
 		if model.Outputs() > 1 {
 			s["targets"] = scoresByTarget(model, e)
 		}
 		return s
 	}
-	s["accuracy"], s["report"], s["binary_cross_entropy"] = e.Score, e.Report, math.NaN()
-	if hasProbabilities(model.Loss()) {
-		s["binary_cross_entropy"] = orNaN(metrics.BinaryCrossEntropy(targets, outputs))
+	if s["accuracy"], s["report"] = e.Score, e.Report; model.Task() != data.Classify {
+		return s
 	}
-	if model.Task() == data.Classify {
-		s["balanced_accuracy"] = orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
-		addRankingScores(s, model, e, k)
+	if positive := slices.Index(model.Classes(), model.Positive()); model.Positive() != "" {
+		s["positive"] = e.Classes[positive]
 	}
+	k = cmp.Or(k, min(5, len(model.Classes())-1))
+	ranking := e.Ranking(k)
+	s["balanced_accuracy"] = orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
+	s["log_loss"], s["roc_auc"], s["average_precision"] = ranking.LogLoss, ranking.ROCAUC, ranking.AveragePrecision
+	s["top_k"], s["top_k_accuracy"] = k, ranking.TopKAccuracy
 	return s
 }
 
@@ -53,72 +56,28 @@ func predictedClasses(e *mlp.Evaluation) []int {
 	return classes
 }
 
-// outputsBesideTargets returns what the output units should have given, and what they gave.
-func outputsBesideTargets(model *mlp.Model, e *mlp.Evaluation) (targets, outputs []float64) {
-	units := model.Outputs()
-	outputs = make([]float64, 0, e.Rows*units)
-	for _, p := range e.Predictions {
-		outputs = append(outputs, p.Values...)
-	}
-	if model.Task() != data.Classify {
-		return e.Targets, outputs
-	}
-	targets = make([]float64, len(outputs))
-	for row, class := range e.Truth {
-		switch {
-		case units == 1 && class == 1:
-			targets[row] = 1
-		case units == 1 && model.Loss() == mlp.PerceptronLoss:
-			targets[row] = -1
-		case units > 1 && class < units:
-			targets[row*units+class] = 1
+// outputErrors compares what the output units gave with what they should have given.
+func outputErrors(model *mlp.Model, e *mlp.Evaluation) (residualNorm, crossEntropy float64) {
+	targets := make([]float64, model.Outputs())
+	for row, p := range e.All() {
+		switch clear(targets); {
+		case model.Task() != data.Classify:
+			copy(targets, e.Targets[row*len(targets):])
+		case len(targets) == 1 && e.Truth[row] == 1:
+			targets[0] = 1
+		case len(targets) == 1 && model.Loss() == mlp.PerceptronLoss:
+			targets[0] = -1
+		case len(targets) > 1 && e.Truth[row] < len(targets):
+			targets[e.Truth[row]] = 1
+		}
+		residualNorm = math.Hypot(residualNorm, orNaN(metrics.ResidualNorm(targets, p.Values)))
+		if p.Probabilities == nil {
+			crossEntropy = math.NaN()
+		} else {
+			crossEntropy += orNaN(metrics.BinaryCrossEntropy(targets, p.Values))
 		}
 	}
-	return targets, outputs
-}
-
-// classRanks returns rows×classes scores: the probabilities or, for a model without
-// them, its outputs. A class that the model never saw comes last.
-func classRanks(e *mlp.Evaluation) []float64 {
-	columns := len(e.Classes)
-	ranks := make([]float64, e.Rows*columns)
-	for row, p := range e.Predictions {
-		own := ranks[row*columns:][:columns]
-		if copy(own, p.Probabilities) > 0 {
-			continue
-		}
-		for i := range own {
-			own[i] = -math.MaxFloat32
-		}
-		if copy(own, p.Values) == 1 {
-			own[0], own[1] = -p.Values[0], p.Values[0]
-		}
-	}
-	return ranks
-}
-
-// addRankingScores adds the metrics that look beyond the predicted class.
-func addRankingScores(s object, model *mlp.Model, e *mlp.Evaluation, k int) {
-	columns, known := len(e.Classes), len(model.Classes())
-	ranks, truth := classRanks(e), slices.Clone(e.Truth)
-	if known == 2 {
-		s["positive"] = e.Classes[1]
-	}
-	if known == 2 && model.Positive() == model.Classes()[0] {
-		s["positive"] = e.Classes[0]
-		for row, class := range truth {
-			if slices.Reverse(ranks[row*columns:][:2]); class < 2 {
-				truth[row] = 1 - class
-			}
-		}
-	}
-	if s["log_loss"] = math.NaN(); hasProbabilities(model.Loss()) {
-		s["log_loss"] = orNaN(metrics.LogLoss(truth, ranks, columns))
-	}
-	k = cmp.Or(k, min(5, known-1))
-	s["top_k"], s["top_k_accuracy"] = k, orNaN(metrics.TopKAccuracy(truth, ranks, columns, k))
-	s["roc_auc"] = orNaN(metrics.ROCAUC(truth, ranks, columns))
-	s["average_precision"] = orNaN(metrics.AveragePrecision(truth, ranks, columns))
+	return residualNorm, crossEntropy / float64(e.Rows)
 }
 
 // scoresByTarget scores each of a regression's outputs, which may be in different units.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // thresholdFlags move the line between two classes.
@@ -33,9 +34,9 @@ func (t *thresholdFlags) check(task data.Task, classes []string, loss mlp.Loss) 
 	case task == data.Regress:
 		return usagef("--threshold and --positive are for two classes, but the task is to regress")
 	case !two && (t.positive != "" || task != data.Multilabel):
-		return usagef("--threshold and --positive are for two classes, but there are %d: %s", len(classes), someOf(classes))
+		return usagef("--threshold and --positive are for two classes, but there are %d: %s", len(classes), message.QuoteList(classes))
 	case t.positive != "" && !slices.Contains(classes, t.positive):
-		return usagef("--positive is %q, but the classes are %s", t.positive, someOf(classes))
+		return usagef("--positive is %q, but the classes are %s", t.positive, message.QuoteList(classes))
 	case t.threshold > 0 && loss != "" && !hasProbabilities(loss):
 		return usagef("--threshold needs probabilities, which the %s loss does not give; train with --loss sigmoid", loss)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/source"
 )
 
@@ -122,7 +123,7 @@ func (a *app) fit(ctx context.Context, interrupt func(), job *job, saves *checkp
 		return nil, err
 	}
 	a.graceful.Store(true)
-	a.notice(trainer.Notices()...)
+	a.notify(message.Of(trainer)...)
 	progress = a.newProgressBar()
 	defer progress.clear()
 	ready := time.Now()

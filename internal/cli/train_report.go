@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -41,7 +42,7 @@ func (r *trainingRun) measure() (m measurement, err error) {
 		}
 	}
 	runtime.GC() // the encoded training rows make room for the predictions
-	m.Evaluation, err = r.scored.Evaluate(set)
+	m.Evaluation, err = r.scored.Score(set)
 	return m, err
 }
 
@@ -68,7 +69,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output)
 		defer a.warnOfPoorModel(run.model, m.Evaluation)
 	}
 	if !a.json {
-		a.printf("Network: %s.\n%s\n", describeNetwork(run.model), whyStopped(run.model, run.took))
+		a.printf("Network: %s.\n%s\n", describe.Network(run.model), whyStopped(run.model, run.took))
 		if m.Evaluation != nil {
 			a.printMeasurement(run.model, m)
 		} else if history.ValidEpoch > 0 {
@@ -96,11 +97,8 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 		mlp.StopInterrupted: "it was interrupted",
 	}[h.Stop]
 	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", plaintext.Counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
-	if h.ValidEpoch > 0 && h.ValidEpoch == h.Kept {
-		text += fmt.Sprintf("\nKept the weights of epoch %d, which had the least validation loss.", h.Kept)
-	}
-	if h.ValidEpoch > 0 && h.Kept > h.ValidEpoch {
-		text += fmt.Sprintf("\nEpoch %d did best on the held-out rows. The model is that one, trained on all rows for the last %s.", h.ValidEpoch, plaintext.Counted(len(h.Loss)-len(h.ValidLoss), "epoch"))
+	if h.ValidEpoch > 0 {
+		text += "\n" + describe.KeptWeights(h)
 	}
 	return text
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -118,83 +117,18 @@ func (t *trainFlags) adjust(c mlp.Config, set *data.Set) (_ mlp.Config, err erro
 			return c, err
 		}
 	}
-	c.Start = t.startModel
-	t.clearDisplaced(&c)
-	for _, s := range allSettings(&c) {
+	changes := t.values
+	changes.Start, changes.Seed = t.startModel, t.seed
+	var given []string
+	for _, s := range allSettings(&changes) {
 		if t.given(s.flag) {
-			s.in(&c).Set(s.in(&t.values))
+			given = append(given, s.field)
 		}
 	}
-	if t.given("class-weight") {
-		c.BalanceClasses = t.values.BalanceClasses
+	if c, err = c.Override(changes, given...); err != nil {
+		return c, usageError{err}
 	}
-	c.Seed = t.seed
-	return c, cmp.Or(t.keepZeros(&c), t.checkApplies(c))
-}
-
-// clearDisplaced drops the preset's settings that make sense only with one that a flag replaces.
-func (t *trainFlags) clearDisplaced(c *mlp.Config) {
-	if len(t.values.Hidden) > 0 && c.Initializer == mlp.InitZeros { // hidden units would never move
-		c.Initializer = ""
-	}
-	if t.given("optimizer") && t.values.Optimizer != c.Optimizer {
-		c.Rate, c.Momentum, c.Beta2, c.WeightDecay, c.LayerRates = 0, 0, 0, 0, false
-	}
-	if t.values.Optimizer == mlp.LBFGS {
-		c.Batch, c.Dropout, c.Schedule = 0, 0, ""
-	}
-	if t.given("loss") && t.values.Loss != mlp.SoftmaxLoss && t.values.Loss != mlp.SigmoidLoss {
-		c.LabelSmoothing = 0
-	}
-	if c.Start != nil {
-		c.Hidden, c.Activation, c.Scale, c.Ensemble = nil, "", "", 0
-	}
-	if t.given("holdout") {
-		c.Reserve = 0
-	}
-	if t.valid != "" {
-		c.Holdout = 0
-	} else if t.given("holdout") && t.values.Holdout == 0 {
-		c.Patience = 0
-	}
-}
-
-// keepZeros says a zero that the library would take for its default in another way.
-func (t *trainFlags) keepZeros(c *mlp.Config) error {
-	if t.given("weight-decay") && c.WeightDecay == 0 && c.Optimizer == mlp.AdamW {
-		c.Optimizer = mlp.Adam
-	}
-	if t.given("momentum") && c.Momentum == 0 {
-		switch c.Optimizer {
-		case mlp.Nesterov:
-			c.Optimizer = mlp.SGD
-		case mlp.Adam, mlp.AdamW, "":
-			return usagef("--momentum is Adam's β₁, which must be above 0; give a small one, or --optimizer sgd")
-		}
-	}
-	return nil
-}
-
-// checkApplies refuses a flag that would have no effect.
-func (t *trainFlags) checkApplies(c mlp.Config) error {
-	adam := slices.Contains([]mlp.Optimizer{"", mlp.Adam, mlp.AdamW}, c.Optimizer)
-	var trained mlp.Config
-	if c.Start != nil {
-		trained = c.Start.Config()
-	}
-	switch {
-	case !adam && (t.given("beta2") || t.values.LayerRates):
-		return usagef("--beta2 and --layer-rates are Adam's, but the optimizer is %s; leave them out, or pass --optimizer adam", c.Optimizer)
-	case t.values.LearnScale && c.L2 > 0:
-		return usagef("--learn-scale cannot go with --l2, which its factors would evade; use --weight-decay, or leave one out")
-	case t.given("huber-delta") && cmp.Or(c.Loss, trained.Loss) != mlp.HuberLoss:
-		return usagef("--huber-delta needs --loss huber")
-	case c.Start != nil && t.given("initializer"):
-		return usagef("--init and --initializer both give the first weights; give one")
-	case trained.Scale != "" && (t.given("scale") && c.Scale != trained.Scale || t.given("poly") && c.Poly != max(1, trained.Poly)):
-		return usagef("the weights of --init are tied to the scaling they were trained with; leave out --scale and --poly")
-	}
-	return nil
+	return c, nil
 }
 
 // validSet reads --valid by the rules of the training file.

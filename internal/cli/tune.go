@@ -13,6 +13,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/study"
 )
@@ -58,7 +59,7 @@ mlp tune example:digits --hidden 64 --trials 20`,
 		if tuning == nil {
 			return stopped
 		}
-		a.notice(tuning.Notices...)
+		a.notify(message.Of(tuning)...)
 		if err := out.write(tuning.Model.Save); err != nil {
 			return err
 		}

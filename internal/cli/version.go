@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp/internal/kernel"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/version"
 )
 
@@ -27,10 +27,10 @@ in the environment forces one.`,
 			if a.json {
 				return a.printJSON(object{
 					"version": release, "go": runtime.Version(), "platform": platform,
-					"kernel": chosen.Name(), "threads": threads, "model_format": modelfile.Version,
+					"kernel": chosen.Name(), "threads": threads, "model_format": model.Version,
 				})
 			}
-			a.printf("mlp %s (%s, %s)\nkernel: %s\nthreads: %d\nmodel format: %d\n", release, runtime.Version(), platform, chosen.Name(), threads, modelfile.Version)
+			a.printf("mlp %s (%s, %s)\nkernel: %s\nthreads: %d\nmodel format: %d\n", release, runtime.Version(), platform, chosen.Name(), threads, model.Version)
 			return nil
 		},
 	}

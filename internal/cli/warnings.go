@@ -6,14 +6,14 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/metrics"
 )
 
-func (a *app) warnOfPoorModel(model *mlp.Model, e *mlp.Evaluation) {
+func (a *app) warnOfPoorModel(m *mlp.Model, e *mlp.Evaluation) {
 	_ = a.out.Flush() // so that the warning follows the report; run sees any error again
-	if model.Task() != data.Classify {
-		a.warnOfBaseline(model.Task(), e.Score, e.Baseline)
+	if m.Task() != data.Classify {
+		a.warnOfBaseline(m.Task(), e.Score, e.Baseline)
 		return
 	}
 	first, evenShare := e.Predictions[0].Index, 1/float64(len(e.Classes))
@@ -23,18 +23,17 @@ func (a *app) warnOfPoorModel(model *mlp.Model, e *mlp.Evaluation) {
 			advice = "it may need a hidden layer or, if it has one, a lower --lr or --scale standard"
 		}
 		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; %s", e.Classes[first], advice))
-	} else if e.Score <= e.Baseline && tradesAccuracy(model) && orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e))) > 1.1*evenShare {
+	} else if e.Score <= e.Baseline && tradesAccuracy(m) && orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e))) > 1.1*evenShare {
 		return
 	}
-	a.warnOfBaseline(model.Task(), e.Score, e.Baseline)
+	a.warnOfBaseline(m.Task(), e.Score, e.Baseline)
 }
 
 // tradesAccuracy reports whether the model was asked to find more of some class, at the
 // cost of more mistakes in all.
-func tradesAccuracy(model *mlp.Model) bool {
-	parts, err := modelfile.Of(model)
-	c := model.Config()
-	return err == nil && parts.Threshold > 0 || c.BalanceClasses || len(c.ClassWeights) > 0
+func tradesAccuracy(m *mlp.Model) bool {
+	c := m.Config()
+	return model.Of(m).Threshold > 0 || c.BalanceClasses || len(c.ClassWeights) > 0
 }
 
 // warnOfBaseline is silent where the baseline is perfect, since nothing can beat that.

@@ -90,6 +90,14 @@ func Identity(width int, scale float64) *Inputs {
 	return in
 }
 
+// Clone returns a copy that has not been used, so that its columns can be changed.
+func (in *Inputs) Clone() *Inputs {
+	return &Inputs{
+		Columns: slices.Clone(in.Columns), Scale: in.Scale, Poly: in.Poly, Image: in.Image,
+		Named: in.Named, FileColumns: in.FileColumns, SetColumns: in.SetColumns,
+	}
+}
+
 // Width returns the length of an encoded row.
 func (in *Inputs) Width() int { return in.planned().width }
 

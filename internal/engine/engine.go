@@ -60,6 +60,9 @@ type Step struct {
 	Rate    float64
 	Shrink  float64 // decoupled weight decay: weights are first multiplied by 1−Shrink
 	Dropout float64 // the share of hidden outputs set to zero
+
+	// Before and After count the batch's rows that other processes hold; see Sharer.
+	Before, After int
 }
 
 // State is all that changes in training. Each slice has a number per parameter.

@@ -41,6 +41,13 @@ var (
 	Loss        = Setting{Flag: "loss", Go: "Config.Loss"}
 	Optimizer   = Setting{Flag: "optimizer", Go: "Config.Optimizer"}
 	Rate        = Setting{Flag: "lr", Go: "Config.Rate"}
+	Momentum    = Setting{Flag: "momentum", Go: "Config.Momentum"}
+	Beta2       = Setting{Flag: "beta2", Go: "Config.Beta2"}
+	LayerRates  = Setting{Flag: "layer-rates", Go: "Config.LayerRates"}
+	LearnScale  = Setting{Flag: "learn-scale", Go: "Config.LearnScale"}
+	L2          = Setting{Flag: "l2", Go: "Config.L2"}
+	WeightDecay = Setting{Flag: "weight-decay", Go: "Config.WeightDecay"}
+	HuberDelta  = Setting{Flag: "huber-delta", Go: "Config.HuberDelta"}
 	Valid       = Setting{Flag: "valid", Go: "Config.Valid"}
 	Resume      = Setting{Flag: "resume", Go: "Trainer.Resume"}
 

@@ -1,7 +1,6 @@
 package playground
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +12,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // A run is one network being trained on one scene.
@@ -153,23 +152,18 @@ func (r *run) setWeight(_ *http.Request, in weightRequest) (*frame, error) {
 	if math.Abs(in.Value) > largest {
 		return nil, fmt.Errorf("a weight of %v is too large; keep it within a million of zero", in.Value)
 	}
-	parts, err := modelfile.Of(r.model)
-	if err != nil {
-		return nil, err
-	}
+	parts := model.Of(r.model).Clone()
 	weight := in.within(parts)
 	if weight == nil {
 		return nil, errors.New("the network has no such weight")
 	}
 	*weight, parts.Training = float32(in.Value), nil // the record is not that of these weights
-	file, err := parts.Bytes()
+	edited, err := model.Publish[mlp.Model](parts)
 	if err != nil {
 		return nil, err
 	}
 	c := r.config
-	if c.Start, err = mlp.Load(bytes.NewReader(file)); err != nil {
-		return nil, err
-	}
+	c.Start = edited
 	trainer, err := mlp.NewTrainer(r.trainSet, c)
 	if err != nil {
 		return nil, err
@@ -179,7 +173,7 @@ func (r *run) setWeight(_ *http.Request, in weightRequest) (*frame, error) {
 	return r.firstFrame()
 }
 
-func (in weightRequest) within(parts *modelfile.Model) *float32 {
+func (in weightRequest) within(parts *model.Model) *float32 {
 	if in.Layer < 0 || in.Layer >= len(parts.Layers) {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 )
 
 const (
@@ -48,13 +48,11 @@ type unit struct {
 	Response []byte   `json:"response"` // over the plane: 128 is zero, 1 and 255 are ∓ the largest size
 }
 
-func newView(s *scene, model *mlp.Model) (*view, error) {
-	parts, err := modelfile.Of(model)
-	if err != nil {
-		return nil, err
-	}
+func newView(s *scene, m *mlp.Model) (*view, error) {
+	parts := model.Of(m)
+	var err error
 	v := &view{inputs: inputUnits(parts.Inputs)}
-	for _, class := range model.Classes() {
+	for _, class := range m.Classes() {
 		v.classes = append(v.classes, byte(max(0, slices.Index(s.Classes, class))))
 	}
 	xs, ys := s.grid(regionSide)
@@ -96,16 +94,16 @@ func inputUnits(in *encode.Inputs) (units []unit) {
 	return units[:min(len(units), mostDrawn)]
 }
 
-func (v *view) regions(model *mlp.Model) (regions, error) {
+func (v *view) regions(m *mlp.Model) (regions, error) {
 	const cells = regionSide * regionSide
-	width := model.Outputs()
+	width := m.Outputs()
 	outputs, r := make([]float32, cells*width), regions{regionSide, make([]byte, cells), make([]byte, cells)}
-	if err := model.Predict(outputs, v.cells); err != nil {
+	if err := m.Predict(outputs, v.cells); err != nil {
 		return r, err
 	}
 	for i := range cells {
 		scores := outputs[i*width:][:width]
-		if width == 1 && model.Loss() == mlp.SigmoidLoss {
+		if width == 1 && m.Loss() == mlp.SigmoidLoss {
 			scores = []float32{1 - scores[0], scores[0]}
 		} else if width == 1 {
 			scores = []float32{0, scores[0]}
@@ -123,11 +121,11 @@ func (v *view) regions(model *mlp.Model) (regions, error) {
 	return r, nil
 }
 
-func (v *view) layers(model *mlp.Model) ([]layer, error) {
+func (v *view) layers(m *mlp.Model) ([]layer, error) {
 	values := make([][][]float64, v.tile.Rows()) // by cell, layer and unit
 	for cell := range values {
 		var err error
-		if values[cell], err = model.Activations(v.tile, cell); err != nil {
+		if values[cell], err = m.Activations(v.tile, cell); err != nil {
 			return nil, err
 		}
 	}
@@ -136,7 +134,7 @@ func (v *view) layers(model *mlp.Model) ([]layer, error) {
 		input.Weights, input.Response = []number{}, response(values, 0, input.Index)
 		layers[0].Units = append(layers[0].Units, input)
 	}
-	weights, classes := model.Layers(), model.Classes()
+	weights, classes := m.Layers(), m.Classes()
 	for l, w := range weights {
 		next := layer{Size: len(w.Weights[0])}
 		for j := range min(next.Size, mostDrawn) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/modelfile"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
@@ -65,8 +65,8 @@ func (t *tracer) fold(n *Network, last *step) error {
 }
 
 func (f *folder) checkDepth() error {
-	if len(f.layers) > modelfile.MaxLayers {
-		return fmt.Errorf("the graph has more than %d layers, which is the limit", modelfile.MaxLayers)
+	if len(f.layers) > model.MaxLayers {
+		return fmt.Errorf("the graph has more than %d layers, which is the limit", model.MaxLayers)
 	}
 	return nil
 }
@@ -180,5 +180,5 @@ func (f *folder) narrow() error {
 		}
 		n.Layers = append(n.Layers, l.Layer)
 	}
-	return modelfile.CheckNetwork(n.Layers, 1)
+	return model.CheckNetwork(n.Layers, 1)
 }

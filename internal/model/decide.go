@@ -1,0 +1,119 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/ref"
+)
+
+// Objective returns the loss that the model is measured by, without smoothing or L2.
+func (m *Model) Objective() engine.Objective {
+	return engine.Objective{Loss: m.Loss, Sum: m.SumLoss, HuberDelta: m.HuberDelta}
+}
+
+// Class returns the place of the class that a row's logits choose. Decisions are
+// taken on the logits, which still differ where probabilities have rounded to 1.
+func (m *Model) Class(z []float64) int {
+	switch {
+	case len(z) > 2 || len(z) == 2 && m.Threshold == 0:
+		return slices.Index(z, slices.Max(z))
+	case len(z) == 1 && z[0] > m.Boundary(), len(z) == 2 && m.Probabilities(z)[1] > m.Threshold:
+		return 1
+	}
+	return 0
+}
+
+// Boundary returns the logit above which a yes-or-no output says yes.
+func (m *Model) Boundary() float64 {
+	switch {
+	case m.Threshold > 0:
+		return math.Log(m.Threshold / (1 - m.Threshold))
+	case m.Loss == engine.SquaredLoss || m.Loss == engine.HuberLoss:
+		return 0.5
+	}
+	return 0
+}
+
+// Probabilities returns one for each class, from a row's logits under the softmax
+// or the sigmoid loss.
+func (m *Model) Probabilities(z []float64) []float64 {
+	switch {
+	case m.Loss == engine.SoftmaxLoss:
+		return ref.Link(engine.SoftmaxLink, z)
+	case len(z) == 1:
+		return ref.Link(engine.SigmoidLink, []float64{-z[0], z[0]})
+	}
+	// σ(z)/Σσ(z) as a softmax of log σ(z), which holds when every σ(z) underflows.
+	logs := make([]float64, len(z))
+	for j, logit := range z {
+		logs[j] = min(logit, 0) - math.Log1p(math.Exp(-math.Abs(logit)))
+	}
+	return ref.Link(engine.SoftmaxLink, logs)
+}
+
+// HasProbabilities reports whether the outputs are probabilities.
+func (m *Model) HasProbabilities() bool {
+	link := m.Loss.Link()
+	return link == engine.SoftmaxLink || link == engine.SigmoidLink
+}
+
+// HasTwoClasses reports whether a row is one of two classes.
+func (m *Model) HasTwoClasses() bool { return m.Target.Task == data.Classify && m.Target.Width() == 2 }
+
+// TakesThreshold reports whether its decisions are each a yes or a no, by a probability.
+func (m *Model) TakesThreshold() bool {
+	return m.HasProbabilities() && (m.HasTwoClasses() || m.Target.Task == data.Multilabel)
+}
+
+// A Prediction is an mlp.Prediction, which says what its fields are.
+type Prediction struct {
+	Class         string
+	Index         int
+	Labels        []string
+	Probabilities []float64
+	Values        []float64
+	Notices       []string
+}
+
+// Decide returns the answer for a row's logits. For classes and labels it leaves out the
+// Values and Probabilities, whose size grows with their number.
+func (m *Model) Decide(z []float64) Prediction {
+	p := Prediction{Index: -1}
+	switch m.Target.Task {
+	case data.Regress:
+		p.Values = ref.Link(m.Loss.Link(), z)
+		for j, v := range p.Values {
+			p.Values[j] = m.Target.Inverse(j, v)
+		}
+	case data.Multilabel:
+		for j, logit := range z {
+			if logit > m.Boundary() {
+				p.Labels = append(p.Labels, m.Target.Classes[j])
+			}
+		}
+	case data.Classify:
+		p.Index = m.Class(z)
+		p.Class = m.Target.Classes[p.Index]
+	}
+	return p
+}
+
+// Answer is Decide with nothing left out.
+func (m *Model) Answer(z []float64) Prediction {
+	p := m.Decide(z)
+	if m.Target.Task == data.Regress {
+		return p
+	}
+	p.Values = ref.Link(m.Loss.Link(), z)
+	switch {
+	case !m.HasProbabilities():
+	case m.Target.Task == data.Multilabel || m.Loss == engine.SoftmaxLoss: // they are the outputs
+		p.Probabilities = slices.Clone(p.Values)
+	default:
+		p.Probabilities = m.Probabilities(z)
+	}
+	return p
+}

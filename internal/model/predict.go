@@ -1,0 +1,159 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/cpu"
+	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/ref"
+	"github.com/mlp/mlp/internal/tabular"
+)
+
+// PredictNumbers is mlp.Model.Predict.
+func (m *Model) PredictNumbers(out, rows []float32) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
+	width, outputs := m.numbers.Width, m.Network().Outputs()
+	switch n := len(rows) / width; {
+	case !m.Inputs.IsNumeric():
+		return errors.New("the model reads text or dates as well as numbers; use PredictRecord or PredictTable")
+	case len(rows)%width != 0:
+		return fmt.Errorf("%d numbers do not make whole rows of the model's %d columns", len(rows), width)
+	case len(out) != n*outputs:
+		return fmt.Errorf("%d rows of %d outputs need room for %d values, but out has %d", n, outputs, n*outputs, len(out))
+	}
+	m.predictor.Predict(out, rows, m.numbers, m.Loss.Link())
+	for row := out; m.Target.Task == data.Regress && len(row) > 0; row = row[outputs:] {
+		for j, v := range row[:outputs] {
+			row[j] = float32(m.Target.Inverse(j, float64(v)))
+		}
+	}
+	if row := m.firstOverflow(out); row >= 0 {
+		return fmt.Errorf("row %d, counting from 0, has numbers so large that the network overflows; check their units", row)
+	}
+	return nil
+}
+
+// firstOverflow returns the first row of outputs that is not finite, or -1.
+func (m *Model) firstOverflow(outputs []float32) int {
+	if m.predictor.Finite(outputs) {
+		return -1
+	}
+	return slices.IndexFunc(outputs, func(v float32) bool { return v-v != 0 }) / m.Network().Outputs()
+}
+
+// Forward writes the logits of encoded rows. It returns the first row that overflows, or -1.
+func (m *Model) Forward(logits, inputs []float32) (overflow int) {
+	m.predictor.Predict(logits, inputs, cpu.Encoder{Width: m.Inputs.Width()}, engine.IdentityLink)
+	return m.firstOverflow(logits)
+}
+
+// Logits visits those of each of a table's rows, and returns them for further visits. It
+// encodes a chunk at a time, since the encoded rows can be many times the table's size.
+func (m *Model) Logits(table *data.Table, visit func(row int, z []float64)) (*Logits, encode.Report, error) {
+	var surprises encode.Report
+	if err := m.Err(); err != nil {
+		return nil, surprises, err
+	}
+	if table.Width() == 0 {
+		return nil, surprises, errors.New("there is no table to predict from")
+	}
+	firstVisit := true
+	compute := func(logits []float32, from, to int) error {
+		inputs, found, err := m.Inputs.Encode(rowRange(table, from, to))
+		if err != nil {
+			return err
+		}
+		if firstVisit {
+			surprises.Merge(found)
+		}
+		if row := m.Forward(logits, inputs); row >= 0 {
+			return fmt.Errorf("%s: this row's numbers are so large that the network overflows; check their units", tabular.Of(table).Place(from+row))
+		}
+		return nil
+	}
+	logits := NewLogits(table.Rows(), m.Network().Outputs(), chunkRows(m.Inputs.Width()), compute)
+	err := logits.Each(visit)
+	firstVisit = false
+	return logits, surprises, err
+}
+
+// Chunks yields a table in parts whose rows, at so many float32s each, take a few
+// megabytes. A table without rows is one part.
+func Chunks(table *data.Table, values int) iter.Seq[*data.Table] {
+	return func(yield func(*data.Table) bool) {
+		for from, size := 0, chunkRows(values); from == 0 || from < table.Rows(); from += size {
+			if !yield(rowRange(table, from, min(from+size, table.Rows()))) {
+				return
+			}
+		}
+	}
+}
+
+// rowRange returns the rows from ≤ i < to of a table.
+func rowRange(table *data.Table, from, to int) *data.Table {
+	if to-from == table.Rows() {
+		return table
+	}
+	rows := make([]int, to-from)
+	for i := range rows {
+		rows[i] = from + i
+	}
+	return table.Subset(rows)
+}
+
+// PredictRecord answers for one row given by column name.
+func (m *Model) PredictRecord(record map[string]any) (p Prediction, _ error) {
+	if err := m.Err(); err != nil {
+		return p, err
+	}
+	if p, ok := m.predictOrdinary(record); ok {
+		return p, nil
+	}
+	table, err := m.Inputs.Records(record)
+	if err != nil {
+		return p, err
+	}
+	_, surprises, err := m.Logits(table, func(_ int, z []float64) { p = m.Answer(z) })
+	if err != nil {
+		return p, forRecord(err)
+	}
+	surprises.ByPosition = false // the table is ours, and its columns are the model's
+	p.Notices = surprises.Notices()
+	return p, nil
+}
+
+// forRecord replaces advice on reading a file, which a record cannot take.
+func forRecord(err error) error {
+	text := err.Error()
+	at := strings.LastIndex(text, "fix the cell, or ")
+	if at < 0 {
+		return err
+	}
+	return errors.New(text[:at] + "fix the value, or give nil if it is not known")
+}
+
+// rowBuffers holds room for one row's inputs and logits.
+var rowBuffers = sync.Pool{New: func() any { return new([]float32) }}
+
+// predictOrdinary answers without a table, which costs more to build than a small
+// network does to run. It leaves odd values, and all errors, to the table.
+func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
+	width, outputs := m.Inputs.Width(), m.Network().Outputs()
+	buffer := rowBuffers.Get().(*[]float32)
+	defer rowBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], width+outputs)
+	inputs, logits := (*buffer)[:width], (*buffer)[width:width+outputs]
+	if !m.Inputs.EncodeOrdinary(inputs, record) || m.Forward(logits, inputs) >= 0 {
+		return Prediction{}, false
+	}
+	return m.Answer(ref.Widen(logits)), true
+}

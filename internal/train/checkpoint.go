@@ -1,0 +1,122 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/model"
+	"github.com/mlp/mlp/internal/safetensors"
+)
+
+// Saved is a trainer's part of a checkpoint, less its tensors; see docs/checkpoints.md.
+type Saved struct {
+	Position
+	// Ahead has, by member, the loss of a step that it took and others were stopped in.
+	Ahead map[int]float64 `json:"ahead,omitempty"`
+}
+
+// memberState is what a checkpoint holds of a member.
+type memberState struct {
+	engine.State
+	best []float32
+}
+
+// tensors returns the parts of a member's state that the plan uses, by their names in the file.
+func (s *memberState) tensors(p *Plan, member int, validated bool) iter.Seq2[string, *[]float32] {
+	return func(yield func(string, *[]float32) bool) {
+		offer := func(used bool, name string, values *[]float32) bool {
+			return !used || yield(fmt.Sprintf("member.%d.%s", member, name), values)
+		}
+		_ = offer(true, "params", &s.Params) &&
+			offer(p.Spec.Optimizer.Beta1 > 0, "first", &s.First) &&
+			offer(p.Spec.Optimizer.Adam, "second", &s.Second) &&
+			offer(validated, "best", &s.best)
+	}
+}
+
+// Save returns all that Restore needs.
+func (t *Trainer) Save() (saved Saved, tensors []safetensors.Tensor, _ error) {
+	saved = Saved{t.Position, map[int]float64{}}
+	for i, m := range t.members {
+		var state memberState
+		for name, values := range state.tensors(&t.plan, i, m.best != nil) {
+			*values = make([]float32, len(m.params))
+			tensors = append(tensors, safetensors.Tensor{Name: name, Shape: []int{len(m.params)}, Values: *values})
+		}
+		if err := m.engine.Export(state.State); err != nil {
+			return saved, nil, err
+		}
+		copy(state.best, m.best)
+		if m.ahead {
+			saved.Ahead[i] = m.aheadLoss
+		}
+		notFinite := func(x float32) bool { return x-x != 0 }
+		if slices.ContainsFunc(state.Params, notFinite) || !finite(t.Total) || !finite(saved.Ahead[i]) {
+			return saved, nil, t.plan.Diverged(t.History.Epochs() + 1)
+		}
+	}
+	return saved, tensors, nil
+}
+
+// Begun reports whether any step has been taken.
+func (t *Trainer) Begun() bool { return t.Step > 0 || t.History.Epochs() > 0 || t.anyAhead() }
+
+// Restore takes a trainer that has not begun to where another was saved. That one's plan
+// was the same, except that it was for so many epochs. A damaged checkpoint changes nothing.
+func (t *Trainer) Restore(saved Saved, file *safetensors.File, epochs int) error {
+	states, err := t.readStates(file, saved.History.Best > 0)
+	if err = cmp.Or(err, t.checkPosition(saved.Position, epochs)); err != nil {
+		return model.DamagedCheckpoint(err)
+	}
+	t.Position = saved.Position
+	h := &t.History
+	if byPlan := h.Stop == "" || h.Stop == stopEpochs || h.Stop == stopPatience; byPlan && epochs != t.plan.Epochs && h.Epochs() > 0 {
+		h.Stop = t.stopAfter(h.Epochs())
+	}
+	for i, m := range t.members {
+		if t.failure = m.engine.Restore(states[i].State); t.failure != nil {
+			return t.failure
+		}
+		m.params, m.best = states[i].Params, states[i].best
+		m.aheadLoss, m.ahead = saved.Ahead[i]
+	}
+	return nil
+}
+
+func (t *Trainer) readStates(file *safetensors.File, validated bool) ([]memberState, error) {
+	states := make([]memberState, len(t.members))
+	for i := range states {
+		for name, values := range states[i].tensors(&t.plan, i, validated) {
+			tensor, err := file.Tensor(name)
+			if err != nil {
+				return nil, err
+			}
+			if *values = tensor.Values; len(*values) != t.plan.Spec.Size() {
+				return nil, fmt.Errorf("tensor %q has %d values, not %d", name, len(*values), t.plan.Spec.Size())
+			}
+		}
+	}
+	return states, nil
+}
+
+// checkPosition reports counts that no run of this plan, for so many epochs, passes through.
+func (t *Trainer) checkPosition(p Position, epochs int) error {
+	h, done, validated := &p.History, p.History.Epochs(), 0
+	if t.data.Reserved > 0 {
+		validated = min(done, t.stages[0].epochs)
+	} else if t.valid != nil {
+		validated = done
+	}
+	s := t.stageOf(done)
+	inEpoch := done < epochs && p.Step >= s.stepsBefore(done) && p.Step <= s.stepsBefore(done+1)
+	switch {
+	case len(h.ValidLoss) != validated || h.Best < min(1, validated) || h.Best > validated:
+		return fmt.Errorf("epoch %d cannot be the best of %d", h.Best, len(h.ValidLoss))
+	case p.Step < 0 || h.Stop == "" && !inEpoch:
+		return fmt.Errorf("step %d does not lie in epoch %d", p.Step, done+1)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/mlp/mlp/internal/engine"
+)
+
+// firstParams returns a member's parameters before the first step.
+func (p *Plan) firstParams(member int, random *rand.Rand) []float32 {
+	params := make([]float32, p.Spec.Size())
+	groups := engine.Split(p.Spec.Network, params)
+	for i := range groups.InputScale {
+		groups.InputScale[i] = 1
+	}
+	if p.Start != nil {
+		from := engine.Split(p.Start.Network(), p.Start.Members[member%len(p.Start.Members)])
+		for l := range p.Spec.Layers {
+			copy(groups.Weights[l], from.Weights[l])
+			copy(groups.Biases[l], from.Biases[l])
+		}
+		return params
+	}
+	for l, weights := range groups.Weights {
+		deviation := p.deviation(l)
+		for i := range weights {
+			switch {
+			case p.Initializer == "uniform":
+				weights[i] = random.Float32()
+			case deviation > 0:
+				weights[i] = float32(deviation * random.NormFloat64())
+			}
+		}
+	}
+	return params
+}
+
+// deviation returns that of a layer's first weights, as mlp.Initializer says.
+func (p *Plan) deviation(l int) float64 {
+	layer, afterHidden := p.Spec.Layers[l], l > 0 && l == len(p.Spec.Layers)-1
+	in := float64(layer.In)
+	switch {
+	case p.Initializer == "zeros", p.Initializer == "quiet" && afterHidden:
+		return 0
+	case p.Initializer == "quiet", layer.Activation == engine.SELU:
+		return math.Sqrt(1 / in)
+	case layer.Activation == engine.Identity, layer.Activation == engine.Sigmoid, layer.Activation == engine.Tanh:
+		return math.Sqrt(2 / (in + float64(layer.Out)))
+	}
+	return math.Sqrt(2 / in)
+}

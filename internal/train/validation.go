@@ -1,0 +1,91 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/model"
+)
+
+func (t *Trainer) prepareValidation() {
+	n, outputs := t.data.Valid.Rows(), t.plan.Spec.Outputs()
+	t.validRows, t.History.ValidRows = rowNumbers(n), n
+	t.valid = &answers{Rows: t.data.ValidRows, rows: n, outputs: outputs, objective: t.plan.Spec.Objective}
+	t.valid.logits = model.NewLogits(n, outputs, n, t.meanLogits)
+	if t.plan.Calibrate {
+		t.valid.objective.Smoothing = 0
+	}
+}
+
+// meanLogits writes the ensemble's logits for the validation rows from ≤ i < to.
+func (t *Trainer) meanLogits(mean []float32, from, to int) error {
+	_, err := t.meanOverMembers(func(m *member) (float64, error) {
+		m.logits = slices.Grow(m.logits[:0], len(mean))[:len(mean)]
+		return m.engine.Forward(engine.Valid, t.validRows[from:to], m.logits)
+	})
+	clear(mean)
+	for _, m := range t.members {
+		for i, z := range m.logits {
+			mean[i] += z
+		}
+	}
+	for i := range mean {
+		mean[i] /= float32(len(t.members))
+	}
+	return err
+}
+
+// validate records the validation loss after an epoch, and keeps the weights if
+// they are the best yet.
+func (t *Trainer) validate(epoch int) (float64, error) {
+	h := &t.History
+	total, temperature, err := t.validTotal()
+	if err != nil {
+		return 0, err
+	}
+	loss := t.plan.objective(total, h.ValidRows)
+	if !finite(loss) {
+		return 0, t.diverged(epoch)
+	}
+	h.ValidLoss = append(h.ValidLoss, loss)
+	if h.Best == 0 || loss < t.lossToBeat() {
+		h.Best, h.Temperature = epoch, temperature
+		_, err = t.meanOverMembers(func(m *member) (float64, error) { return 0, m.keepBest() })
+	}
+	return loss, err
+}
+
+// lossToBeat returns the best epoch's validation loss. For a reserve it is less by a
+// few rows' worth: over a few rows, one of many overfitted epochs can win by luck.
+func (t *Trainer) lossToBeat() float64 {
+	const rowsToWinBy = 4
+	loss := t.History.ValidLoss[t.History.Best-1]
+	if t.data.Reserved > 0 {
+		loss -= math.Abs(loss) * rowsToWinBy / float64(t.data.Reserved+rowsToWinBy)
+	}
+	return loss
+}
+
+// An epoch is judged at its own temperature, within these. A network that needs less
+// has barely started, and one that needs more has begun to memorise its rows; a few
+// validation rows may favour either by chance.
+const leastJudged, mostJudged = 0.5, 1.25
+
+// validTotal returns Σ weight·loss over the validation rows for the members together,
+// and the temperature that Calibrate would apply, or 0.
+func (t *Trainer) validTotal() (total, temperature float64, err error) {
+	if len(t.members) == 1 && !t.plan.Calibrate {
+		total, err = t.members[0].engine.Forward(engine.Valid, t.validRows, nil)
+		return total, 0, err
+	}
+	a, judged := t.valid, 1.0
+	a.logits.Forget()
+	if a.err = nil; t.plan.Calibrate {
+		temperature = a.temperature(cmp.Or(t.History.Temperature, 1))
+		judged = min(max(temperature, leastJudged), mostJudged)
+	}
+	total = a.loss(judged)
+	return total, temperature, a.err
+}
