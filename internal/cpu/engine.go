@@ -28,6 +28,7 @@ type Engine struct {
 	gradient               *params  // made when a gradient must outlive its tile
 
 	chunk chunk
+	rule  kernel.Rule // the optimizer at the chunk's step
 	rows  rowPhase
 	tiles tilePhase
 
@@ -127,6 +128,7 @@ func (e *Engine) step(step engine.Step, update, interruptible bool, threads int)
 	}
 	c := &e.chunk
 	*c = chunk{step: step, source: &e.parts[engine.Train], train: true, update: update}
+	e.rule = kernel.RuleOf(&e.spec.Optimizer, step.Number)
 	for ; c.offset < len(step.Rows); c.offset += size {
 		if interruptible {
 			if err := e.interruption(); err != nil {

@@ -50,6 +50,12 @@ func (p *panels) strip(column int) kernel.Matrix {
 	return kernel.Matrix{Data: p.data[column*p.height:][:p.height*width], Stride: width}
 }
 
+// span returns where in data rows [top, bottom) of the panel at a column lie.
+func (p *panels) span(top, bottom, column int) (from, to int) {
+	width := min(p.panel, p.width-column)
+	return column*p.height + top*width, column*p.height + bottom*width
+}
+
 // columns returns the panels from one column, which starts a panel, up to another.
 func (p *panels) columns(from, to int) panels {
 	return panels{p.data[from*p.height : to*p.height], p.height, to - from, p.panel}

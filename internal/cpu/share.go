@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/kernel"
 )
 
 // sharing is what a step that is spread over engines needs. The gradient is summed as
@@ -12,7 +11,6 @@ import (
 type sharing struct {
 	e        *Engine
 	gradient []float32 // all of e.gradient
-	step     engine.Step
 }
 
 func newSharing(e *Engine) *sharing {
@@ -41,7 +39,7 @@ func (e *Engine) RunShare(step engine.Step, before, after int, sum func([]float3
 		e.sharing = newSharing(e)
 	}
 	s, start, threads := e.sharing, time.Now(), e.governor.Threads()
-	if s.step = step; len(step.Rows) == 0 {
+	if len(step.Rows) == 0 {
 		clear(s.gradient)
 	}
 	e.rowsBefore, e.rowsElsewhere = before, before+after
@@ -54,11 +52,9 @@ func (e *Engine) RunShare(step engine.Step, before, after int, sum func([]float3
 	if err := sum(s.gradient); err != nil {
 		return 0, err
 	}
-	e.tiles.rule = kernel.RuleOf(&e.spec.Optimizer, step.Number)
 	e.team.Run(s, e.tiles.bounds[threads])
 	if e.spec.InputScale {
-		rule := e.tiles.rule.At(step.Rate*e.spec.Optimizer.ScaleRate, 0, 0)
-		e.k.Update(&rule, e.weights.scale, e.gradient.scale, e.first.scale, e.second.scale)
+		e.updateScale(e.gradient.scale)
 	}
 	return loss, nil
 }
@@ -66,18 +62,12 @@ func (e *Engine) RunShare(step engine.Step, before, after int, sum func([]float3
 // Do implements team.Job: it applies the summed gradient to a task's tiles.
 func (s *sharing) Do(_, index int) {
 	e, task := s.e, &s.e.tiles.tasks[index]
-	l, o := task.layer, &e.spec.Optimizer
-	rule, biasRule := e.tiles.rule.At(s.step.Rate*o.WeightRates[l], e.spec.L2, s.step.Shrink), e.tiles.rule.At(s.step.Rate*o.BiasRate, 0, 0)
+	l := task.layer
 	for j := task.left; j < task.right; j += e.k.Panel() {
-		columns := min(e.k.Panel(), task.right-j)
+		strip := e.gradient.weights[l].strip(j)
 		if task.top == 0 && e.layers[l].Bias {
-			e.k.Update(&biasRule, e.weights.biases[l][j:], e.gradient.biases[l][j:][:columns], e.first.biases[l][j:], e.second.biases[l][j:])
+			e.updateBiases(l, j, e.gradient.biases[l][j:][:strip.Stride])
 		}
-		at := j*e.weights.weights[l].height + task.top*columns
-		e.k.Update(&rule, e.weights.weights[l].data[at:], e.gradient.weights[l].data[at:][:(task.bottom-task.top)*columns],
-			e.first.weights[l].data[at:], e.second.weights[l].data[at:])
-		if l > 0 {
-			e.transpose(l, task.top, task.bottom, j)
-		}
+		e.updateWeights(task, j, strip.From(task.top, 0).Data)
 	}
 }

@@ -12,7 +12,6 @@ type tilePhase struct {
 	number      int           // of phases run
 	shared      bool          // whether this phase has several threads
 	scratch     []tileScratch // by worker
-	rule        kernel.Rule
 	one         []float32
 
 	// scaleParts has the input scale's gradient from each panel of the first
@@ -85,7 +84,6 @@ func (t *tilePhase) share(threads int) []int {
 
 func (t *tilePhase) run(threads int) {
 	e, c := t.e, &t.e.chunk
-	t.rule = kernel.RuleOf(&e.spec.Optimizer, c.step.Number)
 	t.number, t.shared = t.number+1, threads > 1
 	e.team.Run(t, t.bounds[threads])
 	if !e.spec.InputScale || !c.last() {
@@ -101,8 +99,7 @@ func (t *tilePhase) run(threads int) {
 		copy(e.gradient.scale, total)
 		return
 	}
-	rule := t.rule.At(c.step.Rate*e.spec.Optimizer.ScaleRate, 0, 0)
-	e.k.Update(&rule, e.weights.scale, total, e.first.scale, e.second.scale)
+	e.updateScale(total)
 }
 
 // Do implements team.Job.
@@ -177,8 +174,7 @@ func (t *tilePhase) biases(l, j int, p *kernel.Product, scratch []float32) {
 	}
 	p.Rows, p.A, p.DepthStride, p.Claim = 1, t.one, 0, nil
 	if t.accumulate(p, kept, scratch) {
-		rule := t.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)
-		e.k.Update(&rule, e.weights.biases[l][j:], scratch[:p.Columns], e.first.biases[l][j:], e.second.biases[l][j:])
+		e.updateBiases(l, j, scratch[:p.Columns])
 	}
 }
 
@@ -186,10 +182,9 @@ func (t *tilePhase) biases(l, j int, p *kernel.Product, scratch []float32) {
 func (t *tilePhase) weights(task *tileTask, j int, p *kernel.Product, scratch []float32) {
 	e, c, l := t.e, &t.e.chunk, task.layer
 	w := e.weights.weights[l].strip(j).From(task.top, 0)
-	offset := j*e.weights.weights[l].height + task.top*w.Stride
 	var kept []float32
 	if e.gradient != nil {
-		kept = e.gradient.weights[l].data[offset:]
+		kept = e.gradient.weights[l].strip(j).From(task.top, 0).Data
 	}
 	if t.shared {
 		p.Claim = w.Data[:p.Rows*p.Columns] // other cores have read these
@@ -198,21 +193,7 @@ func (t *tilePhase) weights(task *tileTask, j int, p *kernel.Product, scratch []
 	if l == 0 && e.spec.InputScale && c.last() {
 		e.k.SplitScale(p.Columns, p.Out, w, e.weights.scale[task.top:], t.scaleParts.From(j/e.k.Panel(), task.top).Data[:p.Rows])
 	}
-	if !apply {
-		return
-	}
-	rule := t.rule.At(c.step.Rate*e.spec.Optimizer.WeightRates[l], e.spec.L2, c.step.Shrink)
-	e.k.Update(&rule, w.Data, scratch[:p.Rows*p.Columns], e.first.weights[l].data[offset:], e.second.weights[l].data[offset:])
-	if l > 0 {
-		e.transpose(l, task.top, task.bottom, j)
-	}
-}
-
-// transpose copies rows [top, bottom) of the panel at column j into Wᵀ.
-func (e *Engine) transpose(l, top, bottom, j int) {
-	w, into := e.weights.weights[l].strip(j), &e.transposed[l]
-	for i := top; i < bottom; i += e.k.Lanes() {
-		within := i & (into.panel - 1)
-		e.k.Transpose(into.strip(i-within).From(j, within), w.From(i, 0), w.Stride)
+	if apply {
+		e.updateWeights(task, j, scratch)
 	}
 }
