@@ -101,66 +101,6 @@ const (
 // Precisions lists every precision.
 var Precisions = []Precision{F32, TF32, BF16}
 
-// Loss compares the last layer's sums z with targets t, summed over outputs.
-type Loss string
-
-// The losses.
-const (
-	SoftmaxLoss    Loss = "softmax"    // −Σ t·log softmax(z), where Σ t = 1
-	SigmoidLoss    Loss = "sigmoid"    // −t·log σ(z) − (1−t)·log(1−σ(z))
-	SquaredLoss    Loss = "squared"    // (z−t)²
-	HuberLoss      Loss = "huber"      // ½(z−t)² within δ, δ(|z−t| − ½δ) beyond
-	PoissonLoss    Loss = "poisson"    // eᶻ − t·z
-	PerceptronLoss Loss = "perceptron" // max(0, −y·z) for y = 2t−1, with slope −y at z = 0
-)
-
-// Losses lists every loss.
-var Losses = []Loss{SoftmaxLoss, SigmoidLoss, SquaredLoss, HuberLoss, PoissonLoss, PerceptronLoss}
-
-// Link returns the link that the loss includes.
-func (l Loss) Link() Link {
-	switch l {
-	case SoftmaxLoss:
-		return SoftmaxLink
-	case SigmoidLoss:
-		return SigmoidLink
-	case PoissonLoss:
-		return ExpLink
-	}
-	return IdentityLink
-}
-
-// Objective is what a step descends: the rows' weighted losses, averaged or
-// summed, plus ½·L2·‖W‖² over the weights alone.
-type Objective struct {
-	Loss       Loss
-	Sum        bool
-	L2         float64
-	HuberDelta float64
-	// Smoothing moves targets towards the uniform: t(1−ε) + ε/K for softmax over
-	// K classes, and t(1−ε) + ε/2 for sigmoid. Other losses ignore it.
-	Smoothing float64
-}
-
-// TargetMap returns the a and b of the smoothed target a·t + b.
-func (o Objective) TargetMap(outputs int) (a, b float64) {
-	switch o.Loss {
-	case SoftmaxLoss:
-		return 1 - o.Smoothing, o.Smoothing / float64(outputs)
-	case SigmoidLoss:
-		return 1 - o.Smoothing, o.Smoothing / 2
-	}
-	return 1, 0
-}
-
-// RowFactor returns what each row's loss is multiplied by in a batch.
-func (o Objective) RowFactor(batch int) float64 {
-	if o.Sum {
-		return 1
-	}
-	return 1 / float64(batch)
-}
-
 // A Maker is an mlp.Device that can train.
 type Maker interface {
 	NewEngine(Spec) (Engine, error)

@@ -53,14 +53,14 @@ type layer struct {
 }
 
 type model struct {
-	_                                    structs.HostLayout
-	arena, run, layers, losses           address
-	seed                                 uint64
-	depth, groups, scale                 int32
-	stateSize, arenaSize                 int32
-	loss, optimizer                      int32
-	targetScale, targetShift, huberDelta float32
-	l2, beta1, beta2, epsilon            float32
+	_                                       structs.HostLayout
+	arena, run, layers, losses              address
+	seed                                    uint64
+	depth, groups, scale                    int32
+	stateSize, arenaSize                    int32
+	loss, optimizer                         int32
+	targetScale, targetShift, lossParameter float32
+	l2, beta1, beta2, epsilon               float32
 }
 
 type launch struct {

@@ -117,8 +117,8 @@ func (l *layout) model(spec engine.Spec) model {
 	m := model{
 		seed: spec.Seed, depth: int32(l.depth), groups: int32(len(l.layers)), scale: -1,
 		stateSize: int32(l.stateSize), arenaSize: int32(l.arenaSize),
-		loss: int32(slices.Index(engine.Losses, spec.Loss)), optimizer: optimizerSGD,
-		targetScale: float32(a), targetShift: float32(b), huberDelta: float32(spec.HuberDelta),
+		loss: int32(slices.Index(engine.AllLosses, spec.Loss)), optimizer: optimizerSGD,
+		targetScale: float32(a), targetShift: float32(b), lossParameter: float32(spec.ParameterValue()),
 		l2: float32(spec.L2), beta1: float32(o.Beta1), beta2: float32(o.Beta2), epsilon: float32(o.Epsilon),
 	}
 	if spec.InputScale {

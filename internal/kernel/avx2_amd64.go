@@ -127,44 +127,46 @@ func passAVX2(which int, a *passArgs) {
 	case 19:
 		mishSlopeAVX2(a)
 	case 20:
-		expAVX2(a)
-	case 21:
-		belowTopAVX2(a)
-	case 22:
-		exponentialsAVX2(a)
-	case 23:
-		lossExponentialsAVX2(a)
-	case 24:
-		softmaxAVX2(a)
-	case 25:
-		dropoutAVX2(a)
-	case 26:
 		softmaxLossAVX2(a)
-	case 27:
-		softmaxTotalsAVX2(a)
-	case 28:
+	case 21:
 		sigmoidLossAVX2(a)
-	case 29:
+	case 22:
 		squaredLossAVX2(a)
-	case 30:
+	case 23:
 		huberLossAVX2(a)
-	case 31:
+	case 24:
 		poissonLossAVX2(a)
-	case 32:
+	case 25:
 		perceptronLossAVX2(a)
+	case 26:
+		quantileLossAVX2(a)
+	case 27:
+		expAVX2(a)
+	case 28:
+		belowTopAVX2(a)
+	case 29:
+		exponentialsAVX2(a)
+	case 30:
+		lossExponentialsAVX2(a)
+	case 31:
+		softmaxAVX2(a)
+	case 32:
+		dropoutAVX2(a)
 	case 33:
-		sgdAVX2(a)
+		softmaxTotalsAVX2(a)
 	case 34:
-		adamAVX2(a)
+		sgdAVX2(a)
 	case 35:
-		copyAVX2(a)
+		adamAVX2(a)
 	case 36:
-		pairAVX2(a)
+		copyAVX2(a)
 	case 37:
-		scaleColumnsAVX2(a)
+		pairAVX2(a)
 	case 38:
-		splitScaleAVX2(a)
+		scaleColumnsAVX2(a)
 	case 39:
+		splitScaleAVX2(a)
+	case 40:
 		notFiniteAVX2(a)
 	}
 }
@@ -230,6 +232,27 @@ func mishAVX2(a *passArgs)
 func mishSlopeAVX2(a *passArgs)
 
 //go:noescape
+func softmaxLossAVX2(a *passArgs)
+
+//go:noescape
+func sigmoidLossAVX2(a *passArgs)
+
+//go:noescape
+func squaredLossAVX2(a *passArgs)
+
+//go:noescape
+func huberLossAVX2(a *passArgs)
+
+//go:noescape
+func poissonLossAVX2(a *passArgs)
+
+//go:noescape
+func perceptronLossAVX2(a *passArgs)
+
+//go:noescape
+func quantileLossAVX2(a *passArgs)
+
+//go:noescape
 func expAVX2(a *passArgs)
 
 //go:noescape
@@ -248,25 +271,7 @@ func softmaxAVX2(a *passArgs)
 func dropoutAVX2(a *passArgs)
 
 //go:noescape
-func softmaxLossAVX2(a *passArgs)
-
-//go:noescape
 func softmaxTotalsAVX2(a *passArgs)
-
-//go:noescape
-func sigmoidLossAVX2(a *passArgs)
-
-//go:noescape
-func squaredLossAVX2(a *passArgs)
-
-//go:noescape
-func huberLossAVX2(a *passArgs)
-
-//go:noescape
-func poissonLossAVX2(a *passArgs)
-
-//go:noescape
-func perceptronLossAVX2(a *passArgs)
 
 //go:noescape
 func sgdAVX2(a *passArgs)

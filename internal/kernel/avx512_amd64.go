@@ -212,44 +212,46 @@ func passAVX512(which int, a *passArgs) {
 	case 19:
 		mishSlopeAVX512(a)
 	case 20:
-		expAVX512(a)
-	case 21:
-		belowTopAVX512(a)
-	case 22:
-		exponentialsAVX512(a)
-	case 23:
-		lossExponentialsAVX512(a)
-	case 24:
-		softmaxAVX512(a)
-	case 25:
-		dropoutAVX512(a)
-	case 26:
 		softmaxLossAVX512(a)
-	case 27:
-		softmaxTotalsAVX512(a)
-	case 28:
+	case 21:
 		sigmoidLossAVX512(a)
-	case 29:
+	case 22:
 		squaredLossAVX512(a)
-	case 30:
+	case 23:
 		huberLossAVX512(a)
-	case 31:
+	case 24:
 		poissonLossAVX512(a)
-	case 32:
+	case 25:
 		perceptronLossAVX512(a)
+	case 26:
+		quantileLossAVX512(a)
+	case 27:
+		expAVX512(a)
+	case 28:
+		belowTopAVX512(a)
+	case 29:
+		exponentialsAVX512(a)
+	case 30:
+		lossExponentialsAVX512(a)
+	case 31:
+		softmaxAVX512(a)
+	case 32:
+		dropoutAVX512(a)
 	case 33:
-		sgdAVX512(a)
+		softmaxTotalsAVX512(a)
 	case 34:
-		adamAVX512(a)
+		sgdAVX512(a)
 	case 35:
-		copyAVX512(a)
+		adamAVX512(a)
 	case 36:
-		pairAVX512(a)
+		copyAVX512(a)
 	case 37:
-		scaleColumnsAVX512(a)
+		pairAVX512(a)
 	case 38:
-		splitScaleAVX512(a)
+		scaleColumnsAVX512(a)
 	case 39:
+		splitScaleAVX512(a)
+	case 40:
 		notFiniteAVX512(a)
 	}
 }
@@ -315,6 +317,27 @@ func mishAVX512(a *passArgs)
 func mishSlopeAVX512(a *passArgs)
 
 //go:noescape
+func softmaxLossAVX512(a *passArgs)
+
+//go:noescape
+func sigmoidLossAVX512(a *passArgs)
+
+//go:noescape
+func squaredLossAVX512(a *passArgs)
+
+//go:noescape
+func huberLossAVX512(a *passArgs)
+
+//go:noescape
+func poissonLossAVX512(a *passArgs)
+
+//go:noescape
+func perceptronLossAVX512(a *passArgs)
+
+//go:noescape
+func quantileLossAVX512(a *passArgs)
+
+//go:noescape
 func expAVX512(a *passArgs)
 
 //go:noescape
@@ -333,25 +356,7 @@ func softmaxAVX512(a *passArgs)
 func dropoutAVX512(a *passArgs)
 
 //go:noescape
-func softmaxLossAVX512(a *passArgs)
-
-//go:noescape
 func softmaxTotalsAVX512(a *passArgs)
-
-//go:noescape
-func sigmoidLossAVX512(a *passArgs)
-
-//go:noescape
-func squaredLossAVX512(a *passArgs)
-
-//go:noescape
-func huberLossAVX512(a *passArgs)
-
-//go:noescape
-func poissonLossAVX512(a *passArgs)
-
-//go:noescape
-func perceptronLossAVX512(a *passArgs)
 
 //go:noescape
 func sgdAVX512(a *passArgs)

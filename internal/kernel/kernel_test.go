@@ -176,7 +176,7 @@ func TestPassesStayInsideTheirOperands(t *testing.T) {
 		for _, outputs := range []int{1, s.lanes, 2*s.lanes + 1} {
 			n := s.Pad(outputs)
 			matrix := func() Matrix { return guarded(t, rows, n) }
-			for _, loss := range engine.Losses {
+			for _, loss := range engine.AllLosses {
 				deltas := matrix()
 				s.Compare(s.LossOf(engine.Objective{Loss: loss, HuberDelta: 1}, outputs), 1, matrix(), matrix(), deltas, vector(t, rows), vector(t, rows), vector(t, rows))
 				enginetest.Close(t, "padding", deltas.row(rows - 1)[outputs:n], make([]float32, n-outputs), 0)

@@ -182,44 +182,46 @@ func passNEON(which int, a *passArgs) {
 	case 19:
 		mishSlopeNEON(a)
 	case 20:
-		expNEON(a)
-	case 21:
-		belowTopNEON(a)
-	case 22:
-		exponentialsNEON(a)
-	case 23:
-		lossExponentialsNEON(a)
-	case 24:
-		softmaxNEON(a)
-	case 25:
-		dropoutNEON(a)
-	case 26:
 		softmaxLossNEON(a)
-	case 27:
-		softmaxTotalsNEON(a)
-	case 28:
+	case 21:
 		sigmoidLossNEON(a)
-	case 29:
+	case 22:
 		squaredLossNEON(a)
-	case 30:
+	case 23:
 		huberLossNEON(a)
-	case 31:
+	case 24:
 		poissonLossNEON(a)
-	case 32:
+	case 25:
 		perceptronLossNEON(a)
+	case 26:
+		quantileLossNEON(a)
+	case 27:
+		expNEON(a)
+	case 28:
+		belowTopNEON(a)
+	case 29:
+		exponentialsNEON(a)
+	case 30:
+		lossExponentialsNEON(a)
+	case 31:
+		softmaxNEON(a)
+	case 32:
+		dropoutNEON(a)
 	case 33:
-		sgdNEON(a)
+		softmaxTotalsNEON(a)
 	case 34:
-		adamNEON(a)
+		sgdNEON(a)
 	case 35:
-		copyNEON(a)
+		adamNEON(a)
 	case 36:
-		pairNEON(a)
+		copyNEON(a)
 	case 37:
-		scaleColumnsNEON(a)
+		pairNEON(a)
 	case 38:
-		splitScaleNEON(a)
+		scaleColumnsNEON(a)
 	case 39:
+		splitScaleNEON(a)
+	case 40:
 		notFiniteNEON(a)
 	}
 }
@@ -285,6 +287,27 @@ func mishNEON(a *passArgs)
 func mishSlopeNEON(a *passArgs)
 
 //go:noescape
+func softmaxLossNEON(a *passArgs)
+
+//go:noescape
+func sigmoidLossNEON(a *passArgs)
+
+//go:noescape
+func squaredLossNEON(a *passArgs)
+
+//go:noescape
+func huberLossNEON(a *passArgs)
+
+//go:noescape
+func poissonLossNEON(a *passArgs)
+
+//go:noescape
+func perceptronLossNEON(a *passArgs)
+
+//go:noescape
+func quantileLossNEON(a *passArgs)
+
+//go:noescape
 func expNEON(a *passArgs)
 
 //go:noescape
@@ -303,25 +326,7 @@ func softmaxNEON(a *passArgs)
 func dropoutNEON(a *passArgs)
 
 //go:noescape
-func softmaxLossNEON(a *passArgs)
-
-//go:noescape
 func softmaxTotalsNEON(a *passArgs)
-
-//go:noescape
-func sigmoidLossNEON(a *passArgs)
-
-//go:noescape
-func squaredLossNEON(a *passArgs)
-
-//go:noescape
-func huberLossNEON(a *passArgs)
-
-//go:noescape
-func poissonLossNEON(a *passArgs)
-
-//go:noescape
-func perceptronLossNEON(a *passArgs)
 
 //go:noescape
 func sgdNEON(a *passArgs)

@@ -7273,6 +7273,698 @@ columns1:
 	BNE row
 	RET
 
+TEXT ·softmaxLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 240(R0), R11
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd400821 // ldr s1, [x1, #8]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401802 // ldr s2, [x0, #24]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401003 // ldr s3, [x0, #16]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd401404 // ldr s4, [x0, #20]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd400425 // ldr s5, [x1, #4]
+	VDUP V5.S[0], V5.S4
+
+row:
+	VMOV V0.B16, V6.B16
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a7 // ldr q7, [x5, x4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	VMOV V7.B16, V6.B16
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0xbd000166 // str s6, [x11, #0]
+	WORD $0x6e26fc26 // fdiv v6.4s, v1.4s, v6.4s
+	WORD $0xbd400127 // ldr s7, [x9, #0]
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	MOVD $0, R4
+
+columns2:
+	WORD $0x3ce468a8 // ldr q8, [x5, x4]
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x3ce46909 // ldr q9, [x8, x4]
+	VMOV V4.B16, V30.B16
+	WORD $0x4e23cd3e // fmla v30.4s, v9.4s, v3.4s
+	VMOV V30.B16, V9.B16
+	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x3ce468e8 // ldr q8, [x7, x4]
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0x4ea58d1e // cmtst v30.4s, v8.4s, v5.4s
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x3ca468a8 // str q8, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns2
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 264(R0), R4
+	ADD R4<<2, R11, R11
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·sigmoidLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd400c24 // ldr s4, [x1, #12]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd401425 // ldr s5, [x1, #20]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd401826 // ldr s6, [x1, #24]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd401c27 // ldr s7, [x1, #28]
+	VDUP V7.S[0], V7.S4
+	WORD $0xbd402028 // ldr s8, [x1, #32]
+	VDUP V8.S[0], V8.S4
+	WORD $0xbd402429 // ldr s9, [x1, #36]
+	VDUP V9.S[0], V9.S4
+	WORD $0xbd40282a // ldr s10, [x1, #40]
+	VDUP V10.S[0], V10.S4
+	WORD $0xbd402c2b // ldr s11, [x1, #44]
+	VDUP V11.S[0], V11.S4
+	WORD $0xbd40302c // ldr s12, [x1, #48]
+	VDUP V12.S[0], V12.S4
+	WORD $0xbd40342d // ldr s13, [x1, #52]
+	VDUP V13.S[0], V13.S4
+	WORD $0xbd40382e // ldr s14, [x1, #56]
+	VDUP V14.S[0], V14.S4
+	WORD $0xbd403c2f // ldr s15, [x1, #60]
+	VDUP V15.S[0], V15.S4
+	WORD $0xbd400830 // ldr s16, [x1, #8]
+	VDUP V16.S[0], V16.S4
+	WORD $0xbd400431 // ldr s17, [x1, #4]
+	VDUP V17.S[0], V17.S4
+	WORD $0xbd404032 // ldr s18, [x1, #64]
+	VDUP V18.S[0], V18.S4
+
+row:
+	WORD $0xbd400133 // ldr s19, [x9, #0]
+	VDUP V19.S[0], V19.S4
+	VMOV V0.B16, V20.B16
+	WORD $0x6e21de75 // fmul v21.4s, v19.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468d6 // ldr q22, [x6, x4]
+	WORD $0x3ce46917 // ldr q23, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cefe // fmla v30.4s, v23.4s, v2.4s
+	VMOV V30.B16, V23.B16
+	WORD $0x4ea41ed8 // orr v24.16b, v22.16b, v4.16b
+	WORD $0x4e25f718 // fmax v24.4s, v24.4s, v5.4s
+	VMOV V7.B16, V25.B16
+	WORD $0x4e26cf19 // fmla v25.4s, v24.4s, v6.4s
+	WORD $0x4ea7d73a // fsub v26.4s, v25.4s, v7.4s
+	WORD $0x4e28cf58 // fmla v24.4s, v26.4s, v8.4s
+	WORD $0x4e29cf58 // fmla v24.4s, v26.4s, v9.4s
+	VSHL $23, V25.S4, V25.S4
+	VMOV V11.B16, V26.B16
+	WORD $0x4e2acf1a // fmla v26.4s, v24.4s, v10.4s
+	VMOV V12.B16, V30.B16
+	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
+	VMOV V30.B16, V26.B16
+	VMOV V13.B16, V30.B16
+	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
+	VMOV V30.B16, V26.B16
+	VMOV V14.B16, V30.B16
+	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
+	VMOV V30.B16, V26.B16
+	VMOV V15.B16, V30.B16
+	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
+	VMOV V30.B16, V26.B16
+	VMOV V16.B16, V30.B16
+	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
+	VMOV V30.B16, V26.B16
+	WORD $0x6e38df58 // fmul v24.4s, v26.4s, v24.4s
+	WORD $0x4e30d718 // fadd v24.4s, v24.4s, v16.4s
+	WORD $0x6e39df19 // fmul v25.4s, v24.4s, v25.4s
+	WORD $0x4eb18f3e // cmtst v30.4s, v25.4s, v17.4s
+	WORD $0x4e3e1f39 // and v25.16b, v25.16b, v30.16b
+	WORD $0x4e20f6d8 // fmax v24.4s, v22.4s, v0.4s
+	WORD $0x6e36defa // fmul v26.4s, v23.4s, v22.4s
+	WORD $0x4ebad71a // fsub v26.4s, v24.4s, v26.4s
+	WORD $0x4e32d738 // fadd v24.4s, v25.4s, v18.4s
+	WORD $0x6e38ff38 // fdiv v24.4s, v25.4s, v24.4s
+	WORD $0xbd40783b // ldr s27, [x1, #120]
+	VDUP V27.S[0], V27.S4
+	WORD $0x4e38cf1b // fmla v27.4s, v24.4s, v24.4s
+	WORD $0xbd407c3c // ldr s28, [x1, #124]
+	VDUP V28.S[0], V28.S4
+	WORD $0xbd40803d // ldr s29, [x1, #128]
+	VDUP V29.S[0], V29.S4
+	WORD $0x4e3ccf7d // fmla v29.4s, v27.4s, v28.4s
+	WORD $0xbd40843c // ldr s28, [x1, #132]
+	VDUP V28.S[0], V28.S4
+	WORD $0x4e3bcfbc // fmla v28.4s, v29.4s, v27.4s
+	WORD $0xbd40883d // ldr s29, [x1, #136]
+	VDUP V29.S[0], V29.S4
+	WORD $0x4e3bcf9d // fmla v29.4s, v28.4s, v27.4s
+	WORD $0xbd408c3c // ldr s28, [x1, #140]
+	VDUP V28.S[0], V28.S4
+	WORD $0x4e3bcfbc // fmla v28.4s, v29.4s, v27.4s
+	WORD $0xbd40903d // ldr s29, [x1, #144]
+	VDUP V29.S[0], V29.S4
+	WORD $0x4e3bcf9d // fmla v29.4s, v28.4s, v27.4s
+	VMOV V18.B16, V30.B16
+	WORD $0x4e3bcfbe // fmla v30.4s, v29.4s, v27.4s
+	VMOV V30.B16, V27.B16
+	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
+	WORD $0x4e38d758 // fadd v24.4s, v26.4s, v24.4s
+	WORD $0x6ea0e6de // fcmgt v30.4s, v22.4s, v0.4s
+	WORD $0x6e791e1e // bsl v30.16b, v16.16b, v25.16b
+	VMOV V30.B16, V22.B16
+	WORD $0x4e30d739 // fadd v25.4s, v25.4s, v16.4s
+	WORD $0x6e39fed9 // fdiv v25.4s, v22.4s, v25.4s
+	WORD $0x4eb7d737 // fsub v23.4s, v25.4s, v23.4s
+	WORD $0x3ce468f6 // ldr q22, [x7, x4]
+	VMOV V20.B16, V30.B16
+	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
+	VMOV V30.B16, V24.B16
+	VMOV V24.B16, V20.B16
+	WORD $0x6e35def7 // fmul v23.4s, v23.4s, v21.4s
+	WORD $0x6e36def6 // fmul v22.4s, v23.4s, v22.4s
+	WORD $0x4eb18ede // cmtst v30.4s, v22.4s, v17.4s
+	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
+	WORD $0x3ca468b6 // str q22, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
+	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
+	WORD $0xbd000153 // str s19, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·squaredLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd400424 // ldr s4, [x1, #4]
+	VDUP V4.S[0], V4.S4
+
+row:
+	WORD $0xbd400125 // ldr s5, [x9, #0]
+	VDUP V5.S[0], V5.S4
+	VMOV V0.B16, V6.B16
+	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468c8 // ldr q8, [x6, x4]
+	WORD $0x3ce46909 // ldr q9, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cd3e // fmla v30.4s, v9.4s, v2.4s
+	VMOV V30.B16, V9.B16
+	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x3ce468ea // ldr q10, [x7, x4]
+	VMOV V6.B16, V30.B16
+	WORD $0x4e2acd1e // fmla v30.4s, v8.4s, v10.4s
+	VMOV V30.B16, V8.B16
+	VMOV V8.B16, V6.B16
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD $0x4ea48d5e // cmtst v30.4s, v10.4s, v4.4s
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x3ca468aa // str q10, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0xbd000145 // str s5, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·huberLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd401c04 // ldr s4, [x0, #28]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd400c25 // ldr s5, [x1, #12]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd405026 // ldr s6, [x1, #80]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd400427 // ldr s7, [x1, #4]
+	VDUP V7.S[0], V7.S4
+
+row:
+	WORD $0xbd400128 // ldr s8, [x9, #0]
+	VDUP V8.S[0], V8.S4
+	VMOV V0.B16, V9.B16
+	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468cb // ldr q11, [x6, x4]
+	WORD $0x3ce4690c // ldr q12, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cd9e // fmla v30.4s, v12.4s, v2.4s
+	VMOV V30.B16, V12.B16
+	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
+	WORD $0x4ea4f58b // fmin v11.4s, v12.4s, v4.4s
+	WORD $0x6e251c8d // eor v13.16b, v4.16b, v5.16b
+	WORD $0x4e2df56d // fmax v13.4s, v11.4s, v13.4s
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	VMOV V9.B16, V30.B16
+	WORD $0x4e2bcd9e // fmla v30.4s, v12.4s, v11.4s
+	VMOV V30.B16, V12.B16
+	VMOV V12.B16, V9.B16
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	WORD $0x4ea78d7e // cmtst v30.4s, v11.4s, v7.4s
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x3ca468ab // str q11, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0xbd000148 // str s8, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·poissonLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd409424 // ldr s4, [x1, #148]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd401425 // ldr s5, [x1, #20]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd401826 // ldr s6, [x1, #24]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd401c27 // ldr s7, [x1, #28]
+	VDUP V7.S[0], V7.S4
+	WORD $0xbd402028 // ldr s8, [x1, #32]
+	VDUP V8.S[0], V8.S4
+	WORD $0xbd402429 // ldr s9, [x1, #36]
+	VDUP V9.S[0], V9.S4
+	WORD $0xbd40282a // ldr s10, [x1, #40]
+	VDUP V10.S[0], V10.S4
+	WORD $0xbd402c2b // ldr s11, [x1, #44]
+	VDUP V11.S[0], V11.S4
+	WORD $0xbd40302c // ldr s12, [x1, #48]
+	VDUP V12.S[0], V12.S4
+	WORD $0xbd40342d // ldr s13, [x1, #52]
+	VDUP V13.S[0], V13.S4
+	WORD $0xbd40382e // ldr s14, [x1, #56]
+	VDUP V14.S[0], V14.S4
+	WORD $0xbd403c2f // ldr s15, [x1, #60]
+	VDUP V15.S[0], V15.S4
+	WORD $0xbd400830 // ldr s16, [x1, #8]
+	VDUP V16.S[0], V16.S4
+	WORD $0xbd400431 // ldr s17, [x1, #4]
+	VDUP V17.S[0], V17.S4
+
+row:
+	WORD $0xbd400132 // ldr s18, [x9, #0]
+	VDUP V18.S[0], V18.S4
+	VMOV V0.B16, V19.B16
+	WORD $0x6e21de54 // fmul v20.4s, v18.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468d5 // ldr q21, [x6, x4]
+	WORD $0x3ce46916 // ldr q22, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cede // fmla v30.4s, v22.4s, v2.4s
+	VMOV V30.B16, V22.B16
+	WORD $0x4ea4f6b7 // fmin v23.4s, v21.4s, v4.4s
+	WORD $0x4e25f6f7 // fmax v23.4s, v23.4s, v5.4s
+	VMOV V7.B16, V24.B16
+	WORD $0x4e26cef8 // fmla v24.4s, v23.4s, v6.4s
+	WORD $0x4ea7d719 // fsub v25.4s, v24.4s, v7.4s
+	WORD $0x4e28cf37 // fmla v23.4s, v25.4s, v8.4s
+	WORD $0x4e29cf37 // fmla v23.4s, v25.4s, v9.4s
+	VSHL $23, V24.S4, V24.S4
+	VMOV V11.B16, V25.B16
+	WORD $0x4e2acef9 // fmla v25.4s, v23.4s, v10.4s
+	VMOV V12.B16, V30.B16
+	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
+	VMOV V30.B16, V25.B16
+	VMOV V13.B16, V30.B16
+	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
+	VMOV V30.B16, V25.B16
+	VMOV V14.B16, V30.B16
+	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
+	VMOV V30.B16, V25.B16
+	VMOV V15.B16, V30.B16
+	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
+	VMOV V30.B16, V25.B16
+	VMOV V16.B16, V30.B16
+	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
+	VMOV V30.B16, V25.B16
+	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
+	WORD $0x4e30d6f7 // fadd v23.4s, v23.4s, v16.4s
+	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
+	WORD $0x4eb18f1e // cmtst v30.4s, v24.4s, v17.4s
+	WORD $0x4e3e1f18 // and v24.16b, v24.16b, v30.16b
+	WORD $0x6e35ded5 // fmul v21.4s, v22.4s, v21.4s
+	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
+	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
+	WORD $0x3ce468f7 // ldr q23, [x7, x4]
+	VMOV V19.B16, V30.B16
+	WORD $0x4e37cebe // fmla v30.4s, v21.4s, v23.4s
+	VMOV V30.B16, V21.B16
+	VMOV V21.B16, V19.B16
+	WORD $0x6e34ded6 // fmul v22.4s, v22.4s, v20.4s
+	WORD $0x6e37ded7 // fmul v23.4s, v22.4s, v23.4s
+	WORD $0x4eb18efe // cmtst v30.4s, v23.4s, v17.4s
+	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
+	WORD $0x3ca468b7 // str q23, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
+	WORD $0x6e32de72 // fmul v18.4s, v19.4s, v18.4s
+	WORD $0xbd000152 // str s18, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·perceptronLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd404024 // ldr s4, [x1, #64]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd409825 // ldr s5, [x1, #152]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd400c26 // ldr s6, [x1, #12]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd400427 // ldr s7, [x1, #4]
+	VDUP V7.S[0], V7.S4
+
+row:
+	WORD $0xbd400128 // ldr s8, [x9, #0]
+	VDUP V8.S[0], V8.S4
+	VMOV V0.B16, V9.B16
+	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468cb // ldr q11, [x6, x4]
+	WORD $0x3ce4690c // ldr q12, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cd9e // fmla v30.4s, v12.4s, v2.4s
+	VMOV V30.B16, V12.B16
+	VMOV V5.B16, V30.B16
+	WORD $0x4e24cd9e // fmla v30.4s, v12.4s, v4.4s
+	VMOV V30.B16, V12.B16
+	WORD $0x6e2bdd8d // fmul v13.4s, v12.4s, v11.4s
+	WORD $0x6e261d8c // eor v12.16b, v12.16b, v6.16b
+	WORD $0x6ea0e5be // fcmgt v30.4s, v13.4s, v0.4s
+	WORD $0x6e6c1c1e // bsl v30.16b, v0.16b, v12.16b
+	VMOV V30.B16, V12.B16
+	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
+	WORD $0x3ce468ed // ldr q13, [x7, x4]
+	VMOV V9.B16, V30.B16
+	WORD $0x4e2dcd7e // fmla v30.4s, v11.4s, v13.4s
+	VMOV V30.B16, V11.B16
+	VMOV V11.B16, V9.B16
+	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
+	WORD $0x6e2ddd8d // fmul v13.4s, v12.4s, v13.4s
+	WORD $0x4ea78dbe // cmtst v30.4s, v13.4s, v7.4s
+	WORD $0x4e3e1dad // and v13.16b, v13.16b, v30.16b
+	WORD $0x3ca468ad // str q13, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0xbd000148 // str s8, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·quantileLossNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	MOVD 112(R0), R7
+	MOVD 144(R0), R8
+	MOVD 176(R0), R9
+	MOVD 208(R0), R10
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401801 // ldr s1, [x0, #24]
+	VDUP V1.S[0], V1.S4
+	WORD $0xbd401002 // ldr s2, [x0, #16]
+	VDUP V2.S[0], V2.S4
+	WORD $0xbd401403 // ldr s3, [x0, #20]
+	VDUP V3.S[0], V3.S4
+	WORD $0xbd401c04 // ldr s4, [x0, #28]
+	VDUP V4.S[0], V4.S4
+	WORD $0xbd400825 // ldr s5, [x1, #8]
+	VDUP V5.S[0], V5.S4
+	WORD $0xbd400c26 // ldr s6, [x1, #12]
+	VDUP V6.S[0], V6.S4
+	WORD $0xbd400427 // ldr s7, [x1, #4]
+	VDUP V7.S[0], V7.S4
+
+row:
+	WORD $0xbd400128 // ldr s8, [x9, #0]
+	VDUP V8.S[0], V8.S4
+	VMOV V0.B16, V9.B16
+	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468cb // ldr q11, [x6, x4]
+	WORD $0x3ce4690c // ldr q12, [x8, x4]
+	VMOV V3.B16, V30.B16
+	WORD $0x4e22cd9e // fmla v30.4s, v12.4s, v2.4s
+	VMOV V30.B16, V12.B16
+	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
+	WORD $0x4ea4d4ab // fsub v11.4s, v5.4s, v4.4s
+	WORD $0x6e261c8d // eor v13.16b, v4.16b, v6.16b
+	WORD $0x6ea0e59e // fcmgt v30.4s, v12.4s, v0.4s
+	WORD $0x6e6d1d7e // bsl v30.16b, v11.16b, v13.16b
+	VMOV V30.B16, V13.B16
+	WORD $0x6e2cddac // fmul v12.4s, v13.4s, v12.4s
+	WORD $0x3ce468eb // ldr q11, [x7, x4]
+	VMOV V9.B16, V30.B16
+	WORD $0x4e2bcd9e // fmla v30.4s, v12.4s, v11.4s
+	VMOV V30.B16, V12.B16
+	VMOV V12.B16, V9.B16
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
+	WORD $0x4ea78d7e // cmtst v30.4s, v11.4s, v7.4s
+	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
+	WORD $0x3ca468ab // str q11, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD $0xbd000148 // str s8, [x10, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	MOVD 136(R0), R4
+	ADD R4<<2, R7, R7
+	MOVD 168(R0), R4
+	ADD R4<<2, R8, R8
+	MOVD 200(R0), R4
+	ADD R4<<2, R9, R9
+	MOVD 232(R0), R4
+	ADD R4<<2, R10, R10
+	SUBS $1, R2
+	BNE row
+	RET
+
 TEXT ·expNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1
@@ -7281,7 +7973,7 @@ TEXT ·expNEON(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	ADD R4<<2, R3, R3
 	MOVD 48(R0), R5
-	WORD $0xbd407820 // ldr s0, [x1, #120]
+	WORD $0xbd409420 // ldr s0, [x1, #148]
 	VDUP V0.S[0], V0.S4
 	WORD $0xbd401421 // ldr s1, [x1, #20]
 	VDUP V1.S[0], V1.S4
@@ -7365,7 +8057,7 @@ TEXT ·belowTopNEON(SB), NOSPLIT, $0-8
 	MOVD 48(R0), R5
 	MOVD 80(R0), R6
 	MOVD 112(R0), R7
-	WORD $0xbd407c20 // ldr s0, [x1, #124]
+	WORD $0xbd409c20 // ldr s0, [x1, #156]
 	VDUP V0.S[0], V0.S4
 	WORD $0xbd400021 // ldr s1, [x1, #0]
 	VDUP V1.S[0], V1.S4
@@ -7655,9 +8347,9 @@ TEXT ·dropoutNEON(SB), NOSPLIT, $0-8
 	MOVD 80(R0), R6
 	MOVD 112(R0), R7
 	MOVD 144(R0), R8
-	WORD $0xbd408020 // ldr s0, [x1, #128]
+	WORD $0xbd40a020 // ldr s0, [x1, #160]
 	VDUP V0.S[0], V0.S4
-	WORD $0xbd408421 // ldr s1, [x1, #132]
+	WORD $0xbd40a421 // ldr s1, [x1, #164]
 	VDUP V1.S[0], V1.S4
 	WORD $0xbd401002 // ldr s2, [x0, #16]
 	VDUP V2.S[0], V2.S4
@@ -7708,82 +8400,6 @@ columns1:
 	BNE row
 	RET
 
-TEXT ·softmaxLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 240(R0), R11
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd400821 // ldr s1, [x1, #8]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401802 // ldr s2, [x0, #24]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401003 // ldr s3, [x0, #16]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd401404 // ldr s4, [x0, #20]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd400425 // ldr s5, [x1, #4]
-	VDUP V5.S[0], V5.S4
-
-row:
-	VMOV V0.B16, V6.B16
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468a7 // ldr q7, [x5, x4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	VMOV V7.B16, V6.B16
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
-	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
-	WORD $0xbd000166 // str s6, [x11, #0]
-	WORD $0x6e26fc26 // fdiv v6.4s, v1.4s, v6.4s
-	WORD $0xbd400127 // ldr s7, [x9, #0]
-	VDUP V7.S[0], V7.S4
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
-	MOVD $0, R4
-
-columns2:
-	WORD $0x3ce468a8 // ldr q8, [x5, x4]
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x3ce46909 // ldr q9, [x8, x4]
-	VMOV V4.B16, V30.B16
-	WORD $0x4e23cd3e // fmla v30.4s, v9.4s, v3.4s
-	VMOV V30.B16, V9.B16
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x3ce468e8 // ldr q8, [x7, x4]
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x4ea58d1e // cmtst v30.4s, v8.4s, v5.4s
-	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
-	WORD $0x3ca468a8 // str q8, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns2
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 264(R0), R4
-	ADD R4<<2, R11, R11
-	SUBS $1, R2
-	BNE row
-	RET
-
 TEXT ·softmaxTotalsNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1
@@ -7794,29 +8410,29 @@ TEXT ·softmaxTotalsNEON(SB), NOSPLIT, $0-8
 	MOVD 176(R0), R9
 	MOVD 208(R0), R10
 	MOVD 240(R0), R11
-	WORD $0xbd408820 // ldr s0, [x1, #136]
+	WORD $0xbd40a820 // ldr s0, [x1, #168]
 	VDUP V0.S[0], V0.S4
-	WORD $0xbd408c21 // ldr s1, [x1, #140]
+	WORD $0xbd40ac21 // ldr s1, [x1, #172]
 	VDUP V1.S[0], V1.S4
 	WORD $0xbd400822 // ldr s2, [x1, #8]
 	VDUP V2.S[0], V2.S4
 	WORD $0xbd404023 // ldr s3, [x1, #64]
 	VDUP V3.S[0], V3.S4
-	WORD $0xbd409024 // ldr s4, [x1, #144]
+	WORD $0xbd407824 // ldr s4, [x1, #120]
 	VDUP V4.S[0], V4.S4
-	WORD $0xbd409425 // ldr s5, [x1, #148]
+	WORD $0xbd407c25 // ldr s5, [x1, #124]
 	VDUP V5.S[0], V5.S4
-	WORD $0xbd409826 // ldr s6, [x1, #152]
+	WORD $0xbd408026 // ldr s6, [x1, #128]
 	VDUP V6.S[0], V6.S4
-	WORD $0xbd409c27 // ldr s7, [x1, #156]
+	WORD $0xbd408427 // ldr s7, [x1, #132]
 	VDUP V7.S[0], V7.S4
-	WORD $0xbd40a028 // ldr s8, [x1, #160]
+	WORD $0xbd408828 // ldr s8, [x1, #136]
 	VDUP V8.S[0], V8.S4
-	WORD $0xbd40a429 // ldr s9, [x1, #164]
+	WORD $0xbd408c29 // ldr s9, [x1, #140]
 	VDUP V9.S[0], V9.S4
-	WORD $0xbd40a82a // ldr s10, [x1, #168]
+	WORD $0xbd40902a // ldr s10, [x1, #144]
 	VDUP V10.S[0], V10.S4
-	WORD $0xbd40ac2b // ldr s11, [x1, #172]
+	WORD $0xbd40b02b // ldr s11, [x1, #176]
 	VDUP V11.S[0], V11.S4
 
 row:
@@ -7867,539 +8483,6 @@ columns1:
 	ADD R4<<2, R10, R10
 	MOVD 264(R0), R4
 	ADD R4<<2, R11, R11
-	SUBS $1, R2
-	BNE row
-	RET
-
-TEXT ·sigmoidLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 80(R0), R6
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 208(R0), R10
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd401801 // ldr s1, [x0, #24]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd400c24 // ldr s4, [x1, #12]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd401425 // ldr s5, [x1, #20]
-	VDUP V5.S[0], V5.S4
-	WORD $0xbd401826 // ldr s6, [x1, #24]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd401c27 // ldr s7, [x1, #28]
-	VDUP V7.S[0], V7.S4
-	WORD $0xbd402028 // ldr s8, [x1, #32]
-	VDUP V8.S[0], V8.S4
-	WORD $0xbd402429 // ldr s9, [x1, #36]
-	VDUP V9.S[0], V9.S4
-	WORD $0xbd40282a // ldr s10, [x1, #40]
-	VDUP V10.S[0], V10.S4
-	WORD $0xbd402c2b // ldr s11, [x1, #44]
-	VDUP V11.S[0], V11.S4
-	WORD $0xbd40302c // ldr s12, [x1, #48]
-	VDUP V12.S[0], V12.S4
-	WORD $0xbd40342d // ldr s13, [x1, #52]
-	VDUP V13.S[0], V13.S4
-	WORD $0xbd40382e // ldr s14, [x1, #56]
-	VDUP V14.S[0], V14.S4
-	WORD $0xbd403c2f // ldr s15, [x1, #60]
-	VDUP V15.S[0], V15.S4
-	WORD $0xbd400830 // ldr s16, [x1, #8]
-	VDUP V16.S[0], V16.S4
-	WORD $0xbd400431 // ldr s17, [x1, #4]
-	VDUP V17.S[0], V17.S4
-	WORD $0xbd404032 // ldr s18, [x1, #64]
-	VDUP V18.S[0], V18.S4
-
-row:
-	WORD $0xbd400133 // ldr s19, [x9, #0]
-	VDUP V19.S[0], V19.S4
-	VMOV V0.B16, V20.B16
-	WORD $0x6e21de75 // fmul v21.4s, v19.4s, v1.4s
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468d6 // ldr q22, [x6, x4]
-	WORD $0x3ce46917 // ldr q23, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cefe // fmla v30.4s, v23.4s, v2.4s
-	VMOV V30.B16, V23.B16
-	WORD $0x4ea41ed8 // orr v24.16b, v22.16b, v4.16b
-	WORD $0x4e25f718 // fmax v24.4s, v24.4s, v5.4s
-	VMOV V7.B16, V25.B16
-	WORD $0x4e26cf19 // fmla v25.4s, v24.4s, v6.4s
-	WORD $0x4ea7d73a // fsub v26.4s, v25.4s, v7.4s
-	WORD $0x4e28cf58 // fmla v24.4s, v26.4s, v8.4s
-	WORD $0x4e29cf58 // fmla v24.4s, v26.4s, v9.4s
-	VSHL $23, V25.S4, V25.S4
-	VMOV V11.B16, V26.B16
-	WORD $0x4e2acf1a // fmla v26.4s, v24.4s, v10.4s
-	VMOV V12.B16, V30.B16
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	VMOV V30.B16, V26.B16
-	VMOV V13.B16, V30.B16
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	VMOV V30.B16, V26.B16
-	VMOV V14.B16, V30.B16
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	VMOV V30.B16, V26.B16
-	VMOV V15.B16, V30.B16
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	VMOV V30.B16, V26.B16
-	VMOV V16.B16, V30.B16
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	VMOV V30.B16, V26.B16
-	WORD $0x6e38df58 // fmul v24.4s, v26.4s, v24.4s
-	WORD $0x4e30d718 // fadd v24.4s, v24.4s, v16.4s
-	WORD $0x6e39df19 // fmul v25.4s, v24.4s, v25.4s
-	WORD $0x4eb18f3e // cmtst v30.4s, v25.4s, v17.4s
-	WORD $0x4e3e1f39 // and v25.16b, v25.16b, v30.16b
-	WORD $0x4e20f6d8 // fmax v24.4s, v22.4s, v0.4s
-	WORD $0x6e36defa // fmul v26.4s, v23.4s, v22.4s
-	WORD $0x4ebad71a // fsub v26.4s, v24.4s, v26.4s
-	WORD $0x4e32d738 // fadd v24.4s, v25.4s, v18.4s
-	WORD $0x6e38ff38 // fdiv v24.4s, v25.4s, v24.4s
-	WORD $0xbd40903b // ldr s27, [x1, #144]
-	VDUP V27.S[0], V27.S4
-	WORD $0x4e38cf1b // fmla v27.4s, v24.4s, v24.4s
-	WORD $0xbd40943c // ldr s28, [x1, #148]
-	VDUP V28.S[0], V28.S4
-	WORD $0xbd40983d // ldr s29, [x1, #152]
-	VDUP V29.S[0], V29.S4
-	WORD $0x4e3ccf7d // fmla v29.4s, v27.4s, v28.4s
-	WORD $0xbd409c3c // ldr s28, [x1, #156]
-	VDUP V28.S[0], V28.S4
-	WORD $0x4e3bcfbc // fmla v28.4s, v29.4s, v27.4s
-	WORD $0xbd40a03d // ldr s29, [x1, #160]
-	VDUP V29.S[0], V29.S4
-	WORD $0x4e3bcf9d // fmla v29.4s, v28.4s, v27.4s
-	WORD $0xbd40a43c // ldr s28, [x1, #164]
-	VDUP V28.S[0], V28.S4
-	WORD $0x4e3bcfbc // fmla v28.4s, v29.4s, v27.4s
-	WORD $0xbd40a83d // ldr s29, [x1, #168]
-	VDUP V29.S[0], V29.S4
-	WORD $0x4e3bcf9d // fmla v29.4s, v28.4s, v27.4s
-	VMOV V18.B16, V30.B16
-	WORD $0x4e3bcfbe // fmla v30.4s, v29.4s, v27.4s
-	VMOV V30.B16, V27.B16
-	WORD $0x6e38df78 // fmul v24.4s, v27.4s, v24.4s
-	WORD $0x4e38d758 // fadd v24.4s, v26.4s, v24.4s
-	WORD $0x6ea0e6de // fcmgt v30.4s, v22.4s, v0.4s
-	WORD $0x6e791e1e // bsl v30.16b, v16.16b, v25.16b
-	VMOV V30.B16, V22.B16
-	WORD $0x4e30d739 // fadd v25.4s, v25.4s, v16.4s
-	WORD $0x6e39fed9 // fdiv v25.4s, v22.4s, v25.4s
-	WORD $0x4eb7d737 // fsub v23.4s, v25.4s, v23.4s
-	WORD $0x3ce468f6 // ldr q22, [x7, x4]
-	VMOV V20.B16, V30.B16
-	WORD $0x4e36cf1e // fmla v30.4s, v24.4s, v22.4s
-	VMOV V30.B16, V24.B16
-	VMOV V24.B16, V20.B16
-	WORD $0x6e35def7 // fmul v23.4s, v23.4s, v21.4s
-	WORD $0x6e36def6 // fmul v22.4s, v23.4s, v22.4s
-	WORD $0x4eb18ede // cmtst v30.4s, v22.4s, v17.4s
-	WORD $0x4e3e1ed6 // and v22.16b, v22.16b, v30.16b
-	WORD $0x3ca468b6 // str q22, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
-	WORD $0x6e34d694 // faddp v20.4s, v20.4s, v20.4s
-	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
-	WORD $0xbd000153 // str s19, [x10, #0]
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
-	SUBS $1, R2
-	BNE row
-	RET
-
-TEXT ·squaredLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 80(R0), R6
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 208(R0), R10
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd401801 // ldr s1, [x0, #24]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd400424 // ldr s4, [x1, #4]
-	VDUP V4.S[0], V4.S4
-
-row:
-	WORD $0xbd400125 // ldr s5, [x9, #0]
-	VDUP V5.S[0], V5.S4
-	VMOV V0.B16, V6.B16
-	WORD $0x6e21dca7 // fmul v7.4s, v5.4s, v1.4s
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468c8 // ldr q8, [x6, x4]
-	WORD $0x3ce46909 // ldr q9, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cd3e // fmla v30.4s, v9.4s, v2.4s
-	VMOV V30.B16, V9.B16
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
-	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
-	WORD $0x3ce468ea // ldr q10, [x7, x4]
-	VMOV V6.B16, V30.B16
-	WORD $0x4e2acd1e // fmla v30.4s, v8.4s, v10.4s
-	VMOV V30.B16, V8.B16
-	VMOV V8.B16, V6.B16
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4ea48d5e // cmtst v30.4s, v10.4s, v4.4s
-	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
-	WORD $0x3ca468aa // str q10, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
-	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
-	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
-	WORD $0xbd000145 // str s5, [x10, #0]
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
-	SUBS $1, R2
-	BNE row
-	RET
-
-TEXT ·huberLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 80(R0), R6
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 208(R0), R10
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd401801 // ldr s1, [x0, #24]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd401c04 // ldr s4, [x0, #28]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd400c25 // ldr s5, [x1, #12]
-	VDUP V5.S[0], V5.S4
-	WORD $0xbd405026 // ldr s6, [x1, #80]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd400427 // ldr s7, [x1, #4]
-	VDUP V7.S[0], V7.S4
-
-row:
-	WORD $0xbd400128 // ldr s8, [x9, #0]
-	VDUP V8.S[0], V8.S4
-	VMOV V0.B16, V9.B16
-	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468cb // ldr q11, [x6, x4]
-	WORD $0x3ce4690c // ldr q12, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cd9e // fmla v30.4s, v12.4s, v2.4s
-	VMOV V30.B16, V12.B16
-	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	WORD $0x4ea4f58b // fmin v11.4s, v12.4s, v4.4s
-	WORD $0x6e251c8d // eor v13.16b, v4.16b, v5.16b
-	WORD $0x4e2df56d // fmax v13.4s, v11.4s, v13.4s
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x3ce468eb // ldr q11, [x7, x4]
-	VMOV V9.B16, V30.B16
-	WORD $0x4e2bcd9e // fmla v30.4s, v12.4s, v11.4s
-	VMOV V30.B16, V12.B16
-	VMOV V12.B16, V9.B16
-	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
-	WORD $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
-	WORD $0x4ea78d7e // cmtst v30.4s, v11.4s, v7.4s
-	WORD $0x4e3e1d6b // and v11.16b, v11.16b, v30.16b
-	WORD $0x3ca468ab // str q11, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
-	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0xbd000148 // str s8, [x10, #0]
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
-	SUBS $1, R2
-	BNE row
-	RET
-
-TEXT ·poissonLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 80(R0), R6
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 208(R0), R10
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd401801 // ldr s1, [x0, #24]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd407824 // ldr s4, [x1, #120]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd401425 // ldr s5, [x1, #20]
-	VDUP V5.S[0], V5.S4
-	WORD $0xbd401826 // ldr s6, [x1, #24]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd401c27 // ldr s7, [x1, #28]
-	VDUP V7.S[0], V7.S4
-	WORD $0xbd402028 // ldr s8, [x1, #32]
-	VDUP V8.S[0], V8.S4
-	WORD $0xbd402429 // ldr s9, [x1, #36]
-	VDUP V9.S[0], V9.S4
-	WORD $0xbd40282a // ldr s10, [x1, #40]
-	VDUP V10.S[0], V10.S4
-	WORD $0xbd402c2b // ldr s11, [x1, #44]
-	VDUP V11.S[0], V11.S4
-	WORD $0xbd40302c // ldr s12, [x1, #48]
-	VDUP V12.S[0], V12.S4
-	WORD $0xbd40342d // ldr s13, [x1, #52]
-	VDUP V13.S[0], V13.S4
-	WORD $0xbd40382e // ldr s14, [x1, #56]
-	VDUP V14.S[0], V14.S4
-	WORD $0xbd403c2f // ldr s15, [x1, #60]
-	VDUP V15.S[0], V15.S4
-	WORD $0xbd400830 // ldr s16, [x1, #8]
-	VDUP V16.S[0], V16.S4
-	WORD $0xbd400431 // ldr s17, [x1, #4]
-	VDUP V17.S[0], V17.S4
-
-row:
-	WORD $0xbd400132 // ldr s18, [x9, #0]
-	VDUP V18.S[0], V18.S4
-	VMOV V0.B16, V19.B16
-	WORD $0x6e21de54 // fmul v20.4s, v18.4s, v1.4s
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468d5 // ldr q21, [x6, x4]
-	WORD $0x3ce46916 // ldr q22, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cede // fmla v30.4s, v22.4s, v2.4s
-	VMOV V30.B16, V22.B16
-	WORD $0x4ea4f6b7 // fmin v23.4s, v21.4s, v4.4s
-	WORD $0x4e25f6f7 // fmax v23.4s, v23.4s, v5.4s
-	VMOV V7.B16, V24.B16
-	WORD $0x4e26cef8 // fmla v24.4s, v23.4s, v6.4s
-	WORD $0x4ea7d719 // fsub v25.4s, v24.4s, v7.4s
-	WORD $0x4e28cf37 // fmla v23.4s, v25.4s, v8.4s
-	WORD $0x4e29cf37 // fmla v23.4s, v25.4s, v9.4s
-	VSHL $23, V24.S4, V24.S4
-	VMOV V11.B16, V25.B16
-	WORD $0x4e2acef9 // fmla v25.4s, v23.4s, v10.4s
-	VMOV V12.B16, V30.B16
-	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
-	VMOV V30.B16, V25.B16
-	VMOV V13.B16, V30.B16
-	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
-	VMOV V30.B16, V25.B16
-	VMOV V14.B16, V30.B16
-	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
-	VMOV V30.B16, V25.B16
-	VMOV V15.B16, V30.B16
-	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
-	VMOV V30.B16, V25.B16
-	VMOV V16.B16, V30.B16
-	WORD $0x4e37cf3e // fmla v30.4s, v25.4s, v23.4s
-	VMOV V30.B16, V25.B16
-	WORD $0x6e37df37 // fmul v23.4s, v25.4s, v23.4s
-	WORD $0x4e30d6f7 // fadd v23.4s, v23.4s, v16.4s
-	WORD $0x6e38def8 // fmul v24.4s, v23.4s, v24.4s
-	WORD $0x4eb18f1e // cmtst v30.4s, v24.4s, v17.4s
-	WORD $0x4e3e1f18 // and v24.16b, v24.16b, v30.16b
-	WORD $0x6e35ded5 // fmul v21.4s, v22.4s, v21.4s
-	WORD $0x4eb5d715 // fsub v21.4s, v24.4s, v21.4s
-	WORD $0x4eb6d716 // fsub v22.4s, v24.4s, v22.4s
-	WORD $0x3ce468f7 // ldr q23, [x7, x4]
-	VMOV V19.B16, V30.B16
-	WORD $0x4e37cebe // fmla v30.4s, v21.4s, v23.4s
-	VMOV V30.B16, V21.B16
-	VMOV V21.B16, V19.B16
-	WORD $0x6e34ded6 // fmul v22.4s, v22.4s, v20.4s
-	WORD $0x6e37ded7 // fmul v23.4s, v22.4s, v23.4s
-	WORD $0x4eb18efe // cmtst v30.4s, v23.4s, v17.4s
-	WORD $0x4e3e1ef7 // and v23.16b, v23.16b, v30.16b
-	WORD $0x3ca468b7 // str q23, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
-	WORD $0x6e33d673 // faddp v19.4s, v19.4s, v19.4s
-	WORD $0x6e32de72 // fmul v18.4s, v19.4s, v18.4s
-	WORD $0xbd000152 // str s18, [x10, #0]
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
-	SUBS $1, R2
-	BNE row
-	RET
-
-TEXT ·perceptronLossNEON(SB), NOSPLIT, $0-8
-	MOVD a+0(FP), R0
-	MOVD $constants<>(SB), R1
-	MOVD 0(R0), R2
-	MOVD 8(R0), R4
-	MOVD $0, R3
-	ADD R4<<2, R3, R3
-	MOVD 48(R0), R5
-	MOVD 80(R0), R6
-	MOVD 112(R0), R7
-	MOVD 144(R0), R8
-	MOVD 176(R0), R9
-	MOVD 208(R0), R10
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	VDUP V0.S[0], V0.S4
-	WORD $0xbd401801 // ldr s1, [x0, #24]
-	VDUP V1.S[0], V1.S4
-	WORD $0xbd401002 // ldr s2, [x0, #16]
-	VDUP V2.S[0], V2.S4
-	WORD $0xbd401403 // ldr s3, [x0, #20]
-	VDUP V3.S[0], V3.S4
-	WORD $0xbd404024 // ldr s4, [x1, #64]
-	VDUP V4.S[0], V4.S4
-	WORD $0xbd40b025 // ldr s5, [x1, #176]
-	VDUP V5.S[0], V5.S4
-	WORD $0xbd400c26 // ldr s6, [x1, #12]
-	VDUP V6.S[0], V6.S4
-	WORD $0xbd400427 // ldr s7, [x1, #4]
-	VDUP V7.S[0], V7.S4
-
-row:
-	WORD $0xbd400128 // ldr s8, [x9, #0]
-	VDUP V8.S[0], V8.S4
-	VMOV V0.B16, V9.B16
-	WORD $0x6e21dd0a // fmul v10.4s, v8.4s, v1.4s
-	MOVD $0, R4
-
-columns1:
-	WORD $0x3ce468cb // ldr q11, [x6, x4]
-	WORD $0x3ce4690c // ldr q12, [x8, x4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e22cd9e // fmla v30.4s, v12.4s, v2.4s
-	VMOV V30.B16, V12.B16
-	VMOV V5.B16, V30.B16
-	WORD $0x4e24cd9e // fmla v30.4s, v12.4s, v4.4s
-	VMOV V30.B16, V12.B16
-	WORD $0x6e2bdd8d // fmul v13.4s, v12.4s, v11.4s
-	WORD $0x6e261d8c // eor v12.16b, v12.16b, v6.16b
-	WORD $0x6ea0e5be // fcmgt v30.4s, v13.4s, v0.4s
-	WORD $0x6e6c1c1e // bsl v30.16b, v0.16b, v12.16b
-	VMOV V30.B16, V12.B16
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	WORD $0x3ce468ed // ldr q13, [x7, x4]
-	VMOV V9.B16, V30.B16
-	WORD $0x4e2dcd7e // fmla v30.4s, v11.4s, v13.4s
-	VMOV V30.B16, V11.B16
-	VMOV V11.B16, V9.B16
-	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
-	WORD $0x6e2ddd8d // fmul v13.4s, v12.4s, v13.4s
-	WORD $0x4ea78dbe // cmtst v30.4s, v13.4s, v7.4s
-	WORD $0x4e3e1dad // and v13.16b, v13.16b, v30.16b
-	WORD $0x3ca468ad // str q13, [x5, x4]
-	ADD $16, R4
-	CMP R3, R4
-	BLT columns1
-	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
-	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0xbd000148 // str s8, [x10, #0]
-	MOVD 72(R0), R4
-	ADD R4<<2, R5, R5
-	MOVD 104(R0), R4
-	ADD R4<<2, R6, R6
-	MOVD 136(R0), R4
-	ADD R4<<2, R7, R7
-	MOVD 168(R0), R4
-	ADD R4<<2, R8, R8
-	MOVD 200(R0), R4
-	ADD R4<<2, R9, R9
-	MOVD 232(R0), R4
-	ADD R4<<2, R10, R10
 	SUBS $1, R2
 	BNE row
 	RET
@@ -8823,21 +8906,21 @@ DATA constants<>+104(SB)/4, $0x3e027906
 DATA constants<>+108(SB)/4, $0x3ecc422a
 DATA constants<>+112(SB)/4, $0x41a00000
 DATA constants<>+116(SB)/4, $0x40800000
-DATA constants<>+120(SB)/4, $0x42b20000
-DATA constants<>+124(SB)/4, $0xff7fffff
-DATA constants<>+128(SB)/4, $0x85ebca6b
-DATA constants<>+132(SB)/4, $0xc2b2ae35
-DATA constants<>+136(SB)/4, $0x42fe0000
-DATA constants<>+140(SB)/4, $0x007fffff
-DATA constants<>+144(SB)/4, $0x0da24260
-DATA constants<>+148(SB)/4, $0x3e1d89d9
-DATA constants<>+152(SB)/4, $0x3e3a2e8c
-DATA constants<>+156(SB)/4, $0x3e638e39
-DATA constants<>+160(SB)/4, $0x3e924925
-DATA constants<>+164(SB)/4, $0x3ecccccd
-DATA constants<>+168(SB)/4, $0x3f2aaaab
-DATA constants<>+172(SB)/4, $0x3f317218
-DATA constants<>+176(SB)/4, $0xbf800000
+DATA constants<>+120(SB)/4, $0x0da24260
+DATA constants<>+124(SB)/4, $0x3e1d89d9
+DATA constants<>+128(SB)/4, $0x3e3a2e8c
+DATA constants<>+132(SB)/4, $0x3e638e39
+DATA constants<>+136(SB)/4, $0x3e924925
+DATA constants<>+140(SB)/4, $0x3ecccccd
+DATA constants<>+144(SB)/4, $0x3f2aaaab
+DATA constants<>+148(SB)/4, $0x42b20000
+DATA constants<>+152(SB)/4, $0xbf800000
+DATA constants<>+156(SB)/4, $0xff7fffff
+DATA constants<>+160(SB)/4, $0x85ebca6b
+DATA constants<>+164(SB)/4, $0xc2b2ae35
+DATA constants<>+168(SB)/4, $0x42fe0000
+DATA constants<>+172(SB)/4, $0x007fffff
+DATA constants<>+176(SB)/4, $0x3f317218
 DATA constants<>+180(SB)/4, $0x03aa2425
 DATA constants<>+184(SB)/4, $0x3fc00000
 DATA constants<>+188(SB)/4, $0x00008000

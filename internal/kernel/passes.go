@@ -110,11 +110,8 @@ func (s *Set) Mask(outputs int) []float32 {
 func (s *Set) LossOf(o engine.Objective, outputs int) *Loss {
 	scale, shift := o.TargetMap(outputs)
 	return &Loss{
-		pass: map[engine.Loss]pass{
-			engine.SoftmaxLoss: softmaxLossPass, engine.SigmoidLoss: sigmoidLossPass, engine.SquaredLoss: squaredLossPass,
-			engine.HuberLoss: huberLossPass, engine.PoissonLoss: poissonLossPass, engine.PerceptronLoss: perceptronLossPass,
-		}[o.Loss],
-		scalars: [8]float32{float32(scale), float32(shift), 0, float32(o.HuberDelta)},
+		pass:    lossPasses[string(o.Loss)],
+		scalars: [8]float32{float32(scale), float32(shift), 0, float32(o.ParameterValue())},
 		mask:    s.Mask(outputs),
 	}
 }

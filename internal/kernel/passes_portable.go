@@ -25,27 +25,38 @@ const (
 	siluSlopePass        pass = 17
 	mishPass             pass = 18
 	mishSlopePass        pass = 19
-	expPass              pass = 20
-	belowTopPass         pass = 21
-	exponentialsPass     pass = 22
-	lossExponentialsPass pass = 23
-	softmaxPass          pass = 24
-	dropoutPass          pass = 25
-	softmaxLossPass      pass = 26
-	softmaxTotalsPass    pass = 27
-	sigmoidLossPass      pass = 28
-	squaredLossPass      pass = 29
-	huberLossPass        pass = 30
-	poissonLossPass      pass = 31
-	perceptronLossPass   pass = 32
-	sgdPass              pass = 33
-	adamPass             pass = 34
-	copyPass             pass = 35
-	pairPass             pass = 36
-	scaleColumnsPass     pass = 37
-	splitScalePass       pass = 38
-	notFinitePass        pass = 39
+	softmaxLossPass      pass = 20
+	sigmoidLossPass      pass = 21
+	squaredLossPass      pass = 22
+	huberLossPass        pass = 23
+	poissonLossPass      pass = 24
+	perceptronLossPass   pass = 25
+	quantileLossPass     pass = 26
+	expPass              pass = 27
+	belowTopPass         pass = 28
+	exponentialsPass     pass = 29
+	lossExponentialsPass pass = 30
+	softmaxPass          pass = 31
+	dropoutPass          pass = 32
+	softmaxTotalsPass    pass = 33
+	sgdPass              pass = 34
+	adamPass             pass = 35
+	copyPass             pass = 36
+	pairPass             pass = 37
+	scaleColumnsPass     pass = 38
+	splitScalePass       pass = 39
+	notFinitePass        pass = 40
 )
+
+var lossPasses = map[string]pass{
+	"softmax":    softmaxLossPass,
+	"sigmoid":    sigmoidLossPass,
+	"squared":    squaredLossPass,
+	"huber":      huberLossPass,
+	"poisson":    poissonLossPass,
+	"perceptron": perceptronLossPass,
+	"quantile":   quantileLossPass,
+}
 
 func passPortable(which pass, a *passArgs) {
 	switch which {
@@ -89,6 +100,20 @@ func passPortable(which pass, a *passArgs) {
 		mishPortable(a)
 	case mishSlopePass:
 		mishSlopePortable(a)
+	case softmaxLossPass:
+		softmaxLossPortable(a)
+	case sigmoidLossPass:
+		sigmoidLossPortable(a)
+	case squaredLossPass:
+		squaredLossPortable(a)
+	case huberLossPass:
+		huberLossPortable(a)
+	case poissonLossPass:
+		poissonLossPortable(a)
+	case perceptronLossPass:
+		perceptronLossPortable(a)
+	case quantileLossPass:
+		quantileLossPortable(a)
 	case expPass:
 		expPortable(a)
 	case belowTopPass:
@@ -101,20 +126,8 @@ func passPortable(which pass, a *passArgs) {
 		softmaxPortable(a)
 	case dropoutPass:
 		dropoutPortable(a)
-	case softmaxLossPass:
-		softmaxLossPortable(a)
 	case softmaxTotalsPass:
 		softmaxTotalsPortable(a)
-	case sigmoidLossPass:
-		sigmoidLossPortable(a)
-	case squaredLossPass:
-		squaredLossPortable(a)
-	case huberLossPass:
-		huberLossPortable(a)
-	case poissonLossPass:
-		poissonLossPortable(a)
-	case perceptronLossPass:
-		perceptronLossPortable(a)
 	case sgdPass:
 		sgdPortable(a)
 	case adamPass:
@@ -690,174 +703,6 @@ func mishSlopePortable(a *passArgs) {
 	}
 }
 
-func expPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		for j := range a.columns {
-			v1 := m0[j]
-			v2 := min(v1, 89)
-			v3 := max(v2, -44)
-			v4 := v3*1.442695 + 1.2583039e+07
-			v5 := v4 - 1.2583039e+07
-			v6 := v5*-0.6933594 + v3
-			v7 := v5*0.00021219444 + v6
-			v8 := math.Float32bits(v4) << 23
-			v9 := v7*0.0001984127 + 0.0013888889
-			v10 := v9*v7 + 0.008333334
-			v11 := v10*v7 + 0.041666668
-			v12 := v11*v7 + 0.16666667
-			v13 := v12*v7 + 0.5
-			v14 := v13*v7 + 1
-			v15 := v14 * v7
-			v16 := v15 + 1
-			v17 := v16 * math.Float32frombits(v8)
-			v18 := flush(v17)
-			m0[j] = v18
-		}
-	}
-}
-
-func belowTopPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		m1 := a.operands[1].row(i)
-		m2 := a.operands[2].row(i)
-		var v0 float32 = -3.4028235e+38
-		for j := range a.columns {
-			v2 := m2[j]
-			v3 := m1[j]
-			v4 := max(v3, v0)
-			v5 := ifLess(0, v2, v4, v0)
-			v0 = v5
-		}
-		v8 := v0
-		for j := range a.columns {
-			v10 := m2[j]
-			v11 := m1[j]
-			v12 := v11 - v8
-			v13 := ifLess(0, v10, v12, 0)
-			m0[j] = v13
-		}
-	}
-}
-
-func exponentialsPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		m2 := a.operands[2].row(i)
-		for j := range a.columns {
-			v1 := m0[j]
-			v2 := max(v1, -44)
-			v3 := v2*1.442695 + 1.2583039e+07
-			v4 := v3 - 1.2583039e+07
-			v5 := v4*-0.6933594 + v2
-			v6 := v4*0.00021219444 + v5
-			v7 := math.Float32bits(v3) << 23
-			v8 := v6*0.0001984127 + 0.0013888889
-			v9 := v8*v6 + 0.008333334
-			v10 := v9*v6 + 0.041666668
-			v11 := v10*v6 + 0.16666667
-			v12 := v11*v6 + 0.5
-			v13 := v12*v6 + 1
-			v14 := v13 * v6
-			v15 := v14 + 1
-			v16 := v15 * math.Float32frombits(v7)
-			v17 := flush(v16)
-			v18 := m2[j]
-			v19 := v17 * v18
-			m0[j] = v19
-		}
-	}
-}
-
-func lossExponentialsPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		m2 := a.operands[2].row(i)
-		m3 := a.operands[3].row(i)
-		m5 := a.operands[5].row(i)
-		var v0 float32 = 0
-		for j := range a.columns {
-			v2 := m0[j]
-			v3 := m3[j]
-			v4 := v3*a.scalars[0] + a.scalars[1]
-			v5 := v4*v2 + v0
-			v0 = v5
-			v7 := max(v2, -44)
-			v8 := v7*1.442695 + 1.2583039e+07
-			v9 := v8 - 1.2583039e+07
-			v10 := v9*-0.6933594 + v7
-			v11 := v9*0.00021219444 + v10
-			v12 := math.Float32bits(v8) << 23
-			v13 := v11*0.0001984127 + 0.0013888889
-			v14 := v13*v11 + 0.008333334
-			v15 := v14*v11 + 0.041666668
-			v16 := v15*v11 + 0.16666667
-			v17 := v16*v11 + 0.5
-			v18 := v17*v11 + 1
-			v19 := v18 * v11
-			v20 := v19 + 1
-			v21 := v20 * math.Float32frombits(v12)
-			v22 := flush(v21)
-			v23 := m2[j]
-			v24 := v22 * v23
-			m0[j] = v24
-		}
-		v27 := v0
-		m5[0] = v27
-	}
-}
-
-func softmaxPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		var v0 float32 = 0
-		for j := range a.columns {
-			v2 := m0[j]
-			v3 := v0 + v2
-			v0 = v3
-		}
-		v6 := v0
-		v7 := 1 / v6
-		for j := range a.columns {
-			v9 := m0[j]
-			v10 := v9 * v7
-			m0[j] = v10
-		}
-	}
-}
-
-func dropoutPortable(a *passArgs) {
-	for i := range a.rows {
-		m0 := a.operands[0].row(i)
-		m1 := a.operands[1].row(i)
-		m2 := a.operands[2].row(i)
-		m3 := a.operands[3].row(i)
-		v0 := m2[0]
-		for j := range a.columns {
-			v2 := m3[j]
-			v3 := math.Float32bits(v0) + math.Float32bits(v2)
-			v4 := v3 >> 16
-			v5 := v3 ^ v4
-			v6 := v5 * 0x85ebca6b
-			v7 := v6 >> 13
-			v8 := v6 ^ v7
-			v9 := v8 * 0xc2b2ae35
-			v10 := v9 >> 16
-			v11 := v9 ^ v10
-			v12 := v11 >> 8
-			v13 := float32(int32(v12))
-			v14 := ifLess(v13, a.scalars[0], 0, a.scalars[1])
-			v15 := m0[j]
-			v16 := v15 * v14
-			m0[j] = v16
-			v18 := m1[j]
-			v19 := v18 * v14
-			m1[j] = v19
-		}
-	}
-}
-
 func softmaxLossPortable(a *passArgs) {
 	for i := range a.rows {
 		m0 := a.operands[0].row(i)
@@ -887,39 +732,6 @@ func softmaxLossPortable(a *passArgs) {
 			v19 := v17 * v18
 			v20 := flush(v19)
 			m0[j] = v20
-		}
-	}
-}
-
-func softmaxTotalsPortable(a *passArgs) {
-	for i := range a.rows {
-		m4 := a.operands[4].row(i)
-		m5 := a.operands[5].row(i)
-		m6 := a.operands[6].row(i)
-		for j := range a.columns {
-			v1 := m6[j]
-			v2 := math.Float32bits(v1) >> 23
-			v3 := float32(int32(v2))
-			v4 := v3 - 127
-			v5 := math.Float32bits(v1) & 0x7fffff
-			v6 := v5 | 0x3f800000
-			v7 := math.Float32frombits(v6) - 1
-			v8 := v7 + 2
-			v9 := v7 / v8
-			v10 := v9*v9 + 1e-30
-			v11 := v10*0.15384616 + 0.18181819
-			v12 := v11*v10 + 0.22222222
-			v13 := v12*v10 + 0.2857143
-			v14 := v13*v10 + 0.4
-			v15 := v14*v10 + 0.6666667
-			v16 := v15*v10 + 2
-			v17 := v16 * v9
-			v18 := v4*0.6931472 + v17
-			v19 := m5[j]
-			v20 := v18 - v19
-			v21 := m4[j]
-			v22 := v20 * v21
-			m5[j] = v22
 		}
 	}
 }
@@ -1135,6 +947,241 @@ func perceptronLossPortable(a *passArgs) {
 		v20 := v1
 		v21 := v20 * v0
 		m5[0] = v21
+	}
+}
+
+func quantileLossPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		m2 := a.operands[2].row(i)
+		m3 := a.operands[3].row(i)
+		m4 := a.operands[4].row(i)
+		m5 := a.operands[5].row(i)
+		v0 := m4[0]
+		var v1 float32 = 0
+		v2 := v0 * a.scalars[2]
+		for j := range a.columns {
+			v4 := m1[j]
+			v5 := m3[j]
+			v6 := v5*a.scalars[0] + a.scalars[1]
+			v7 := v4 - v6
+			v8 := 1 - a.scalars[3]
+			v9 := math.Float32bits(a.scalars[3]) ^ 0x80000000
+			v10 := ifLess(0, v7, v8, math.Float32frombits(v9))
+			v11 := v10 * v7
+			v12 := m2[j]
+			v13 := v11*v12 + v1
+			v1 = v13
+			v15 := v10 * v2
+			v16 := v15 * v12
+			v17 := flush(v16)
+			m0[j] = v17
+		}
+		v20 := v1
+		v21 := v20 * v0
+		m5[0] = v21
+	}
+}
+
+func expPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		for j := range a.columns {
+			v1 := m0[j]
+			v2 := min(v1, 89)
+			v3 := max(v2, -44)
+			v4 := v3*1.442695 + 1.2583039e+07
+			v5 := v4 - 1.2583039e+07
+			v6 := v5*-0.6933594 + v3
+			v7 := v5*0.00021219444 + v6
+			v8 := math.Float32bits(v4) << 23
+			v9 := v7*0.0001984127 + 0.0013888889
+			v10 := v9*v7 + 0.008333334
+			v11 := v10*v7 + 0.041666668
+			v12 := v11*v7 + 0.16666667
+			v13 := v12*v7 + 0.5
+			v14 := v13*v7 + 1
+			v15 := v14 * v7
+			v16 := v15 + 1
+			v17 := v16 * math.Float32frombits(v8)
+			v18 := flush(v17)
+			m0[j] = v18
+		}
+	}
+}
+
+func belowTopPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		m2 := a.operands[2].row(i)
+		var v0 float32 = -3.4028235e+38
+		for j := range a.columns {
+			v2 := m2[j]
+			v3 := m1[j]
+			v4 := max(v3, v0)
+			v5 := ifLess(0, v2, v4, v0)
+			v0 = v5
+		}
+		v8 := v0
+		for j := range a.columns {
+			v10 := m2[j]
+			v11 := m1[j]
+			v12 := v11 - v8
+			v13 := ifLess(0, v10, v12, 0)
+			m0[j] = v13
+		}
+	}
+}
+
+func exponentialsPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m2 := a.operands[2].row(i)
+		for j := range a.columns {
+			v1 := m0[j]
+			v2 := max(v1, -44)
+			v3 := v2*1.442695 + 1.2583039e+07
+			v4 := v3 - 1.2583039e+07
+			v5 := v4*-0.6933594 + v2
+			v6 := v4*0.00021219444 + v5
+			v7 := math.Float32bits(v3) << 23
+			v8 := v6*0.0001984127 + 0.0013888889
+			v9 := v8*v6 + 0.008333334
+			v10 := v9*v6 + 0.041666668
+			v11 := v10*v6 + 0.16666667
+			v12 := v11*v6 + 0.5
+			v13 := v12*v6 + 1
+			v14 := v13 * v6
+			v15 := v14 + 1
+			v16 := v15 * math.Float32frombits(v7)
+			v17 := flush(v16)
+			v18 := m2[j]
+			v19 := v17 * v18
+			m0[j] = v19
+		}
+	}
+}
+
+func lossExponentialsPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m2 := a.operands[2].row(i)
+		m3 := a.operands[3].row(i)
+		m5 := a.operands[5].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := m3[j]
+			v4 := v3*a.scalars[0] + a.scalars[1]
+			v5 := v4*v2 + v0
+			v0 = v5
+			v7 := max(v2, -44)
+			v8 := v7*1.442695 + 1.2583039e+07
+			v9 := v8 - 1.2583039e+07
+			v10 := v9*-0.6933594 + v7
+			v11 := v9*0.00021219444 + v10
+			v12 := math.Float32bits(v8) << 23
+			v13 := v11*0.0001984127 + 0.0013888889
+			v14 := v13*v11 + 0.008333334
+			v15 := v14*v11 + 0.041666668
+			v16 := v15*v11 + 0.16666667
+			v17 := v16*v11 + 0.5
+			v18 := v17*v11 + 1
+			v19 := v18 * v11
+			v20 := v19 + 1
+			v21 := v20 * math.Float32frombits(v12)
+			v22 := flush(v21)
+			v23 := m2[j]
+			v24 := v22 * v23
+			m0[j] = v24
+		}
+		v27 := v0
+		m5[0] = v27
+	}
+}
+
+func softmaxPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := v0 + v2
+			v0 = v3
+		}
+		v6 := v0
+		v7 := 1 / v6
+		for j := range a.columns {
+			v9 := m0[j]
+			v10 := v9 * v7
+			m0[j] = v10
+		}
+	}
+}
+
+func dropoutPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		m2 := a.operands[2].row(i)
+		m3 := a.operands[3].row(i)
+		v0 := m2[0]
+		for j := range a.columns {
+			v2 := m3[j]
+			v3 := math.Float32bits(v0) + math.Float32bits(v2)
+			v4 := v3 >> 16
+			v5 := v3 ^ v4
+			v6 := v5 * 0x85ebca6b
+			v7 := v6 >> 13
+			v8 := v6 ^ v7
+			v9 := v8 * 0xc2b2ae35
+			v10 := v9 >> 16
+			v11 := v9 ^ v10
+			v12 := v11 >> 8
+			v13 := float32(int32(v12))
+			v14 := ifLess(v13, a.scalars[0], 0, a.scalars[1])
+			v15 := m0[j]
+			v16 := v15 * v14
+			m0[j] = v16
+			v18 := m1[j]
+			v19 := v18 * v14
+			m1[j] = v19
+		}
+	}
+}
+
+func softmaxTotalsPortable(a *passArgs) {
+	for i := range a.rows {
+		m4 := a.operands[4].row(i)
+		m5 := a.operands[5].row(i)
+		m6 := a.operands[6].row(i)
+		for j := range a.columns {
+			v1 := m6[j]
+			v2 := math.Float32bits(v1) >> 23
+			v3 := float32(int32(v2))
+			v4 := v3 - 127
+			v5 := math.Float32bits(v1) & 0x7fffff
+			v6 := v5 | 0x3f800000
+			v7 := math.Float32frombits(v6) - 1
+			v8 := v7 + 2
+			v9 := v7 / v8
+			v10 := v9*v9 + 1e-30
+			v11 := v10*0.15384616 + 0.18181819
+			v12 := v11*v10 + 0.22222222
+			v13 := v12*v10 + 0.2857143
+			v14 := v13*v10 + 0.4
+			v15 := v14*v10 + 0.6666667
+			v16 := v15*v10 + 2
+			v17 := v16 * v9
+			v18 := v4*0.6931472 + v17
+			v19 := m5[j]
+			v20 := v18 - v19
+			v21 := m4[j]
+			v22 := v20 * v21
+			m5[j] = v22
+		}
 	}
 }
 

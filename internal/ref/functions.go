@@ -105,6 +105,8 @@ func RowLoss(o engine.Objective, z, targets []float64) (loss float64) {
 			if y := 2*t - 1; y*v <= 0 {
 				loss -= y * v
 			}
+		case engine.QuantileLoss:
+			loss += max(o.QuantileLevel*(t-v), (1-o.QuantileLevel)*(v-t))
 		}
 	}
 	return loss
@@ -127,6 +129,11 @@ func Loss(o engine.Objective, z, targets []float64) (loss float64, delta []float
 			delta[j] = 0
 			if y := 2*t - 1; y*v <= 0 {
 				delta[j] = -y
+			}
+		case engine.QuantileLoss:
+			delta[j] = -o.QuantileLevel
+			if v > t {
+				delta[j] = 1 - o.QuantileLevel
 			}
 		}
 	}

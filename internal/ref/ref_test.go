@@ -67,8 +67,8 @@ func checkGradient(t *testing.T, spec engine.Spec, dropout float64) {
 
 func TestBackpropagationMatchesFiniteDifferences(t *testing.T) {
 	for _, f := range engine.Activations {
-		for _, loss := range engine.Losses {
-			spec := engine.Spec{Objective: engine.Objective{Loss: loss, HuberDelta: 0.7}}
+		for _, loss := range engine.AllLosses {
+			spec := engine.Spec{Objective: engine.Objective{Loss: loss, HuberDelta: 0.7, QuantileLevel: 0.8}}
 			spec.Layers = []engine.Layer{
 				{In: 3, Out: 6, Bias: true, Activation: f},
 				{In: 6, Out: 5, Bias: true, Activation: f},
@@ -102,6 +102,28 @@ func TestLossesHaveTheirKnownValuesEvenForHugeSums(t *testing.T) {
 		if !near(got, c.want, 1e-12) || !(math.Abs(delta[0]) <= 4) {
 			t.Errorf("%+v gives %v, with the deltas %v", c, got, delta)
 		}
+	}
+}
+
+// The values are scikit-learn 1.9's mean_pinball_loss.
+func TestTheQuantileLossIsThePinballLoss(t *testing.T) {
+	z, targets := []float64{1, 4, 2.5}, []float64{3, -1, 2.5}
+	for level, want := range map[float64]float64{0.1: 4.7 / 3, 0.5: 3.5 / 3, 0.9: 2.3 / 3} {
+		got := ref.RowLoss(engine.Objective{Loss: engine.QuantileLoss, QuantileLevel: level}, z, targets) / 3
+		if !near(got, want, 1e-12) {
+			t.Errorf("at level %v the mean loss is %v, want %v", level, got, want)
+		}
+	}
+}
+
+func TestTheQuantileLossIsFlatWhereItsLevelOfTheTargetsLiesBelow(t *testing.T) {
+	o, slope := engine.Objective{Loss: engine.QuantileLoss, QuantileLevel: 0.8}, 0.0
+	for target := range 10 {
+		_, delta := ref.Loss(o, []float64{7.5}, []float64{float64(target)})
+		slope += delta[0]
+	}
+	if !near(slope, 0, 1e-12) {
+		t.Errorf("above eight of ten targets the slope is %v", slope)
 	}
 }
 

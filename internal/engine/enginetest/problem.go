@@ -22,7 +22,7 @@ type Problem struct {
 func NewProblem(widths []int, f engine.Activation, loss engine.Loss, rows int) *Problem {
 	p := &Problem{Step: engine.Step{Rate: 0.004}}
 	p.Spec = engine.Spec{
-		Objective: engine.Objective{Loss: loss, HuberDelta: 0.7},
+		Objective: engine.Objective{Loss: loss, HuberDelta: 0.7, QuantileLevel: 0.8},
 		Optimizer: engine.Optimizer{BiasRate: 1, ScaleRate: 1},
 		Seed:      7, Batch: rows, Threads: 1,
 	}

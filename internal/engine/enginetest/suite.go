@@ -75,7 +75,7 @@ func (s suite) closeStates(t *testing.T, got, want engine.State) {
 
 func (s suite) functions(t *testing.T) {
 	for _, f := range engine.Activations {
-		for _, loss := range engine.Losses {
+		for _, loss := range engine.AllLosses {
 			t.Run(fmt.Sprint(f, " ", loss), func(t *testing.T) {
 				s.agrees(t, NewProblem([]int{5, 19, 7, 3}, f, loss, 13))
 				s.agrees(t, NewProblem([]int{5, 19, 7, 18}, f, loss, 13).UseEverything())
@@ -92,6 +92,12 @@ func (s suite) functions(t *testing.T) {
 	t.Run("a perceptron at zero is wrong", func(t *testing.T) {
 		p := NewProblem([]int{3, 1}, engine.Identity, engine.PerceptronLoss, 5)
 		clear(p.Params)
+		s.agrees(t, p)
+	})
+	t.Run("a quantile at its target moves up", func(t *testing.T) {
+		p := NewProblem([]int{3, 1}, engine.Identity, engine.QuantileLoss, 5)
+		clear(p.Params)
+		clear(p.Rows.Targets)
 		s.agrees(t, p)
 	})
 }
@@ -142,7 +148,7 @@ func (s suite) extremes(t *testing.T) {
 
 func (s suite) divergence(t *testing.T) {
 	for _, f := range engine.Activations {
-		for _, loss := range engine.Losses {
+		for _, loss := range engine.AllLosses {
 			p := NewProblem([]int{3, 5, 2}, f, loss, 4)
 			p.Params[1] = float32(math.NaN())
 			if got, _ := p.Train(t, p.Start(t, s.open), p.Steps(1)); !math.IsNaN(got) {

@@ -1,6 +1,10 @@
 // The scalar mathematics, as internal/ref states it. A NaN always passes through.
 #pragma once
 
+// In the order of engine.Activations and engine.AllLosses.
+enum Activation { Identity, Sigmoid, Tanh, ReLU, LeakyReLU, ELU, SELU, GELU, SiLU, Mish };
+enum Loss { SoftmaxLoss, SigmoidLoss, SquaredLoss, HuberLoss, PoissonLoss, PerceptronLoss, QuantileLoss };
+
 struct Point {
   float value, slope;
 };
@@ -47,7 +51,7 @@ DEVICE Point activate(int f, float z) {
 
 // outputLoss compares one sum z with its target t. For softmax, z is the log of
 // the probability.
-OUTLINED Point outputLoss(int loss, float huberDelta, float z, float t) {
+OUTLINED Point outputLoss(int loss, float parameter, float z, float t) {
   switch (loss) {
     case SoftmaxLoss:
       return {-t * z, expf(z) - t};
@@ -56,11 +60,15 @@ OUTLINED Point outputLoss(int loss, float huberDelta, float z, float t) {
     case SquaredLoss:
       return {(z - t) * (z - t), 2 * (z - t)};
     case HuberLoss: {
-      float slope = fmaxf(-huberDelta, fminf(huberDelta, z - t));
+      float slope = fmaxf(-parameter, fminf(parameter, z - t));
       return {slope * (z - t - slope / 2), slope};
     }
     case PoissonLoss:
       return {expf(z) - t * z, expf(z) - t};
+    case QuantileLoss: {
+      float slope = z > t ? 1 - parameter : -parameter;
+      return {slope * (z - t), slope};
+    }
   }
   float y = 2 * t - 1;
   return y * z > 0 ? Point{0, 0} : Point{-y * z, -y};

@@ -1,9 +1,6 @@
 // What the host tells the kernels. ../abi.go has the same, field for field.
 #pragma once
 
-// In the order of engine.Activations and engine.Losses.
-enum Activation { Identity, Sigmoid, Tanh, ReLU, LeakyReLU, ELU, SELU, GELU, SiLU, Mish };
-enum Loss { SoftmaxLoss, SigmoidLoss, SquaredLoss, HuberLoss, PoissonLoss, PerceptronLoss };
 enum Optimizer { SGD, Nesterov, Adam };
 
 enum Flags {
@@ -58,7 +55,7 @@ struct Model {
   int scale;          // its offset, or −1
   int stateSize, arenaSize;
   int loss, optimizer;
-  float targetScale, targetShift, huberDelta, l2, beta1, beta2, epsilon;
+  float targetScale, targetShift, lossParameter, l2, beta1, beta2, epsilon;
 };
 
 // Launch is the argument of every kernel.

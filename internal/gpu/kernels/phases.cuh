@@ -126,7 +126,7 @@ DEVICE void scoreRow(const Model& m, float* arena, const Layer& l, const Piece& 
 #pragma unroll 1
   for (int j = lane; j < width; j += Lanes) {
     float t = !run.labels ? run.targets[source * l.out + j] : float(l.out == 1 ? label : label == j);
-    Point f = outputLoss(m.loss, m.huberDelta, z[j] - top - logTotal, m.targetScale * t + m.targetShift);
+    Point f = outputLoss(m.loss, m.lossParameter, z[j] - top - logTotal, m.targetScale * t + m.targetShift);
     loss += f.value;
     arena[l.delta + at + j] = f.slope * (weight * p.rowFactor);
     if (run.sums) run.sums[(long long)(p.first + row) * l.out + j] = z[j];

@@ -15,6 +15,9 @@ func passes() []pass {
 	} {
 		all = append(all, pass{a.name, activate(a.f, false)}, pass{a.name + "Slope", activate(a.f, true)})
 	}
+	for _, loss := range engine.AllLosses {
+		all = append(all, lossPass(loss))
+	}
 	return append(all,
 		pass{"exp", activate(func(z *value) (_, _ *value) { return z.exp(), nil }, false)},
 		pass{"belowTop", belowTop},
@@ -22,13 +25,7 @@ func passes() []pass {
 		pass{"lossExponentials", lossExponentials},
 		pass{"softmax", softmax},
 		pass{"dropout", dropout},
-		pass{"softmaxLoss", softmaxLoss},
 		pass{"softmaxTotals", softmaxTotals},
-		pass{"sigmoidLoss", perOutputLoss(sigmoidLoss)},
-		pass{"squaredLoss", perOutputLoss(squaredLoss)},
-		pass{"huberLoss", perOutputLoss(huberLoss)},
-		pass{"poissonLoss", perOutputLoss(poissonLoss)},
-		pass{"perceptronLoss", perOutputLoss(perceptronLoss)},
 		pass{"sgd", update(sgd)},
 		pass{"adam", update(adam)},
 		pass{"copy", func(p *program) { p.columns(func() { p.load(1).store(0) }) }},

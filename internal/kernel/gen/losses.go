@@ -1,6 +1,28 @@
 package main
 
-import "math"
+import (
+	"log"
+	"math"
+
+	"github.com/mlp/mlp/internal/engine"
+)
+
+var lossFormulas = map[engine.Loss]func(*program){
+	engine.SoftmaxLoss:    softmaxLoss,
+	engine.SigmoidLoss:    perOutputLoss(sigmoidLoss),
+	engine.SquaredLoss:    perOutputLoss(squaredLoss),
+	engine.HuberLoss:      perOutputLoss(huberLoss),
+	engine.PoissonLoss:    perOutputLoss(poissonLoss),
+	engine.PerceptronLoss: perOutputLoss(perceptronLoss),
+	engine.QuantileLoss:   perOutputLoss(quantileLoss),
+}
+
+func lossPass(loss engine.Loss) pass {
+	if lossFormulas[loss] == nil {
+		log.Fatalf("the loss %s has no formula in losses.go", loss)
+	}
+	return pass{string(loss) + "Loss", lossFormulas[loss]}
+}
 
 // The operands of the loss passes. realColumns is 1 for an output, 0 for padding.
 const (
@@ -18,7 +40,7 @@ const (
 	targetScale = iota
 	targetShift
 	rowFactor
-	huberDelta
+	lossParameter
 )
 
 func target(p *program) *value {
@@ -107,7 +129,7 @@ func squaredLoss(z, t *value) (loss, delta *value) {
 }
 
 func huberLoss(z, t *value) (loss, delta *value) {
-	miss, limit := z.sub(t), z.p.scalar(huberDelta)
+	miss, limit := z.sub(t), z.p.scalar(lossParameter)
 	delta = miss.atMost(limit).atLeast(limit.negate())
 	return delta.mulAdd(-0.5, miss).mul(delta), delta
 }
@@ -121,4 +143,10 @@ func perceptronLoss(z, t *value) (loss, delta *value) {
 	y := t.mulAdd(2, -1)
 	delta = y.mul(z).ifPositive(0, y.negate())
 	return delta.mul(z), delta
+}
+
+func quantileLoss(z, t *value) (loss, delta *value) {
+	miss, level := z.sub(t), z.p.scalar(lossParameter)
+	delta = miss.ifPositive(level.from(1), level.negate())
+	return delta.mul(miss), delta
 }

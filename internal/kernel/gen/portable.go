@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/mlp/mlp/internal/engine"
 )
 
 // portablePasses returns every pass as scalar Go, with the constants that
@@ -14,7 +16,11 @@ func portablePasses() string {
 	for i, s := range passes() {
 		t.line("%sPass pass = %d", s.name, i)
 	}
-	t.line(")\n\nfunc passPortable(which pass, a *passArgs) {\nswitch which {")
+	t.line(")\n\nvar lossPasses = map[string]pass{")
+	for _, loss := range engine.AllLosses {
+		t.line("%q: %sPass,", loss, lossPass(loss).name)
+	}
+	t.line("}\n\nfunc passPortable(which pass, a *passArgs) {\nswitch which {")
 	for _, s := range passes() {
 		t.line("case %sPass:\n%[1]sPortable(a)", s.name)
 	}
