@@ -24,7 +24,7 @@ type lesson struct {
 
 func courseLesson(t *testing.T, file string) lesson {
 	t.Helper()
-	set, _, err := source.Set(testfiles.Path(t, "course/"+file), source.Options{})
+	set, err := source.Set(testfiles.Path(t, "course/"+file), source.Options{})
 	l := lesson{t, set}
 	l.succeed(err)
 	return l

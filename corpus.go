@@ -27,7 +27,8 @@ type Cluster interface {
 type Files struct {
 	Names []string
 	// Read yields a file's rows in chunks of some thousands, and one chunk even if
-	// it has none. It is called once to scan a file, and once for each trainer.
+	// it has none. It is called to scan a file, again if there may be rows of totals,
+	// and once for each trainer.
 	Read    func(name string, options data.Options) iter.Seq2[*data.Table, error]
 	Options data.Options
 
@@ -49,11 +50,11 @@ func Scan(ctx context.Context, f Files) (*Corpus, error) {
 	if len(f.Names) == 0 || f.Read == nil {
 		return nil, errors.New("there are no files to read; give Files.Names and Files.Read")
 	}
-	source := &scan.Source{Names: f.Names, Read: f.Read, Group: cluster.Alone{}}
+	source := &scan.Source{Names: f.Names, Read: f.Read, Options: f.Options, Group: cluster.Alone{}}
 	if f.Cluster != nil {
 		source.Group = f.Cluster
 	}
-	request := scan.Request{Options: f.Options, Targets: f.Targets, Task: f.Task, Weight: f.Weight, Memory: f.Memory}
+	request := scan.Request{Targets: f.Targets, Task: f.Task, Weight: f.Weight, Memory: f.Memory}
 	scanned, err := scan.Scan(ctx, source, request)
 	if err != nil {
 		return nil, err
@@ -62,14 +63,14 @@ func Scan(ctx context.Context, f Files) (*Corpus, error) {
 }
 
 // Rows returns the number of rows in all the files, with a target or without.
-func (c *Corpus) Rows() int { return c.scanned.Summary.Rows }
+func (c *Corpus) Rows() int { return c.scanned.Rows }
 
 // Sample returns a bounded sample of the rows, which has every class. If the files
 // are small it has every row.
 func (c *Corpus) Sample() *data.Set { return c.scanned.Sample }
 
-// Notices returns what was decided on the way from the files to the sample.
-func (c *Corpus) Notices() []string { return c.scanned.Notices() }
+// Notices returns what was decided on the way from the files to the rows.
+func (c *Corpus) Notices() []string { return c.Sample().Notices() }
 
 // Preset is [Preset] for all the rows.
 func (c *Corpus) Preset(name string) (Config, error) {

@@ -59,18 +59,21 @@ func TestAProgramThatImportsOnlyTheLibraryLinksLittleElse(t *testing.T) {
 func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 	// Of our own packages, these may import only the ones listed.
 	mayImport := map[string][]string{
-		"mlp/data":             {"mlp/internal/tabular"},
-		"mlp/internal/tabular": {"mlp/internal/limit", "mlp/internal/plaintext"},
-		"mlp/metrics":          {"mlp/internal/plaintext", "mlp/internal/ranking"},
-		"mlp/format":           {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
-		"mlp/internal/ref":     {"mlp/internal/engine"},
-		"mlp/internal/kernel":  {"mlp/internal/engine"},
-		"mlp/internal/cpu":     {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},
-		"mlp/internal/cluster": {"mlp/internal/engine"},
-		"mlp/internal/model":   {"mlp/data", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
-		"mlp/internal/rows":    {"mlp/data", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
-		"mlp/internal/train":   {"mlp/data", "mlp/internal/cluster", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ref", "mlp/internal/rows", "mlp/internal/safetensors"},
-		"mlp/internal/encode":  {"mlp/data", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
+		"mlp/internal/notation": {},
+		"mlp/internal/infer":    {"mlp/internal/notation", "mlp/internal/plaintext"},
+		"mlp/internal/tabular":  {"mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext"},
+		"mlp/data":              {"mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
+		"mlp/internal/scan":     {"mlp/data", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/infer", "mlp/internal/limit", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
+		"mlp/metrics":           {"mlp/internal/plaintext", "mlp/internal/ranking"},
+		"mlp/format":            {"mlp/data", "mlp/internal/infer", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
+		"mlp/internal/ref":      {"mlp/internal/engine"},
+		"mlp/internal/kernel":   {"mlp/internal/engine"},
+		"mlp/internal/cpu":      {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},
+		"mlp/internal/cluster":  {"mlp/internal/engine"},
+		"mlp/internal/model":    {"mlp/data", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
+		"mlp/internal/rows":     {"mlp/data", "mlp/internal/infer", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
+		"mlp/internal/train":    {"mlp/data", "mlp/internal/cluster", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ref", "mlp/internal/rows", "mlp/internal/safetensors"},
+		"mlp/internal/encode":   {"mlp/data", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
 	}
 	// And these may be imported only by the ones listed.
 	onlyFor := map[string][]string{

@@ -3,6 +3,7 @@ package mlp
 import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 )
 
@@ -43,7 +44,7 @@ type Surprises struct{ report encode.Report }
 func (s *Surprises) Add(later Surprises) { s.report.Merge(later.report) }
 
 // Notices returns a line for each column and kind of surprise.
-func (s Surprises) Notices() []string { return s.report.Notices() }
+func (s Surprises) Notices() []string { return message.Library.Lines(s.report.Notices()) }
 
 // Err returns an error if a category was unseen or a cell was empty for the first time.
 func (s Surprises) Err() error { return s.report.Strict() }

@@ -1,6 +1,9 @@
 package data
 
-import "github.com/mlp/mlp/internal/tabular"
+import (
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/notation"
+)
 
 // Options override what is otherwise inferred from a file. The zero value of
 // each field leaves it to be inferred.
@@ -20,44 +23,45 @@ type Options struct {
 }
 
 // A Layout outlines a training file. It is a struct of Names, the columns that a
-// model reads or nil if the file had no header, and Columns, the number that it had.
-type Layout = tabular.Layout
+// model reads or nil if the file had no header; Columns, the number that it had; and
+// Inputs, the number that the model reads.
+type Layout = infer.Layout
 
 // A Kind is a string that says how a column's cells are read.
-type Kind = tabular.Kind
+type Kind = notation.Kind
 
 // The kinds of column.
 const (
-	KindNumber   Kind = tabular.KindNumber   // "number"
-	KindCategory Kind = tabular.KindCategory // "category"
-	KindDate     Kind = tabular.KindDate     // "date"
+	KindNumber   Kind = notation.KindNumber   // "number"
+	KindCategory Kind = notation.KindCategory // "category"
+	KindDate     Kind = notation.KindDate     // "date"
 )
 
 // A Decimal is a string that names the mark before a number's fraction. The
 // other mark may then group thousands.
-type Decimal = tabular.Decimal
+type Decimal = notation.Decimal
 
 // The decimal marks.
 const (
-	DecimalPoint Decimal = tabular.Point // "point"
-	DecimalComma Decimal = tabular.Comma // "comma"
+	DecimalPoint Decimal = notation.Point // "point"
+	DecimalComma Decimal = notation.Comma // "comma"
 )
 
 // A DateOrder is a string that settles dates such as 01/02/2024.
-type DateOrder = tabular.DateOrder
+type DateOrder = notation.DateOrder
 
 // The orders of day, month and year. A year of four digits may always lead.
 const (
-	DayFirst   DateOrder = tabular.DayFirst   // "dmy"
-	MonthFirst DateOrder = tabular.MonthFirst // "mdy"
-	YearFirst  DateOrder = tabular.YearFirst  // "ymd"
+	DayFirst   DateOrder = notation.DayFirst   // "dmy"
+	MonthFirst DateOrder = notation.MonthFirst // "mdy"
+	YearFirst  DateOrder = notation.YearFirst  // "ymd"
 )
 
 // A Header is a string that says whether a file's first row names its columns.
-type Header = tabular.Header
+type Header = infer.Header
 
 // The answers; the zero Header is detected.
 const (
-	HeaderYes Header = tabular.HeaderYes // "yes"
-	HeaderNo  Header = tabular.HeaderNo  // "no"
+	HeaderYes Header = infer.HeaderYes // "yes"
+	HeaderNo  Header = infer.HeaderNo  // "no"
 )

@@ -1,15 +1,22 @@
 package data
 
-import "github.com/mlp/mlp/internal/tabular"
+import (
+	"fmt"
+
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
+)
 
 // A Task is a string that says what a model predicts.
-type Task = tabular.Task
+type Task = infer.Task
 
 // The tasks.
 const (
-	Classify   Task = tabular.Classify   // "classify": one class a row
-	Regress    Task = tabular.Regress    // "regress": one number a target column
-	Multilabel Task = tabular.Multilabel // "multilabel": yes or no for each target column
+	Classify   Task = infer.Classify   // "classify": one class a row
+	Regress    Task = infer.Regress    // "regress": one number a target column
+	Multilabel Task = infer.Multilabel // "multilabel": yes or no for each target column
 )
 
 // A Set is rows of inputs with their targets, and perhaps a weight each. Rows
@@ -44,13 +51,40 @@ func NewSet(inputs, targets *Table, task Task) (*Set, error) {
 // NewClassSet returns a set over row-major inputs, which it does not copy, and
 // a label for each row.
 func NewClassSet[L int | int32 | string](rows []float32, width int, labels []L) (*Set, error) {
-	return asSet(tabular.NewClassSet(rows, width, labels))
+	inputs, err := FromRows(rows, width)
+	if err != nil {
+		return nil, err
+	}
+	var targets *Table
+	switch labels := any(labels).(type) {
+	case []int:
+		targets, err = FromRows(labels, 1)
+	case []int32:
+		targets, err = FromRows(labels, 1)
+	case []string:
+		targets, err = NewTable(Texts("label", labels))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return NewSet(inputs, targets, Classify)
 }
 
 // NewValueSet returns a set over row-major inputs and values, and copies
 // neither. There may be several values for each row.
 func NewValueSet(rows []float32, width int, values []float32) (*Set, error) {
-	return asSet(tabular.NewValueSet(rows, width, values))
+	inputs, err := FromRows(rows, width)
+	if err != nil {
+		return nil, err
+	}
+	if n := inputs.Rows(); n == 0 || len(values) == 0 || len(values)%n != 0 {
+		return nil, fmt.Errorf("there are %s of inputs, but %s", plaintext.Counted(n, "row"), plaintext.Counted(len(values), "value"))
+	}
+	targets, err := FromRows(values, len(values)/inputs.Rows())
+	if err != nil {
+		return nil, err
+	}
+	return NewSet(inputs, targets, Regress)
 }
 
 // Rows returns the number of rows.
@@ -81,7 +115,7 @@ func (s *Set) SourceRow(row int) int { return s.inner().SourceRow(row) }
 
 // Notices returns what was decided on the way from the file to this set. Those
 // about training are omitted for a file that was read for a model.
-func (s *Set) Notices() []string { return s.inner().Notices() }
+func (s *Set) Notices() []string { return message.Library.Lines(s.inner().Notices()) }
 
 // Subset returns a view of the given rows, which must exist. No cell is copied.
 func (s *Set) Subset(rows []int) *Set { return (*Set)(s.inner().Subset(rows)) }

@@ -17,7 +17,14 @@
 // or else a number from 1, as on the command line.
 package data
 
-import "github.com/mlp/mlp/internal/tabular"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/tabular"
+)
 
 // A Table is rows of cells under named columns.
 type Table tabular.Table
@@ -25,21 +32,51 @@ type Table tabular.Table
 func asTable(t *tabular.Table, err error) (*Table, error) { return (*Table)(t), err }
 
 // A Column is a name and its values, for NewTable.
-type Column tabular.Column
+type Column struct {
+	name    string
+	numbers []float64
+	texts   []string
+}
 
 // Numbers returns a column of numbers, in which NaN is a missing value.
-func Numbers(name string, values []float64) Column { return Column(tabular.Numbers(name, values)) }
+func Numbers(name string, values []float64) Column { return Column{name: name, numbers: values} }
 
 // Texts returns a column whose cells are read as those of a file would be.
-func Texts(name string, values []string) Column { return Column(tabular.Texts(name, values)) }
+func Texts(name string, values []string) Column { return Column{name: name, texts: values} }
 
 // NewTable returns a table of the given columns.
 func NewTable(columns ...Column) (*Table, error) {
-	all := make([]tabular.Column, len(columns))
-	for i, c := range columns {
-		all[i] = tabular.Column(c)
+	if len(columns) == 0 {
+		return nil, errors.New("a table needs at least one column")
 	}
-	return asTable(tabular.NewTable(all...))
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	b := tabular.NewBuilder("", infer.Options{})
+	if err := b.SetNames(names); err != nil {
+		return nil, err
+	}
+	rows := len(columns[0].numbers) + len(columns[0].texts)
+	for _, c := range columns {
+		if n := len(c.numbers) + len(c.texts); n != rows {
+			return nil, fmt.Errorf("column %q has %d rows, but column %q has %d", c.name, n, names[0], rows)
+		}
+	}
+	cells := make([]tabular.Cell, len(columns))
+	for row := range rows {
+		for i, c := range columns {
+			if len(c.numbers) > 0 {
+				cells[i] = tabular.NumberCell(c.numbers[row])
+			} else {
+				cells[i] = tabular.TextCell(c.texts[row])
+			}
+		}
+		if err := b.Add(0, cells); err != nil {
+			return nil, err
+		}
+	}
+	return asTable(b.Table())
 }
 
 // FromArray returns a table over a, without copying it. The first dimension is
@@ -49,7 +86,14 @@ func FromArray(a *Array) *Table { return (*Table)(tabular.FromArray((*tabular.Ar
 
 // FromRows is FromArray for row-major values, width to a row.
 func FromRows[T Number](values []T, width int) (*Table, error) {
-	return asTable(tabular.FromRows(values, width))
+	if width < 1 || len(values)%width != 0 {
+		return nil, fmt.Errorf("%d values do not make whole rows of %d", len(values), width)
+	}
+	a, err := NewArray(values, len(values)/width, width)
+	if err != nil {
+		return nil, err
+	}
+	return FromArray(a), nil
 }
 
 // Rows returns the number of rows.
@@ -80,7 +124,7 @@ func (t *Table) Line(row int) int { return tabular.Of(t).Line(row) }
 func (t *Table) Subset(rows []int) *Table { return (*Table)(tabular.Of(t).Subset(rows)) }
 
 // Notices returns what the reader decided that the user should know.
-func (t *Table) Notices() []string { return tabular.Of(t).Notices() }
+func (t *Table) Notices() []string { return message.Library.Lines(tabular.Of(t).Notices()) }
 
 // Name returns what messages call the table: its file, as a rule.
 func (t *Table) Name() string { return tabular.Of(t).Name() }
@@ -103,7 +147,7 @@ type ColumnInfo struct {
 func (t *Table) Columns() []ColumnInfo {
 	infos := make([]ColumnInfo, t.Width())
 	for i, c := range tabular.Of(t).Columns() {
-		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.Kind, Used: c.Used, Why: c.Why, Missing: c.Missing, Err: c.Err}
+		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.Kind, Used: c.Used, Why: c.Why.Error(), Missing: c.Missing, Err: c.Err}
 	}
 	return infos
 }

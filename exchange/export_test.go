@@ -178,7 +178,7 @@ func TestWhatCannotBeFoldedIsRefusedByName(t *testing.T) {
 	for want, m := range map[string]*mlp.Model{
 		"the soft clipping of column":    fit(t, iris, mlp.Config{Scale: mlp.ScaleRobust}),
 		"the ramps of column":            fit(t, iris, mlp.Config{Scale: mlp.ScaleRamps}),
-		"--poly 2":                       fit(t, iris, mlp.Config{Poly: 2}),
+		"Config.Poly = 2":                fit(t, iris, mlp.Config{Poly: 2}),
 		`one-hot encoding of column "x"`: fit(t, table("red", "green"), mlp.Config{}),
 		`was-missing input of column`:    fit(t, table("1", "", "3"), mlp.Config{}),
 		`the centring of "x"`:            fit(t, table("1700000000", "1700000060"), mlp.Config{}),

@@ -2,12 +2,12 @@ package exchange_test
 
 import (
 	"bytes"
+	"runtime/debug"
 	"testing"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/example"
 	"github.com/mlp/mlp/exchange"
-	"github.com/mlp/mlp/internal/limit"
 )
 
 func FuzzWeightsThatImportCanPredict(f *testing.F) {
@@ -15,8 +15,7 @@ func FuzzWeightsThatImportCanPredict(f *testing.F) {
 	for i, format := range formats {
 		f.Add(uint8(i), exported(f, model, format).Bytes())
 	}
-	limit.SetMemory(1 << 20)
-	defer limit.SetMemory(0)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(128 << 20)) // which bounds what a file may claim
 	f.Fuzz(func(t *testing.T, format uint8, file []byte) {
 		if m, _, err := exchange.Import(bytes.NewReader(file), formats[int(format)%len(formats)], exchange.Options{}); err == nil {
 			predict(t, m, make([]float32, len(m.Columns())))

@@ -41,7 +41,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func TestTheCoursesWeightsPrintItsReport(t *testing.T) {
 	m := must(importFile(testfiles.Path(t, "course/ex3weights.mat"), exchange.Options{}))
-	set, _, err := source.Set(testfiles.Path(t, "course/ex3data1.mat"), source.Options{})
+	set, err := source.Set(testfiles.Path(t, "course/ex3data1.mat"), source.Options{})
 	got := must(m.Evaluate(must(set, err))).Report.Text(3)
 	if want := must(os.ReadFile(testfiles.Path(t, "course/report.txt"))); got != string(want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -57,7 +57,7 @@ func TestALostLayerDoesNotFitTheClasses(t *testing.T) {
 
 func TestNestedSafetensorsScoreOnMNIST(t *testing.T) {
 	m := must(importFile(testfiles.Path(t, "models/dfdx_mnist.safetensors"), exchange.Options{Activation: mlp.ReLU, InputScale: 1.0 / 255}))
-	set, _, err := source.Set(testfiles.Path(t, "mnist/t10k-images-idx3-ubyte.gz"), source.Options{Labels: testfiles.Path(t, "mnist/t10k-labels-idx1-ubyte.gz")})
+	set, err := source.Set(testfiles.Path(t, "mnist/t10k-images-idx3-ubyte.gz"), source.Options{Labels: testfiles.Path(t, "mnist/t10k-labels-idx1-ubyte.gz")})
 	if got := must(m.Evaluate(must(set, err))).Score; math.Abs(got-0.9849) > 1e-9 {
 		t.Errorf("got %v, want 0.9849", got)
 	}

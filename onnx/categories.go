@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
@@ -94,7 +95,7 @@ const textColumn = "text"
 
 // textTable returns one column, read as that of a file would be.
 func textTable(cells []string) (*data.Table, error) {
-	b := tabular.NewBuilder("", tabular.Options{})
+	b := tabular.NewBuilder("", infer.Options{})
 	b.Normalize = norm.NFC.String
 	if err := b.SetNames([]string{textColumn}); err != nil {
 		return nil, err

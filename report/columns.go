@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/plot"
@@ -39,8 +40,8 @@ func (w *writer) columns() section {
 		row := []string{shortened(info.Name), "left out", "", ""}
 		if c != nil {
 			row[1], row[2], row[3] = readAs(c), trainingValues(c), plaintext.Thousands(info.Missing)
-		} else if !info.Used && info.Why != "" {
-			row[1] += " (" + info.Why + ")"
+		} else if !info.Used && info.Why != nil {
+			row[1] += " (" + message.Page.Word(info.Why) + ")"
 		}
 		if tabular.Of(inputs).IsArray() {
 			row[3] = "not counted"

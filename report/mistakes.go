@@ -24,7 +24,7 @@ type mistake struct {
 
 func (w *writer) rowsAreImages() bool {
 	_, known := w.Model.Image()
-	return known || w.Images || encode.LooksLikePixels(w.Set)
+	return known || w.Images || encode.LooksLikePixels(w.Set.Inputs())
 }
 
 func (w *writer) mistakes() section {

@@ -98,7 +98,7 @@ func Write(ctx context.Context, out io.Writer, m *mlp.Model, set *data.Set, o Op
 	o.Plots = append(slices.Clip(o.Plots), plot.ClassNames(o.ClassNames))
 	w := &writer{Options: o, Model: m, Set: set, parts: model.Of(m), evaluation: evaluation}
 	p := page{Options: o, Rows: plaintext.Counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
-	for _, notice := range slices.Concat(o.Notices, onPage.Lines(message.Of(evaluation)), w.parts.Inputs.Notices()) {
+	for _, notice := range slices.Concat(o.Notices, onPage.Lines(message.Of(evaluation)), onPage.Lines(w.parts.Inputs.Notices())) {
 		if !slices.Contains(p.Notices, notice) {
 			p.Notices = append(p.Notices, notice)
 		}

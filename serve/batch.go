@@ -7,6 +7,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -94,7 +95,7 @@ func (b *batch) startTable() error {
 	if b.options != nil {
 		options = *b.options
 	}
-	b.builder, b.cells = tabular.NewBuilder(rowsName, tabular.Options(options)), make([]tabular.Cell, len(b.row))
+	b.builder, b.cells = tabular.NewBuilder(rowsName, infer.Options(options)), make([]tabular.Cell, len(b.row))
 	if err := b.builder.SetNames(b.model.columns); err != nil || b.rows == 0 {
 		return err
 	}

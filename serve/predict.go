@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 func (s *Server) predict(c *call) error {
@@ -162,6 +163,6 @@ func (q *query) predictCSV(m *served, body []byte) (answer, error) {
 		}
 		all.predictions, all.surprised = append(all.predictions, part.predictions...), all.surprised || part.surprised
 		all.surprises.Add(part.surprises)
-		read = append(read, table.Notices()...)
+		read = append(read, inQuery.Lines(tabular.Of(table).Notices())...)
 	}
 }

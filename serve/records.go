@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/infer"
 )
 
 func (b *batch) readRecord(c *cursor) (err error) {
@@ -74,7 +74,7 @@ func (b *batch) readByLooseName(c cursor) error {
 
 // match returns the place among names of each of the model's columns.
 func (m *served) match(names []string) ([]int, error) {
-	found := tabular.MatchNames(names, m.columns)
+	found := infer.MatchNames(names, m.columns)
 	var lacking []string
 	for column, at := range found {
 		if at < 0 {

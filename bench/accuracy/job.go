@@ -46,13 +46,13 @@ func (j job) runOurs(ctx context.Context) (o outcome, err error) {
 	if j.Target > 0 {
 		options.Targets = []string{strconv.Itoa(j.Target)}
 	}
-	set, _, err := source.Set(j.File, options)
+	set, err := source.Set(j.File, options)
 	if err != nil {
 		return o, err
 	}
 	o.Version = runtime.Version()
 	if j.Test != "" {
-		test, _, err := source.Set(j.Test, source.Options{Task: j.Task, Labels: j.TestLabels})
+		test, err := source.Set(j.Test, source.Options{Task: j.Task, Labels: j.TestLabels})
 		if err != nil {
 			return o, err
 		}

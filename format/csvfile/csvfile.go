@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -75,7 +77,8 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	if s.encoding != "" {
 		encoding, err := htmlindex.Get(s.encoding)
 		if err != nil {
-			return nil, fmt.Errorf("--encoding %q is not known; examples are utf-8, utf-16, windows-1252 and shift_jis", s.encoding)
+			return nil, message.New("%v %q is not known", message.Encoding, s.encoding).
+				Advise("examples are utf-8, utf-16, windows-1252 and shift_jis")
 		}
 		decoder = encoding.NewDecoder()
 	}
@@ -88,7 +91,7 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{records: newScanner(text, d), builder: tabular.NewBuilder(s.name, tabular.Options(s.table)), columns: s.columns}
+	reader := &Reader{records: newScanner(text, d), builder: tabular.NewBuilder(s.name, infer.Options(s.table)), columns: s.columns}
 	reader.records.name, reader.records.encoding = s.name, s.encoding
 	reader.builder.Normalize, reader.builder.Semicolons = norm.NFC.String, d.separator == ';'
 	return reader, nil

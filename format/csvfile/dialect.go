@@ -2,10 +2,11 @@ package csvfile
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
 // The separator is chosen on this much of a file.
@@ -52,7 +53,8 @@ func chooseDialect(sample []byte, cut bool, separator string) (dialect, error) {
 	case len(separator) == 1 && separator[0] < utf8.RuneSelf && !strings.ContainsAny(separator, "\"\r\n"):
 		choices = []dialect{{separator: separator[0]}}
 	case separator != "":
-		return dialect{}, fmt.Errorf("--separator is one ASCII character, or comma, semicolon, tab, pipe or space; not %q", separator)
+		return dialect{}, message.New("%v is one ASCII character, or comma, semicolon, tab, pipe or space; not %q",
+			message.Separator, separator)
 	}
 	var best dialect
 	var bestScore float64

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math/bits"
 	"unicode/utf8"
 
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/message"
 )
 
 const (
@@ -73,7 +73,7 @@ func (s *scanner) nextLine() ([]byte, error) {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, s.errorf(s.line, "the line is longer than the limit of 64 MiB")
 	case err != nil:
-		return nil, s.errorf(s.line, "reading stopped at or after this line: %w", err)
+		return nil, s.errorf(s.line, "reading stopped at or after this line: %v", err)
 	case !more:
 		return nil, io.EOF
 	}
@@ -82,17 +82,14 @@ func (s *scanner) nextLine() ([]byte, error) {
 	// Decoders put U+FFFD for bytes they cannot read. NULs are valid, but so many are not text.
 	if !utf8.Valid(line) || s.encoding != "" && bytes.ContainsRune(line, utf8.RuneError) ||
 		s.line == 1 && 4*bytes.Count(line, []byte{0}) > len(line) {
-		return nil, s.errorf(s.line, "the bytes are not %s text; if this is a text file, pass its --encoding, such as windows-1252 or utf-16",
-			cmp.Or(s.encoding, "UTF-8"))
+		return nil, s.errorf(s.line, "the bytes are not %s text", cmp.Or(s.encoding, "UTF-8")).
+			Advise("if this is a text file, pass its %v, such as windows-1252 or utf-16", message.Encoding)
 	}
 	return line, nil
 }
 
-func (s *scanner) errorf(line int, format string, args ...any) error {
-	if s.name == "" {
-		return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
-	}
-	return fmt.Errorf("%s:%d: %w", s.name, line, fmt.Errorf(format, args...))
+func (s *scanner) errorf(line int, format string, args ...any) *message.Message {
+	return message.New(format, args...).At(message.Place{File: s.name, Line: line})
 }
 
 // next returns a record's cells, which last until the next call, or io.EOF.

@@ -31,7 +31,8 @@ func Read(r io.Reader) (*data.Array, error) {
 	for i, n := range lengths {
 		shape[i] = int(n)
 	}
-	array, err := signature.IDXTypes[magic[2]].Read(r, rawarray.Layout{Order: binary.BigEndian, Shape: shape}, new(limit.Budget))
+	layout := rawarray.Layout{Order: binary.BigEndian, Shape: shape}
+	array, err := signature.IDXTypes[magic[2]].Read(r, layout, &limit.Budget{Limit: limit.Of(r)})
 	if err == nil {
 		err = rawarray.End(r)
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/signature"
 	"github.com/mlp/mlp/internal/tabular"
@@ -55,26 +56,26 @@ func Read(r io.Reader, name string, options data.Options) (*data.Table, error) {
 	if len(features) == 0 {
 		return nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
 	}
-	var budget limit.Budget
+	budget := limit.Budget{Limit: limit.Of(r)}
 	if _, err := budget.Take(cellBytes*len(s.rows)+columnBytes, len(features)); err != nil {
 		return nil, fmt.Errorf("%s: the table is held dense, as %d×%d: %w", name, len(s.rows), len(features), err)
 	}
 	if options.Expect != nil && options.Expect.Names == nil {
 		options.Drop = append(slices.Clone(options.Drop), Label) // Matched by position, it could pass for a feature.
 	}
-	builder := tabular.NewBuilder(name, tabular.Options(options))
+	builder := tabular.NewBuilder(name, infer.Options(options))
 	builder.Note(notices...)
 	return s.table(features, builder)
 }
 
 func (s *sparse) parse(r io.Reader, name string) error {
 	lines := limit.NewLines(r, bufio.ScanLines)
-	watch := limit.StartWatch()
+	checkMemory := limit.Of(r).Watch()
 	line := 1
 	for ; lines.Scan(); line++ {
 		err := s.addRow(line, signature.LIBSVMWords(lines.Text()))
 		if err == nil && line%1024 == 0 {
-			err = watch.Check()
+			err = checkMemory()
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", name, line, err)
@@ -146,7 +147,7 @@ func repeated(indices []int32) (int32, bool) {
 }
 
 // features returns the indices that become columns: those a model expects, or else all up to the highest.
-func (s *sparse) features(expect *tabular.Layout) (features []int32, notices []string) {
+func (s *sparse) features(expect *data.Layout) (features []int32, notices []string) {
 	first, last := int32(1), int32(0)
 	if len(s.indices) > 0 {
 		first, last = min(slices.Min(s.indices), 1), slices.Max(s.indices)

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/signature"
-	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -42,7 +42,7 @@ func TestOtherTextIsNotDetected(t *testing.T) {
 }
 
 func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
-	trained := data.Options{Expect: &tabular.Layout{Names: []string{"x1", "x2", "x3"}, Columns: 4}}
+	trained := data.Options{Expect: &infer.Layout{Names: []string{"x1", "x2", "x3"}, Columns: 4}}
 	for text, want := range map[string][2]string{
 		"1 1:5":          {"5|0|0|1", ""},
 		"1":              {"0|0|0|1", ""},
@@ -61,7 +61,7 @@ func TestAFileForAModelHasTheModelsFeatures(t *testing.T) {
 }
 
 func TestAFileThatMayCountFromOneIsNamedToAModelThatCountsFromZero(t *testing.T) {
-	trained := data.Options{Expect: &tabular.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
+	trained := data.Options{Expect: &infer.Layout{Names: []string{"x0", "x1", "x2"}, Columns: 4}}
 	for text, want := range map[string]bool{"1 1:5 3:6": true, "1 1:5 2:6": true, "1 1:5\n1 0:6": false, "1": false} {
 		table, err := Read(strings.NewReader(text), "f", trained)
 		if err != nil {
@@ -74,8 +74,6 @@ func TestAFileThatMayCountFromOneIsNamedToAModelThatCountsFromZero(t *testing.T)
 }
 
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
-	limit.SetMemory(1 << 20)
-	defer limit.SetMemory(0)
 	for text, want := range map[string]string{
 		"1 1:2\n1 1:":       `f:2: "1:" is not index:value`,
 		"1 1:0x1p4":         `f:1: "1:0x1p4" is not`,
@@ -86,18 +84,20 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"1,2 1:1":           "several labels",
 		"1\n2\n":            "no row has a feature",
 	} {
-		testalloc.Refuses(t, want, func() error { _, err := Read(strings.NewReader(text), "f", data.Options{}); return err })
+		testalloc.Refuses(t, want, func() error { _, err := Read(limited(text, 1<<20), "f", data.Options{}); return err })
 	}
+}
+
+func limited(text string, bytes limit.Limit) limit.File {
+	return limit.File{Reader: strings.NewReader(text), Limit: bytes}
 }
 
 func FuzzRead(f *testing.F) {
 	for text := range files {
 		f.Add(text)
 	}
-	limit.SetMemory(1 << 16)
-	defer limit.SetMemory(0)
 	f.Fuzz(func(t *testing.T, text string) {
-		table, err := Read(strings.NewReader(text), "f", data.Options{})
+		table, err := Read(limited(text, 1<<16), "f", data.Options{})
 		if err == nil && (table.Rows() > strings.Count(text, "\n")+1 || table.Names()[table.Width()-1] != Label) {
 			t.Errorf("got %q", testtable.Lines(table))
 		}

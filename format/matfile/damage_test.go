@@ -118,10 +118,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(contentOf(f, path))
 	}
 	f.Add(nested(3))
-	limit.SetMemory(1 << 20)
-	defer limit.SetMemory(0)
 	f.Fuzz(func(t *testing.T, content []byte) {
-		variables, _ := Read(bytes.NewReader(content))
+		variables, _ := Read(limit.File{Reader: bytes.NewReader(content), Limit: 1 << 20})
 		for _, v := range variables {
 			if usable := v.Array != nil || v.Text != nil; usable == (v.Unusable != "") || v.Array != nil && !slices.Equal(v.Array.Shape(), v.Shape) {
 				t.Errorf("inconsistent variable %+v", v)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/signature"
 )
@@ -59,7 +58,7 @@ func (f *file) readCompressed(packed *element) error {
 		return err
 	}
 	f.packed, f.unpacked = f.packed+packed.size, f.unpacked+e.size
-	if err := limit.Expansion(f.packed, f.unpacked); err != nil {
+	if err := f.budget.Limit.Expansion(f.packed, f.unpacked); err != nil {
 		return err
 	}
 	if err := f.readMatrix(e, "", 0); err != nil {

@@ -46,7 +46,7 @@ func Read(r io.Reader) ([]Variable, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	var f file
+	f := file{budget: limit.Budget{Limit: limit.Of(r)}}
 	switch {
 	case signature.MAT4Order(head) != nil:
 		err = f.readLevel4(in)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -97,7 +96,7 @@ func (o octave) steps(v *Variable) error {
 		return nil
 	}
 	v.Shape = []int{1, int(length)}
-	if err := limit.Expansion(int64(len(legend)), 8*int64(length)); err != nil {
+	if err := o.budget.Limit.Expansion(int64(len(legend)), 8*int64(length)); err != nil {
 		v.Unusable = err.Error()
 		return nil //nolint:nilerr // the variable records it, and the others stay readable
 	}

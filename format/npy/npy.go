@@ -35,7 +35,7 @@ const (
 )
 
 // Read returns the array of an .npy file.
-func Read(r io.Reader) (Variable, error) { return read(r, new(limit.Budget)) }
+func Read(r io.Reader) (Variable, error) { return read(r, &limit.Budget{Limit: limit.Of(r)}) }
 
 func read(r io.Reader, budget *limit.Budget) (Variable, error) {
 	header, err := readHeader(r)

@@ -19,11 +19,11 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Variable, error) {
 	if err != nil {
 		return nil, rawarray.Damaged("this is not a whole .npz file (%v)", err)
 	}
-	if err := limit.Archive(archive, size); err != nil {
+	if err := limit.Of(r).Archive(archive, size); err != nil {
 		return nil, err
 	}
 	var variables []Variable
-	var budget limit.Budget
+	budget := limit.Budget{Limit: limit.Of(r)}
 	for _, file := range archive.File {
 		name, isArray := strings.CutSuffix(file.Name, ".npy")
 		if !isArray || strings.HasPrefix(name, "__MACOSX/") {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/signature"
@@ -44,7 +45,8 @@ type Reader struct {
 
 // NewReader opens a file of the given size. Messages call it name.
 func NewReader(r io.ReaderAt, size int64, name string, options data.Options) (_ *Reader, err error) {
-	reader := &Reader{name: name, builder: tabular.NewBuilder(name, tabular.Options(options)), vetter: pageVetter{file: r, size: size}, maxHeld: maxHeldBytes}
+	reader := &Reader{name: name, builder: tabular.NewBuilder(name, infer.Options(options)), maxHeld: maxHeldBytes}
+	reader.vetter = pageVetter{file: r, size: size, limit: limit.Of(r)}
 	defer reader.catch(&err)
 	if err := reader.open(r, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -79,7 +81,7 @@ func (r *Reader) open(file io.ReaderAt, size int64) (err error) {
 	if rows != float64(r.file.NumRows()) {
 		return rawarray.Damaged("it claims %d rows, but its row groups claim %.0f", r.file.NumRows(), rows)
 	}
-	return limit.Expansion(size, int64(min(rows*float64(len(r.columns)), 1<<62)))
+	return r.vetter.limit.Expansion(size, int64(min(rows*float64(len(r.columns)), 1<<62)))
 }
 
 // catch turns a panic, which is how parquet-go meets some damage, into an error.
@@ -94,7 +96,7 @@ func (r *Reader) catch(err *error) {
 func (r *Reader) ReadAll() (*data.Table, error) {
 	const leastCellBytes = 4
 	rows := int(min(r.file.NumRows()-r.row, math.MaxInt))
-	if _, err := new(limit.Budget).Take(leastCellBytes, rows, len(r.columns)); err != nil {
+	if _, err := (&limit.Budget{Limit: r.vetter.limit}).Take(leastCellBytes, rows, len(r.columns)); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.name, err)
 	}
 	r.maxHeld = math.MaxInt64
@@ -116,12 +118,12 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 	defer r.catch(&err)
 	const rowsBetweenChecks = 1024
 	r.started = true
-	watch := limit.StartWatch()
+	checkMemory := r.vetter.limit.Watch()
 	cells := make([]tabular.Cell, len(r.columns))
 	for ; r.failure == nil && rows > 0 && textBytes > 0 && r.row < r.file.NumRows(); rows-- {
 		length, err := r.readRow(cells)
 		if err == nil && r.row%rowsBetweenChecks == 0 {
-			err = watch.Check()
+			err = checkMemory()
 		}
 		if err != nil {
 			r.failure = fmt.Errorf("%s, row %d: %w", r.name, r.row+1, err)

@@ -50,7 +50,7 @@ func (s *pageStream) nextHeader() (*format.PageHeader, error) {
 	if err := s.decoder.Decode(header); err != nil {
 		return nil, rawarray.Damaged("a page header cannot be read (%v)", err)
 	}
-	if err := vetSizes(header, s.length); err != nil {
+	if err := v.vetSizes(header, s.length); err != nil {
 		return nil, err
 	}
 	v.packed = resize(v.packed, int(header.CompressedPageSize))

@@ -87,6 +87,7 @@ const maxCell = 16 << 20
 
 // A pageVetter checks column chunks, reusing its buffers.
 type pageVetter struct {
+	limit            limit.Limit
 	file             io.ReaderAt
 	size             int64
 	packed, unpacked []byte
@@ -134,12 +135,12 @@ func resize(buffer []byte, length int) []byte {
 	return buffer[:length]
 }
 
-func vetSizes(header *format.PageHeader, chunkLength int64) error {
+func (v *pageVetter) vetSizes(header *format.PageHeader, chunkLength int64) error {
 	packed := int64(header.CompressedPageSize)
 	if packed < 0 || packed > chunkLength || header.UncompressedPageSize < 0 {
 		return rawarray.Damaged("a page claims %d bytes", packed)
 	}
-	return limit.Expansion(packed, unpackedSize(header))
+	return v.limit.Expansion(packed, unpackedSize(header))
 }
 
 func unpackedSize(header *format.PageHeader) int64 {
@@ -164,7 +165,7 @@ func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec fo
 	if err != nil {
 		return 0, rawarray.Damaged("a page cannot be read (%v)", err)
 	}
-	return repeated, limit.Expansion(int64(len(v.packed)), repeated)
+	return repeated, v.limit.Expansion(int64(len(v.packed)), repeated)
 }
 
 var errValueCount = errors.New("it holds more values than declared")

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -84,7 +83,7 @@ type rowReader struct {
 func (w *Workbook) eachRow(s sheet, add func(line int, cells []tabular.Cell) error) error {
 	var refusal error // add's errors name their own place
 	var rows, width int64
-	reader, watch := rowReader{Workbook: w}, limit.StartWatch()
+	reader, checkMemory := rowReader{Workbook: w}, w.limit.Watch()
 	err := w.withPart(s.part, func(d *xml.Decoder) error {
 		for {
 			ended, err := reader.step(d)
@@ -95,7 +94,7 @@ func (w *Workbook) eachRow(s sheet, add func(line int, cells []tabular.Cell) err
 				// One cell far to the right makes every row that wide.
 				rows, width = rows+1, max(width, int64(len(reader.cells)))
 				refusal = add(reader.line, reader.cells)
-				err = cmp.Or(refusal, watch.Check(), limit.Expansion(w.size, rows*width*cellBytes))
+				err = cmp.Or(refusal, checkMemory(), w.limit.Expansion(w.size, rows*width*cellBytes))
 			}
 			if err != nil {
 				return err

@@ -20,7 +20,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -29,6 +31,7 @@ import (
 type Workbook struct {
 	name     string
 	size     int64
+	limit    limit.Limit
 	parts    map[string]*zip.File // by path in lower case
 	sheets   []sheet
 	strings  []string
@@ -45,7 +48,7 @@ type sheet struct {
 
 // Open reads the outline of a workbook of the given size. Messages call it name.
 func Open(r io.ReaderAt, size int64, name string) (*Workbook, error) {
-	w := &Workbook{name: name, size: size, parts: map[string]*zip.File{}}
+	w := &Workbook{name: name, size: size, limit: limit.Of(r), parts: map[string]*zip.File{}}
 	if err := w.open(r, size); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -57,7 +60,7 @@ func (w *Workbook) open(r io.ReaderAt, size int64) error {
 	if err != nil {
 		return rawarray.Damaged("this is not a whole .xlsx file (%v)", err)
 	}
-	if err := limit.Archive(archive, size); err != nil {
+	if err := w.limit.Archive(archive, size); err != nil {
 		return err
 	}
 	for _, file := range archive.File {
@@ -177,9 +180,9 @@ func (w *Workbook) Table(sheet string, options data.Options) (*data.Table, error
 		at = number - 1
 	}
 	if at < 0 {
-		return nil, fmt.Errorf("%s: there is no sheet %q; --sheet takes one of %q", w.name, sheet, w.Sheets())
+		return nil, message.New("there is no sheet %q", sheet).In(w.name).Advise("%v takes one of %q", message.Sheet, w.Sheets())
 	}
-	builder := tabular.NewBuilder(w.name, tabular.Options(options))
+	builder := tabular.NewBuilder(w.name, infer.Options(options))
 	builder.Normalize = norm.NFC.String
 	if err := w.eachRow(w.sheets[at], builder.Add); err != nil {
 		return nil, err

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -58,7 +57,7 @@ func TestTitlesFormatsAndTheChoiceOfSheet(t *testing.T) {
 			"2024-03-01|09:01:00|00501|0.125|1", "2024-03-02|09:02:00|00502|0.25|2", "2024-03-03|09:03:00|00503|0.375|3")
 	}
 	for sheet, want := range map[string]string{
-		"Sales":      `--sheet takes one of ["Blank" "Hidden" "Report" "Uncomputed"]`,
+		"Sales":      `Sheet takes one of ["Blank" "Hidden" "Report" "Uncomputed"]`,
 		"5":          "there is no sheet",
 		"Blank":      "empty",
 		"Uncomputed": `f.xlsx: sheet "Uncomputed": row 2, column 2: a formula has never been computed`,
@@ -133,8 +132,6 @@ func TestDamageAndBombsAreRefusedCheaply(t *testing.T) {
 
 func FuzzSheet(f *testing.F) {
 	f.Add(excelRows, excelStrings)
-	limit.SetMemory(64 << 20)
-	defer limit.SetMemory(0)
 	f.Fuzz(func(t *testing.T, rows, shared string) {
 		if _, err := read(workbook(rows, shared), ""); err != nil && !strings.HasPrefix(err.Error(), "f.xlsx") {
 			t.Errorf("the error does not name the file: %v", err)

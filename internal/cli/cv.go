@@ -49,7 +49,7 @@ mlp cv demand.csv --target units --time date`,
 		if err != nil {
 			return err
 		}
-		a.notice((&encode.Target{Classes: set.Classes()}).Notices()...)
+		a.notify((&encode.Target{Classes: set.Classes()}).Notices()...)
 		set, splits, err := f.split(set)
 		if err != nil {
 			return err

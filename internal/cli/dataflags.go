@@ -12,7 +12,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
-	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -88,9 +88,8 @@ func (d *dataFlags) readingFlags() group {
 	g.Var(choice(&o.Data.Dates, data.DayFirst, data.MonthFirst, data.YearFirst), "dates", "`dmy|mdy|ymd`: the order in dates such as 01/02/2024 (default: detected)")
 	g.StringVar(&o.Sheet, "sheet", "", "the `SHEET` of a workbook, by name or number (default: the first)")
 	g.StringVar(&o.X, "x", "", "the `NAME` of the inputs in a .mat or .npz file (default: X)")
-	g.Var(parser(func(text string) error {
-		size, err := parseSize(text)
-		limit.SetMemory(size)
+	g.Var(parser(func(text string) (err error) {
+		o.Memory, err = parseSize(text)
 		return err
 	}), "memory", "hold up to `SIZE` of data, such as 8GB (default: 75% of what the process may use)")
 	g.Uint64Var(&d.seed, "seed", 0, "`N` decides every random choice, the points of a generated example included (default: 0)")
@@ -102,10 +101,8 @@ func (d *dataFlags) readingFlags() group {
 func csvSetting(value *string, option func(string) csvfile.Option) parser {
 	return func(text string) error {
 		*value = text
-		if _, err := csvfile.NewReader(strings.NewReader("1\n"), option(text)); err != nil {
-			if at := strings.Index(err.Error(), "--"); at >= 0 { // not about the sample
-				return errors.New(err.Error()[at:])
-			}
+		if _, err := csvfile.NewReader(strings.NewReader(""), option(text)); err != nil {
+			return errors.New(message.Command.Word(err)) // the flag parser keeps only the text
 		}
 		return nil
 	}
@@ -122,7 +119,7 @@ func (d *dataFlags) options() source.Options {
 // optionsFor reads by the rules of a model's training file.
 func (d *dataFlags) optionsFor(model *mlp.Model) source.Options {
 	o := d.options()
-	o.Data, o.Task, o.Inputs = model.ReadOptions(o.Data), model.Task(), len(model.Columns())
+	o.Data, o.Task = model.ReadOptions(o.Data), model.Task()
 	if d.purpose == forPredicting {
 		for _, target := range o.Targets { // one that is matched by name need not be there
 			if _, err := strconv.Atoi(target); err == nil || o.Data.Expect.Names == nil {
@@ -134,22 +131,35 @@ func (d *dataFlags) optionsFor(model *mlp.Model) source.Options {
 	return o
 }
 
-// set reads rows to train on.
-func (d *dataFlags) set(argument string) (*data.Set, error) {
+// optionsToTrain is options, with a word on a likely slip.
+func (d *dataFlags) optionsToTrain() source.Options {
 	for _, text := range d.read.Data.Missing {
 		if strings.Contains(text, ",") {
 			d.app.noticef("--missing %q is taken as one value; repeat the flag to give several", text)
 		}
 	}
-	set, notices, err := source.Set(argument, d.options())
-	d.app.notice(notices...)
+	return d.options()
+}
+
+// set reads rows to train on into memory.
+func (d *dataFlags) set(argument string) (*data.Set, error) {
+	set, err := source.Set(argument, d.optionsToTrain())
+	if err == nil {
+		d.app.notify(tabular.OfSet(set).Notices()...)
+	}
 	return set, err
 }
 
 // setFor reads rows with their true answers, to measure a model on.
 func (d *dataFlags) setFor(model *mlp.Model, argument string) (*data.Set, error) {
+	set, notices, err := d.readFor(model, argument)
+	d.app.notify(notices...)
+	return set, err
+}
+
+func (d *dataFlags) readFor(model *mlp.Model, argument string) (*data.Set, []*message.Message, error) {
 	if d.read.Task != "" && d.read.Task != model.Task() {
-		return nil, usagef("--task is %s, but the model's task is %s; leave it out", d.read.Task, model.Task())
+		return nil, nil, usagef("--task is %s, but the model's task is %s; leave it out", d.read.Task, model.Task())
 	}
 	o := d.optionsFor(model)
 	if len(o.Targets) == 0 {
@@ -157,21 +167,13 @@ func (d *dataFlags) setFor(model *mlp.Model, argument string) (*data.Set, error)
 	}
 	file, err := source.Describe(argument, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	set, err := file.Set, file.Problem
-	if err != nil && file.Table != nil && !tabular.Of(file.Table).IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
+	if file.Problem != nil && file.Table != nil && !tabular.Of(file.Table).IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
 		// Where only one of the two files has a header, the model knows the target's position.
-		if set, err = model.Set(file.Table, d.read.Targets...); err == nil {
-			file.Notices = append(file.Notices, without(set.Notices(), file.Notices)...)
-		}
+		file.Set, file.Problem = model.Set(file.Table, d.read.Targets...)
 	}
-	d.app.notice(file.Notices...)
-	return set, err
-}
-
-func without(items, others []string) []string {
-	return slices.DeleteFunc(items, func(item string) bool { return slices.Contains(others, item) })
+	return file.Set, file.Notices(), file.Problem
 }
 
 // oneStdin refuses a command line that gives - for two inputs.

@@ -71,7 +71,7 @@ type columnUse struct {
 	Why     string    `json:"why"`
 }
 
-func columnUses(file *source.Description) (uses []columnUse) {
+func columnUses(file *source.Content) (uses []columnUse) {
 	if file.Table == nil || tabular.Of(file.Table).IsArray() {
 		return nil
 	}
@@ -82,7 +82,7 @@ func columnUses(file *source.Description) (uses []columnUse) {
 	apart := file.Set != nil && len(inputs) < file.Table.Width()
 	next := 0 // the inputs are the table's columns, in order, less the targets and weights
 	for _, c := range tabular.Of(file.Table).Columns() {
-		use := columnUse{c.Name, c.Format.Kind, "input", c.Missing, c.Why}
+		use := columnUse{c.Name, c.Format.Kind, "input", c.Missing, message.Command.Word(c.Why)}
 		isInput := !apart || next < len(inputs) && inputs[next] == c.Name
 		switch {
 		case !isInput && slices.Contains(targets, c.Name):
@@ -92,7 +92,7 @@ func columnUses(file *source.Description) (uses []columnUse) {
 		case !c.Used:
 			use.Use = "left out"
 		case c.Err != nil:
-			use.Use, use.Why = "unreadable", c.Err.Error()
+			use.Use, use.Why = "unreadable", message.Command.Word(c.Err)
 		}
 		if uses = append(uses, use); isInput {
 			next++
@@ -109,8 +109,8 @@ func classCounts(set *data.Set) []int {
 	return counts
 }
 
-func (a *app) inspectData(file *source.Description) error {
-	a.notice(file.Notices...)
+func (a *app) inspectData(file *source.Content) error {
+	a.notify(file.Notices()...)
 	if a.json {
 		return a.printJSON(dataObject(file))
 	}
@@ -130,14 +130,14 @@ func (a *app) inspectData(file *source.Description) error {
 		a.printTable(rows)
 	}
 	if file.Problem != nil {
-		a.printf("\nIt cannot be trained on as it is: %s\n", plaintext.Terminal(file.Problem.Error()))
+		a.printf("\nIt cannot be trained on as it is: %s\n", plaintext.Terminal(message.Command.Word(file.Problem)))
 	} else {
 		a.printTask(file.Set)
 	}
 	return nil
 }
 
-func describeFile(file *source.Description) string {
+func describeFile(file *source.Content) string {
 	facts := []string{file.Format}
 	if file.Gzipped {
 		facts = append(facts, "gzipped")
@@ -173,7 +173,7 @@ func (a *app) printTask(set *data.Set) {
 	}
 }
 
-func dataObject(file *source.Description) object {
+func dataObject(file *source.Content) object {
 	o := object{"kind": "data", "name": file.Name, "format": file.Format, "gzipped": file.Gzipped}
 	if file.Sheet != "" {
 		o["sheet"], o["sheets"] = file.Sheet, file.Sheets
@@ -193,7 +193,7 @@ func dataObject(file *source.Description) object {
 		o["columns"] = uses
 	}
 	if file.Problem != nil {
-		o["problem"] = file.Problem.Error()
+		o["problem"] = message.Command.Word(file.Problem)
 		return o
 	}
 	o["task"], o["targets"], o["labelled_rows"] = file.Set.Task(), file.Set.Targets().Names(), file.Set.Rows()

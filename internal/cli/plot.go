@@ -209,7 +209,7 @@ func (f *plotFlags) drawModel(kind string, model *mlp.Model, files []string) (*p
 }
 
 // describe reads rows that need no targets.
-func (f *plotFlags) describe(argument string, o source.Options) (*source.Description, error) {
+func (f *plotFlags) describe(argument string, o source.Options) (*source.Content, error) {
 	file, err := source.Describe(argument, o)
 	if err == nil && file.Table == nil {
 		err = file.Problem
@@ -225,7 +225,7 @@ func (f *plotFlags) drawImages(argument string) (*plot.Figure, error) {
 	// Unless a column is named as the label, there is one only if the columns make no image with it.
 	rows, side := file.Table, int(math.Sqrt(float64(file.Table.Width())))
 	if len(f.read.Targets) > 0 || !tabular.Of(rows).IsArray() && rows.Width() != cmp.Or(f.height*f.width, side*side) {
-		if f.app.notice(file.Notices...); file.Problem != nil {
+		if f.app.notify(file.Notices()...); file.Problem != nil {
 			return nil, file.Problem
 		}
 		rows = file.Set.Inputs()

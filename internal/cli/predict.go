@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -89,38 +88,27 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 }
 
 func (f *predictFlags) predictFile(m *mlp.Model, job predictJob) error {
-	stream, err := f.open(job.input, m)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	return job.out.write(func(w io.Writer) error { return f.predict(w, m, stream) })
-}
-
-func (f *predictFlags) open(argument string, m *mlp.Model) (*source.Stream, error) {
 	o := f.optionsFor(m)
 	// An example's labels are known to be no input, even to a model that goes by position.
-	if strings.HasPrefix(argument, examplePrefix) && o.Data.Expect.Names == nil {
-		if set, _, err := source.Set(argument, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
+	if strings.HasPrefix(job.input, examplePrefix) && o.Data.Expect.Names == nil {
+		if set, err := source.Set(job.input, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
 			o.Data.Drop = append(o.Data.Drop, set.Targets().Names()...)
 		}
 	}
-	return source.Open(argument, o)
+	return job.out.write(func(w io.Writer) error { return f.predict(w, m, source.NewStream(job.input, o)) })
 }
 
 func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream) error {
 	var rows rowWriter
 	var surprises mlp.Surprises
 	var kept []keptColumn
-	for done := 0; ; {
-		table, err := stream.Next()
-		if errors.Is(err, io.EOF) && rows != nil {
-			f.app.notice(slices.Concat(stream.Notices(), surprises.Notices())...)
-			return rows.finish()
-		}
+	var notes tabular.Notes
+	done := 0
+	for table, err := range stream.Chunks() {
 		if err != nil {
 			return err
 		}
+		notes.Merge(tabular.Of(table).Notes())
 		for part := range model.Chunks(table, 4*m.Outputs()) { // two float64s for each
 			predictions, found, err := m.PredictTable(part)
 			if err == nil && f.strict {
@@ -141,6 +129,9 @@ func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream)
 			done += part.Rows()
 		}
 	}
+	f.app.notify(notes.Messages("")...)
+	f.app.notice(surprises.Notices()...)
+	return rows.finish()
 }
 
 func (f *predictFlags) header(m *mlp.Model, table *data.Table, kept []keptColumn) []string {

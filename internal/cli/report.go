@@ -4,12 +4,12 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/report"
 )
@@ -66,16 +66,11 @@ func (f *plotFlags) reportSubject(modelName, dataName string) (m *mlp.Model, set
 	if m, err = f.decision.apply(f.app, m); err != nil {
 		return nil, nil, o, err
 	}
-	notices, err := f.app.noticesDuring(func() (err error) {
-		set, err = f.setFor(m, dataName)
-		return err
-	})
-	if err != nil {
+	set, notices, err := f.readFor(m, dataName)
+	if f.app.notify(notices...); err != nil {
 		return nil, nil, o, err
 	}
-	for _, notice := range notices {
-		o.Notices = append(o.Notices, strings.ReplaceAll(notice, dataName+":", o.DataName+":"))
-	}
+	o.Notices = message.Surface{Setting: message.Page.Setting, File: shortName}.Lines(notices)
 	o.Command = retrainingCommand(m, set)
 	if m, err = f.relabel.matching(m, set.Classes()); err != nil {
 		return nil, nil, o, err
@@ -91,17 +86,4 @@ func shortName(argument string) string {
 		return "standard input"
 	}
 	return filepath.Base(argument)
-}
-
-// noticesDuring returns the notices that work gives, which are still printed.
-func (a *app) noticesDuring(work func() error) (notices []string, err error) {
-	var told strings.Builder
-	stderr := a.stderr
-	a.stderr = io.MultiWriter(&told, stderr)
-	err = work()
-	a.stderr = stderr
-	for line := range strings.Lines(told.String()) {
-		notices = append(notices, strings.TrimPrefix(strings.TrimSpace(line), "note: "))
-	}
-	return notices, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/datafile"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/source"
 )
@@ -67,14 +68,14 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		}
 		ctx, interrupt := context.WithCancel(cmd.Context())
 		defer interrupt()
-		job, err := flags.loadJob(ctx, names)
+		rows, config, err := flags.open(ctx, names)
 		if err != nil {
 			return err
 		}
-		if err := decision.check(job.set.Task(), job.set.Classes(), job.config.Loss); err != nil {
+		if err := decision.check(rows.Set().Task(), rows.Set().Classes(), config.Loss); err != nil {
 			return err
 		}
-		run, err := a.fit(ctx, interrupt, job, saves)
+		run, err := a.fit(ctx, interrupt, rows, config, saves)
 		if err != nil || !a.leads() {
 			return err
 		}
@@ -103,15 +104,14 @@ type trainingRun struct {
 }
 
 // fit trains with a progress bar. If ctx ends, it returns the best model so far and no error.
-func (a *app) fit(ctx context.Context, interrupt func(), job *job, saves *checkpoints) (*trainingRun, error) {
+func (a *app) fit(ctx context.Context, interrupt func(), rows *datafile.Dataset, config mlp.Config, saves *checkpoints) (*trainingRun, error) {
 	var progress *progressBar
-	config := job.config
 	config.Progress = func(p mlp.Progress) {
 		progress.training(p)
 		saves.tick(false)
 	}
 	began := time.Now()
-	trainer, err := job.newTrainer(ctx, config)
+	trainer, err := rows.NewTrainer(ctx, config)
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/datafile"
+	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -87,6 +93,36 @@ func (t *trainFlags) load(argument string) (set *data.Set, c mlp.Config, err err
 	return set, c, err
 }
 
+// open is load for any number of files, of any size.
+func (t *trainFlags) open(ctx context.Context, names []string) (rows *datafile.Dataset, c mlp.Config, err error) {
+	if err := cmp.Or(oneStdin(t.inputs(names[0])...), t.checkValidation()); err != nil {
+		return nil, c, err
+	}
+	o := t.optionsToTrain()
+	if o.Memory > 0 && o.Labels == "" && source.CheckChunks(names[0], o) == nil {
+		const least = 16 << 20 // below which the collector would never rest
+		debug.SetMemoryLimit(max(least, limit.Limit(o.Memory).Working()/8*7))
+	}
+	if rows, err = datafile.Open(ctx, names, datafile.Options(o), t.app.world); errors.Is(err, source.ErrArraysAlone) {
+		err = usageError{err}
+	}
+	var told []*message.Message
+	for moved := true; moved && err == nil; { // on disk, the preset is chosen anew
+		t.app.notify(message.Without(message.Of(rows), told)...)
+		told = message.Of(rows)
+		if c, err = rows.Preset(t.preset); err == nil {
+			c, err = t.adjust(c, rows.Set())
+		}
+		if err == nil {
+			moved, err = rows.MakeRoom(ctx, c)
+		}
+	}
+	if err == nil && t.valid != "" {
+		c.Valid, err = t.validSet(rows.Set())
+	}
+	return rows, c, err
+}
+
 func (t *trainFlags) checkValidation() error {
 	switch noHoldout := t.given("holdout") && t.values.Holdout == 0; {
 	case t.valid != "" && t.values.Holdout > 0:
@@ -137,8 +173,8 @@ func (t *trainFlags) validSet(train *data.Set) (*data.Set, error) {
 		t.app.notice("--labels is for the training data alone; --valid-labels gives those of --valid")
 	}
 	o, inputs := t.options(), train.Inputs()
-	o.Labels, o.Task, o.Weight, o.Inputs = t.validLabels, train.Task(), "", inputs.Width()
-	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &tabular.Layout{}
+	o.Labels, o.Task, o.Weight = t.validLabels, train.Task(), ""
+	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &data.Layout{Inputs: inputs.Width()}
 	_, o.Data.Expect.Columns = tabular.Of(inputs).Position(0)
 	if inputs.Named() {
 		o.Data.Expect.Names = inputs.Names()
@@ -146,12 +182,12 @@ func (t *trainFlags) validSet(train *data.Set) (*data.Set, error) {
 	if _, columns := tabular.Of(train.Targets()).Position(0); columns > train.Targets().Width() {
 		o.Targets = train.Targets().Names()
 	}
-	valid, notices, err := source.Set(t.valid, o)
+	valid, err := source.Set(t.valid, o)
 	if err != nil {
 		return nil, err
 	}
-	for _, notice := range notices {
-		t.app.notice("--valid: " + notice)
+	for _, notice := range tabular.OfSet(valid).Notices() {
+		t.app.notify(message.New("%v: %v", message.Valid, notice))
 	}
 	if _, err := valid.Inputs().Find(t.read.Weight); t.read.Weight != "" && err == nil {
 		return valid.WithWeightColumn(t.read.Weight)

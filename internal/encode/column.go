@@ -3,12 +3,11 @@ package encode
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -183,24 +182,12 @@ func (c *Column) unfoldable() string {
 	return ""
 }
 
-func (c *Column) label() string { return label(c.Name) }
-
-// label names a column in a message.
-func label(name string) string {
-	if number, ok := strings.CutPrefix(name, "column "); ok {
-		if _, err := strconv.Atoi(number); err == nil {
-			return name
-		}
-	}
-	return fmt.Sprintf("column %.80q", name)
-}
-
 func (c *Column) validate() error {
 	if err := c.Format.Validate(); err != nil {
 		return err
 	}
 	switch {
-	case c.Format.Kind == tabular.KindFlag || c.Width() == 0:
+	case c.Format.Kind == notation.KindFlag || c.Width() == 0:
 		return errors.New("it gives no input")
 	case !allFinite(c.Fill, c.Center, c.Factor, c.Min, c.Max, c.Low, c.High) || !allFinite(c.Knots...) || !allFinite(c.RampMeans...):
 		return errors.New("a number is not finite")

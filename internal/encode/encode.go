@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -24,7 +25,7 @@ func (in *Inputs) Encode(t *data.Table) ([]float32, Report, error) {
 		return own, e.report, nil
 	}
 	if t.Rows() > math.MaxInt/4/e.plan.width {
-		return nil, Report{}, tableError(t, "%d rows of %d inputs do not fit in memory", t.Rows(), e.plan.width)
+		return nil, Report{}, tabular.Of(t).Errorf("%d rows of %d inputs do not fit in memory", t.Rows(), e.plan.width)
 	}
 	e.out = make([]float32, t.Rows()*e.plan.width)
 	if tabular.Of(t).IsArray() && e.plan.affine != nil && t.Width() == len(in.Columns) {
@@ -139,7 +140,7 @@ func (e *encoder) encodeCategories(column, at int) {
 		if input >= 0 {
 			e.out[row*e.plan.width+e.plan.starts[column]+input] = 1
 		}
-		example := func() string { return quoted(names[code : code+1])[0] }
+		example := func() string { return message.Quote(names[code]) }
 		switch {
 		case input >= 0 && input < len(c.Categories):
 		case names[code] == "":
@@ -169,8 +170,9 @@ func (e *encoder) addTerms() error {
 	}
 	e.FillTerms(e.out)
 	if at := slices.IndexFunc(e.out, func(x float32) bool { return x-x != 0 }); at >= 0 {
-		return fmt.Errorf("%s: a term of --poly %d is too large for float32; pass a lower degree, or --scale standard",
-			tabular.Of(e.table).Place(at/e.plan.width), e.Poly)
+		return message.New("a term of %v is too large for float32", message.Poly.To(e.Poly)).
+			At(tabular.Of(e.table).Place(at/e.plan.width)).
+			Advise("pass a lower degree").Advise("%v", message.Scale.To(ScaleStandard))
 	}
 	return nil
 }

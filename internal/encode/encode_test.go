@@ -11,7 +11,8 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/testfiles"
 )
 
@@ -101,9 +102,9 @@ func TestSurprisesAreCountedAcrossChunks(t *testing.T) {
 	all.Merge(report)
 	all.Merge(report)
 	equal(t, all.Findings(), []encode.Finding{
-		{What: encode.Unseen, Column: 2, Name: "city", Rows: 4, Place: "t.csv:2", Example: `"Lima"`},
-		{What: encode.Missing, Column: 1, Name: "body mass", Rows: 2, Place: "t.csv:2"},
-		{What: encode.Drift, Column: 0, Name: "size", Rows: 2, Place: "t.csv:3", Example: "400, against 1 to 4"},
+		{What: encode.Unseen, Column: 2, Name: "city", Rows: 4, Place: message.Place{File: "t.csv", Line: 2}, Example: `"Lima"`},
+		{What: encode.Missing, Column: 1, Name: "body mass", Rows: 2, Place: message.Place{File: "t.csv", Line: 2}},
+		{What: encode.Drift, Column: 0, Name: "size", Rows: 2, Place: message.Place{File: "t.csv", Line: 3}, Example: "400, against 1 to 4"},
 	})
 	mentions(t, all.Notices(), "unseen category in 4 rows", "missing in 2 rows", "drift")
 	mentions(t, all.Strict(), "Lima", "--strict")
@@ -143,7 +144,7 @@ func TestImportedWeightsTakeAnyTableWithThatManyNumbers(t *testing.T) {
 func TestLabelsAreMatchedToTheClassesOfTraining(t *testing.T) {
 	target := must(encode.FitTarget(must(read("y,x\n1,5\n10,6\n2,7", data.Options{}).Classes("y")), false))
 	for text, unknown := range map[string]string{"x,Y\n5,2.0\n6,3\n7,1": "3", "02,5\nnew,6\n1.0,7\n": "new"} {
-		options := data.Options{Expect: &tabular.Layout{Names: []string{"x"}, Columns: 2}}
+		options := data.Options{Expect: &infer.Layout{Names: []string{"x"}, Columns: 2}}
 		labels, unseen, err := target.Labels(must(target.Set(read(text, options))))
 		equal(t, must(labels, err), []int32{1, -1, 0})
 		equal(t, unseen, []string{unknown})

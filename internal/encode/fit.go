@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -39,9 +40,9 @@ const MaxPoly = 64
 func (o Options) validate() error {
 	switch {
 	case !slices.Contains(Scales, o.Scale):
-		return fmt.Errorf("--scale is one of %s, not %q", strings.Join(Scales, ", "), o.Scale)
+		return message.New("%v is one of %s, not %q", message.Scale, strings.Join(Scales, ", "), o.Scale)
 	case o.Poly < 0 || o.Poly > MaxPoly:
-		return fmt.Errorf("--poly is a degree from 1 to %d, not %d", MaxPoly, o.Poly)
+		return message.New("%v is a degree from 1 to %d, not %d", message.Poly, MaxPoly, o.Poly)
 	case o.Ramps < 0:
 		return fmt.Errorf("there cannot be %d ramps", o.Ramps)
 	}
@@ -66,14 +67,14 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 	}
 	in.preferKnown(summaries, options.Known)
 	in.fitScales(summaries)
-	in.fitLimits(options.Scale == ScaleShared || LooksLikePixels(set))
+	in.fitLimits(options.Scale == ScaleShared || LooksLikePixels(t))
 	if options.Scale == ScaleRobust || options.Scale == ScaleRamps {
 		if err := in.fitQuantiles(t, options); err != nil {
 			return nil, err
 		}
 	}
 	if err := in.Validate(); err != nil {
-		return nil, tableError(t, "%w", err)
+		return nil, tabular.Of(t).Errorf("%v", err)
 	}
 	return in, nil
 }
@@ -81,17 +82,18 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 func chooseColumns(t *data.Table) (*Inputs, error) {
 	switch {
 	case t.Rows() == 0:
-		return nil, tableError(t, "there are no rows to train on")
+		return nil, tabular.Of(t).Errorf("there are no rows to train on")
 	case t.Width() == 0:
-		return nil, tableError(t, "there is no usable column: the only one is the target; if the cells were not split, pass --separator")
+		return nil, tabular.Of(t).Errorf("there is no usable column: the only one is the target").
+			Advise("if the cells were not split, pass %v", message.Separator)
 	case t.Width() > MaxWidth:
-		return nil, tableError(t, "%d columns are more than the limit of 1,000,000 inputs", t.Width())
+		return nil, tabular.Of(t).Errorf("%d columns are more than the limit of 1,000,000 inputs", t.Width())
 	}
 	in := &Inputs{Named: t.Named(), SetColumns: t.Width()}
-	var leftOut []string
+	var leftOut []*message.Message
 	for i, info := range tabular.Of(t).Columns() {
 		if !info.Used {
-			leftOut = append(leftOut, fmt.Sprintf("%s (%s)", label(info.Name), info.Why))
+			leftOut = append(leftOut, message.New("%s (%v)", message.Column(info.Name), info.Why))
 			continue
 		}
 		if info.Err != nil {
@@ -102,7 +104,8 @@ func chooseColumns(t *data.Table) (*Inputs, error) {
 		in.Columns = append(in.Columns, c)
 	}
 	if len(in.Columns) == 0 {
-		return nil, tableError(t, "there is no usable column, as all are left out: %s; --use COL keeps one", list(leftOut))
+		return nil, tabular.Of(t).Errorf("there is no usable column, as all are left out: %v", leftOut).
+			Advise("%v keeps one", message.Use.To(message.AnyColumn))
 	}
 	if image, ok := t.Image(); ok && len(leftOut) == 0 {
 		in.Image = &image
@@ -244,17 +247,18 @@ func nearlyEqual(names []string) (groups [][]string) {
 }
 
 // Notices says what the encoding does that the user should know.
-func (in *Inputs) Notices() (notices []string) {
+func (in *Inputs) Notices() (notices []*message.Message) {
 	for i := range in.Columns {
-		c := &in.Columns[i]
+		c, label := &in.Columns[i], message.Column(in.Columns[i].Name)
 		if groups := nearlyEqual(c.Categories); len(groups) > 0 {
-			notices = append(notices, fmt.Sprintf("%s has both %.80q and %.80q, which are taken as different categories", c.label(), groups[0][0], groups[0][1]))
+			notices = append(notices, message.New("%s has both %s and %s, which are taken as different categories",
+				label, message.Quote(groups[0][0]), message.Quote(groups[0][1])))
 		}
 		switch {
 		case c.Pooled:
-			notices = append(notices, fmt.Sprintf("%s has many categories: the %d common ones are kept and the rest pooled", c.label(), len(c.Categories)))
+			notices = append(notices, message.New("%s has many categories: the %d common ones are kept and the rest pooled", label, len(c.Categories)))
 		case in.Scale == ScaleNone && c.Format.Kind == data.KindNumber && c.Center != 0:
-			notices = append(notices, fmt.Sprintf("%s is shifted by %.0f, as float32 could not tell its values apart", c.label(), -c.Center))
+			notices = append(notices, message.New("%s is shifted by %.0f, as float32 could not tell its values apart", label, -c.Center))
 		}
 	}
 	return notices

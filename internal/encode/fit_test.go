@@ -16,6 +16,7 @@ import (
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/testfiles"
+	"github.com/mlp/mlp/internal/testtable"
 )
 
 func must[T any](value T, err error) T {
@@ -42,8 +43,8 @@ func near(t *testing.T, got []float32, want ...float64) {
 func mentions(t *testing.T, message any, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(fmt.Sprint(message), part) {
-			t.Errorf("%v\ndoes not mention %s", message, part)
+		if !strings.Contains(testtable.Told(message), part) {
+			t.Errorf("%v\ndoes not mention %s", testtable.Told(message), part)
 		}
 	}
 }
@@ -227,18 +228,18 @@ func TestArraysAreNotCopiedNeedlessly(t *testing.T) {
 
 func TestPixelsAreToldFromOtherNumbers(t *testing.T) {
 	values := noise(200 * 100)
-	equal(t, encode.LooksLikePixels(arraySet(values, 100)), false)
+	equal(t, encode.LooksLikePixels(arraySet(values, 100).Inputs()), false)
 	blurred, oneHot := make([]float32, len(values)), make([]float32, len(values))
 	for i := 1; i < len(values); i++ {
 		blurred[i], oneHot[i/100*100+i/100%100] = min(1, max(0, 0.8*blurred[i-1]+values[i]/3)), 1
 	}
-	equal(t, encode.LooksLikePixels(arraySet(blurred, 100)), true)
-	equal(t, encode.LooksLikePixels(arraySet(blurred, 20)), false)
-	equal(t, encode.LooksLikePixels(arraySet(oneHot, 100)), false)
+	equal(t, encode.LooksLikePixels(arraySet(blurred, 100).Inputs()), true)
+	equal(t, encode.LooksLikePixels(arraySet(blurred, 20).Inputs()), false)
+	equal(t, encode.LooksLikePixels(arraySet(oneHot, 100).Inputs()), false)
 	text := file("", 200, func(i int) string { return strings.Trim(fmt.Sprint(blurred[100*i:100*i+100]), "[]") })
-	equal(t, encode.LooksLikePixels(must(read(text, data.Options{}).Set(""))), true)
+	equal(t, encode.LooksLikePixels(must(read(text, data.Options{}).Set("")).Inputs()), true)
 	forest := string(must(os.ReadFile(testfiles.Path(t, "tables/covertype_kaggle_train.csv"))))
-	equal(t, encode.LooksLikePixels(must(read(forest, data.Options{}).Set(""))), false)
+	equal(t, encode.LooksLikePixels(must(read(forest, data.Options{}).Set("")).Inputs()), false)
 }
 
 func TestAffineFoldsOrNamesTheStep(t *testing.T) {

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -83,7 +84,7 @@ func Identity(width int, scale float64) *Inputs {
 	}
 	for i := range in.Columns {
 		in.Columns[i] = Column{
-			Name: "column " + strconv.Itoa(i+1), Position: i, Index: i, Format: tabular.Format{Kind: data.KindNumber},
+			Name: infer.PositionalName(i), Position: i, Index: i, Format: tabular.Format{Kind: data.KindNumber},
 			Factor: scale, Low: -largest, High: largest,
 		}
 	}
@@ -128,12 +129,12 @@ func (in *Inputs) Affine() (scale, offset []float64, err error) {
 	for i := range in.Columns {
 		c := &in.Columns[i]
 		if step := c.unfoldable(); step != "" {
-			return nil, nil, fmt.Errorf("%s of %s cannot be folded into weights", step, c.label())
+			return nil, nil, fmt.Errorf("%s of %s cannot be folded into weights", step, message.Column(c.Name))
 		}
 		scale, offset = append(scale, c.Factor), append(offset, -c.Center*c.Factor)
 	}
 	if in.Poly > 1 {
-		return nil, nil, fmt.Errorf("the terms of --poly %d cannot be folded into weights", in.Poly)
+		return nil, nil, message.New("the terms of %v cannot be folded into weights", message.Poly.To(in.Poly))
 	}
 	return scale, offset, nil
 }
@@ -141,7 +142,7 @@ func (in *Inputs) Affine() (scale, offset []float64, err error) {
 // ReadOptions returns the user's options, completed for reading a file that
 // this encoding will be applied to.
 func (in *Inputs) ReadOptions(user data.Options) data.Options {
-	user.Expect = &tabular.Layout{Columns: in.FileColumns}
+	user.Expect = &data.Layout{Columns: in.FileColumns, Inputs: len(in.Columns)}
 	if in.Named {
 		user.Expect.Names = in.Names()
 	}
@@ -161,10 +162,10 @@ func (in *Inputs) Validate() error {
 	for i := range in.Columns {
 		c := &in.Columns[i]
 		if err := c.validate(); err != nil {
-			return fmt.Errorf("the encoding of %s: %w", c.label(), err)
+			return fmt.Errorf("the encoding of %s: %w", message.Column(c.Name), err)
 		}
 		if c.Index < 0 || c.Index >= in.SetColumns || c.Position < 0 || c.Position >= in.FileColumns || names[c.Name] {
-			return fmt.Errorf("the encoding of %s: its name or position is impossible", c.label())
+			return fmt.Errorf("the encoding of %s: its name or position is impossible", message.Column(c.Name))
 		}
 		names[c.Name] = true
 	}
@@ -183,11 +184,11 @@ func (in *Inputs) checkWidth() error {
 		}
 	}
 	if width += countTerms(numbers, in.Poly); width > MaxWidth {
-		wayOut := "--drop some columns"
-		if in.Poly > 1 {
-			wayOut += ", or pass a lower --poly"
+		m := message.New("the encoding would have %.6g inputs, more than the limit of 1,000,000", width)
+		if m.Advise("%v some columns", message.Drop); in.Poly > 1 {
+			m.Advise("pass a lower %v", message.Poly)
 		}
-		return fmt.Errorf("the encoding would have %.6g inputs, more than the limit of 1,000,000; %s", width, wayOut)
+		return m
 	}
 	return nil
 }

@@ -6,22 +6,24 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Match returns the table's column for each of the encoding's.
 func (in *Inputs) Match(t *data.Table) ([]int, error) {
-	if t.Width() > MaxWidth+maxClasses {
-		return nil, tableError(t, "%d columns are more than the limit of 1,000,000 inputs", t.Width())
+	if t.Width() > MaxWidth+infer.MaxClasses {
+		return nil, tabular.Of(t).Errorf("%d columns are more than the limit of 1,000,000 inputs", t.Width())
 	}
 	if in.Named && t.Named() {
 		found := tabular.Of(t).Match(in.Names())
 		if err := in.lacking(found); err != nil {
-			wayOut := "if the first line is data, pass --header=no"
+			m := tabular.Of(t).Errorf("%v", err)
 			if slices.Max(found) >= 0 {
-				wayOut = "add or rename them; a cell may be empty where its value is not known"
+				return nil, m.Advise("add or rename them; a cell may be empty where its value is not known")
 			}
-			return nil, tableError(t, "%w; %s", err, wayOut)
+			return nil, m.Advise("if the first line is data, pass %v", message.Header.To(data.HeaderNo))
 		}
 		return found, nil
 	}
@@ -36,10 +38,11 @@ func (in *Inputs) Match(t *data.Table) ([]int, error) {
 		expected += fmt.Sprintf(", or %d with the target", in.FileColumns)
 	}
 	if in.Named {
-		return nil, tableError(t, "there are %d columns and no header, but the model takes %s; add a header with %s, or pass --header=yes",
-			t.Width(), expected, list(quoted(in.Names())))
+		return nil, tabular.Of(t).Errorf("there are %d columns and no header, but the model takes %s", t.Width(), expected).
+			Advise("add a header with %s", message.QuoteList(in.Names())).Advise("pass %v", message.Header.To(data.HeaderYes))
 	}
-	return nil, tableError(t, "there are %d columns, but the model takes %s, matched by position; --drop COL removes one", t.Width(), expected)
+	return nil, tabular.Of(t).Errorf("there are %d columns, but the model takes %s, matched by position", t.Width(), expected).
+		Advise("%v removes one", message.Drop.To(message.AnyColumn))
 }
 
 // lacking lists every column that was not found.
@@ -47,14 +50,16 @@ func (in *Inputs) lacking(found []int) error {
 	var names []string
 	for i, at := range found {
 		if at < 0 {
-			names = append(names, in.Columns[i].Name)
+			names = append(names, message.Quote(in.Columns[i].Name))
 		}
 	}
-	if names == nil {
+	switch len(names) {
+	case 0:
 		return nil
+	case 1:
+		return fmt.Errorf("the model needs 1 column that is missing: %s", names[0])
 	}
-	return fmt.Errorf("the model needs %s missing: %s",
-		plural(len(names), "column that is", "columns that are"), strings.Join(quoted(names), ", "))
+	return fmt.Errorf("the model needs %d columns that are missing: %s", len(names), strings.Join(names, ", "))
 }
 
 // matchPositions takes the table as the training file with its targets, without

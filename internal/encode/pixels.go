@@ -11,9 +11,8 @@ import (
 // LooksLikePixels reports whether the inputs are pictures: their shape is known,
 // or they are many numbers of which most cover one range, and either neighbours
 // are alike or that range is a byte's.
-func LooksLikePixels(set *data.Set) bool {
+func LooksLikePixels(t *data.Table) bool {
 	const leastColumns = 7 * 7
-	t := set.Inputs()
 	if _, ok := t.Image(); ok {
 		return true
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -18,7 +20,8 @@ import (
 // value is a number, a string, a bool, a time.Time, a json.Number, or nil for missing.
 func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	names := in.Names()
-	b := tabular.NewBuilder("record", tabular.Options{})
+	b := tabular.NewBuilder("record", infer.Options{})
+	b.Records = true
 	if err := b.SetNames(names); err != nil {
 		return nil, err
 	}
@@ -45,7 +48,7 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 		return names, nil
 	}
 	have := slices.Sorted(maps.Keys(record))
-	found := tabular.MatchNames(have, names)
+	found := infer.MatchNames(have, names)
 	if err := in.lacking(found); err != nil {
 		return nil, fmt.Errorf("%w; give null for a value that is not known", err)
 	}
@@ -82,7 +85,7 @@ func (c *Column) Cell(value any) (tabular.Cell, error) {
 	case v.CanUint():
 		return tabular.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
 	}
-	return tabular.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", c.label(), value)
+	return tabular.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", message.Column(c.Name), value)
 }
 
 // spell returns the column's category for a bool, if it has one for each truth value.

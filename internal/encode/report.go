@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 // A Surprise is a way in which a cell differs from the training rows.
@@ -27,8 +29,8 @@ type Finding struct {
 	Column  int // of Inputs.Columns
 	Name    string
 	Rows    int
-	Place   string // of the first
-	Example string // the first, ready to print
+	Place   message.Place // of the first
+	Example string        // the first, ready to print
 }
 
 // A Report says how encoded rows differed from the training rows. The zero
@@ -79,10 +81,10 @@ func (r Report) Findings() (findings []Finding) {
 }
 
 // Notices returns a line for each finding, or for the first twenty of each surprise.
-func (r Report) Notices() (notices []string) {
+func (r Report) Notices() (notices []*message.Message) {
 	const most = 20
 	if r.ByPosition {
-		notices = append(notices, "columns are matched by position, as only one of this file and the training file has a header")
+		notices = append(notices, message.New("columns are matched by position, as only one of this file and the training file has a header"))
 	}
 	findings := r.Findings()
 	for len(findings) > 0 {
@@ -91,37 +93,40 @@ func (r Report) Notices() (notices []string) {
 			n++
 		}
 		for _, finding := range findings[:min(n, most)] {
-			notices = append(notices, finding.String())
+			notices = append(notices, finding.notice())
 		}
 		if n > most {
-			notices = append(notices, "the same holds for "+plural(n-most, "more column", "more columns"))
+			notices = append(notices, message.New("the same holds for %s", plaintext.Counted(n-most, "more column")))
 		}
 		findings = findings[n:]
 	}
 	return notices
 }
 
-// Strict returns the error for --strict: nil unless a category was unseen or a
+// Strict returns nil unless a category was unseen or a
 // cell was missing for the first time.
 func (r Report) Strict() error {
 	findings := r.Findings()
 	if len(findings) == 0 || findings[0].What > Missing {
 		return nil
 	}
-	return fmt.Errorf("%s; fix the cells, or predict without --strict", findings[0])
+	return findings[0].notice().Advise("fix the cells").Advise("predict without %v", message.Strict)
 }
 
-func (f Finding) String() string {
-	rows := plural(f.Rows, "row", "rows")
+func (f Finding) notice() *message.Message {
+	column, rows := message.Column(f.Name), fmt.Sprint(f.Rows, " rows")
+	if f.Rows == 1 {
+		rows = "1 row"
+	}
 	switch f.What {
 	case Unseen:
-		return fmt.Sprintf("%s has an unseen category in %s, first %s at %s", label(f.Name), rows, f.Example, f.Place)
+		return message.New("%s has an unseen category in %s, first %s at %s", column, rows, f.Example, f.Place)
 	case Missing:
-		return fmt.Sprintf("%s is missing in %s, first at %s, but never was in training", label(f.Name), rows, f.Place)
+		return message.New("%s is missing in %s, first at %s, but never was in training", column, rows, f.Place)
 	case Drift:
-		return fmt.Sprintf("drift: %s is far outside its training range in %s, first at %s: %s", label(f.Name), rows, f.Place, f.Example)
+		return message.New("drift: %s is far outside its training range in %s, first at %s: %s", column, rows, f.Place, f.Example)
 	default:
-		return fmt.Sprintf("%s has a rare or unseen category in %s, first %s at %s; these are pooled", label(f.Name), rows, f.Example, f.Place)
+		return message.New("%s has a rare or unseen category in %s, first %s at %s; these are pooled", column, rows, f.Example, f.Place)
 	}
 }
 

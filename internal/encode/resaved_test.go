@@ -10,7 +10,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/infer"
 )
 
 // inChunks encodes a file a hundred rows at a time.
@@ -42,7 +42,7 @@ func TestARowOfTotalsIsPredictedButNotScored(t *testing.T) {
 }
 
 func TestRowsThatGetNoPredictionAreCounted(t *testing.T) {
-	options := data.Options{Expect: &tabular.Layout{Names: []string{"x"}, Columns: 2}}
+	options := data.Options{Expect: &infer.Layout{Names: []string{"x"}, Columns: 2}}
 	for _, text := range []string{"x,z\n1,2\n,\n3,4\n,\n", "x\n1\n\n2\n\n", "x\r\n\r\n1\r\n2\r\n"} {
 		mentions(t, read(text, options).Notices(), "skipped 1 row in which every cell is empty")
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -101,4 +102,9 @@ func findTooLarge(t *data.Table, column int, format tabular.Format) error {
 		}
 	}
 	return err
+}
+
+func tooLarge(t *data.Table, row int, name string, x float64) error {
+	m := message.New("%s holds %g, which is too large for a float32 input", message.Column(name), x)
+	return tabular.Of(t).Mend(m.At(tabular.Of(t).Place(row)), "name it in %v", message.Missing)
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/tabular"
 )
-
-const maxClasses = 65_536
 
 // A Target is the fitted encoding of what a model predicts.
 type Target struct {
@@ -43,7 +44,8 @@ func FitTarget(set *data.Set, standardise bool) (*Target, error) {
 		t.Positions = append(t.Positions, position)
 	}
 	if t.Task == data.Classify && len(t.Classes) < 2 {
-		return nil, tableError(table, "there is only one class, %s; training needs rows of another, or another --target", list(quoted(t.Classes)))
+		return nil, tabular.Of(table).Errorf("there is only one class, %s", message.QuoteList(t.Classes)).
+			Advise("training needs rows of another").Advise("another %v", message.Target)
 	}
 	if t.Task == data.Regress {
 		if err := t.fitValues(table, standardise); err != nil {
@@ -80,11 +82,11 @@ func (t *Target) fitValues(table *data.Table, standardise bool) error {
 }
 
 // Notices warns of classes that may be one class spelled two ways.
-func (t *Target) Notices() []string {
+func (t *Target) Notices() []*message.Message {
 	const mostGroups = 4
 	var groups []string
 	for _, group := range nearlyEqual(t.Classes) {
-		spellings := list(quoted(group[:len(group)-1])) + " and " + quoted(group)[len(group)-1]
+		spellings := message.QuoteList(group[:len(group)-1]) + " and " + message.Quote(group[len(group)-1])
 		if len(group) == 2 {
 			spellings = "both " + spellings
 		}
@@ -93,8 +95,9 @@ func (t *Target) Notices() []string {
 	if groups == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("the target has %s, which are taken as different classes; if they are the same, spell them alike",
-		strings.Join(groups[:min(len(groups), mostGroups)], ", and "))}
+	notice := message.New("the target has %s, which are taken as different classes",
+		strings.Join(groups[:min(len(groups), mostGroups)], ", and "))
+	return []*message.Message{notice.Advise("if they are the same, spell them alike")}
 }
 
 // Width returns the number of classes, labels or values.
@@ -112,7 +115,7 @@ func (t *Target) Set(table *data.Table, columns ...string) (*data.Set, error) {
 		return table.Set(t.Task, columns...)
 	}
 	columns = t.Columns
-	positional := len(columns) > 0 && label(columns[0]) == columns[0]
+	positional := len(columns) > 0 && message.Column(columns[0]) == columns[0]
 	if len(t.Positions) > 0 && (!table.Named() || positional) {
 		columns = make([]string, len(t.Positions))
 		for i, position := range t.Positions {
@@ -121,7 +124,7 @@ func (t *Target) Set(table *data.Table, columns ...string) (*data.Set, error) {
 	}
 	set, err := table.Set(t.Task, columns...)
 	if err != nil && slices.ContainsFunc(columns, func(column string) bool { _, err := table.Find(column); return err != nil }) {
-		return nil, fmt.Errorf("%w; --target names the column with the right answers", err)
+		return nil, message.New("%v", err).Advise("%v names the column with the right answers", message.Target)
 	}
 	return set, err
 }
@@ -152,8 +155,9 @@ func (t *Target) Labels(set *data.Set) (labels []int32, unseen []string, err err
 		}
 	}
 	if len(unseen) == len(classes) {
-		err = tableError(set.Targets(), "none of the labels (%s) is one of the model's classes (%s); spell them as in training, or name another --target",
-			list(quoted(unseen)), list(quoted(t.Classes)))
+		err = tabular.Of(set.Targets()).Errorf("none of the labels (%s) is one of the model's classes (%s)",
+			message.QuoteList(unseen), message.QuoteList(t.Classes)).
+			Advise("spell them as in training").Advise("name another %v", message.Target)
 	}
 	return labels, unseen, err
 }
@@ -205,7 +209,7 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 		return nil, t.wrongTask(set)
 	}
 	if table.Width() != width {
-		return nil, tableError(table, "there are %d target columns, but the model predicts %d", table.Width(), width)
+		return nil, tabular.Of(table).Errorf("there are %d target columns, but the model predicts %d", table.Width(), width)
 	}
 	found := tabular.Of(table).Match(t.Columns)
 	byName := table.Named() && len(found) == width && !slices.Contains(found, -1)
@@ -216,7 +220,7 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 			at = found[i]
 		}
 		if t.Task == data.Multilabel {
-			format.Kind = tabular.KindFlag
+			format.Kind = notation.KindFlag
 		} else if i < len(t.Formats) {
 			format = t.Formats[i]
 		}
@@ -226,7 +230,8 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 		}
 		for row, y := range values {
 			if math.IsNaN(y) {
-				return nil, fmt.Errorf("%s: the target is one that training took as missing; pass the same --missing", tabular.Of(table).Place(row))
+				return nil, message.New("the target is one that training took as missing").At(tabular.Of(table).Place(row)).
+					Advise("pass the same %v", message.Missing)
 			}
 			out[row*width+i] = y
 		}
@@ -260,7 +265,8 @@ func (t *Target) Inverse(target int, output float64) float64 {
 }
 
 func (t *Target) wrongTask(set *data.Set) error {
-	return tableError(set.Targets(), "the model's task is %s, but these targets are for %s; pass --task %[1]s", t.Task, set.Task())
+	return tabular.Of(set.Targets()).Errorf("the model's task is %s, but these targets are for %s", t.Task, set.Task()).
+		Advise("pass %v", message.Task.To(t.Task))
 }
 
 // Validate reports whether a target that was loaded is safe to use.
@@ -270,7 +276,7 @@ func (t *Target) Validate() error {
 		return errors.New("the model has no target")
 	case t.Task != data.Classify && t.Task != data.Regress && t.Task != data.Multilabel:
 		return fmt.Errorf("%q is not a task", t.Task)
-	case t.Width() < 1+count(t.Task == data.Classify) || t.Width() > maxClasses:
+	case t.Width() < 1+count(t.Task == data.Classify) || t.Width() > infer.MaxClasses:
 		return fmt.Errorf("a model cannot %s with %d classes or targets; the limit is 65,536", t.Task, t.Width())
 	case len(t.Scale) != len(t.Mean) || !allFinite(t.Mean...) || !allFinite(t.Scale...) || slices.Contains(t.Scale, 0):
 		return errors.New("the targets' scaling is impossible")

@@ -3,33 +3,56 @@
 package limit
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
-	"sync/atomic"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
-// chosen is the limit given to SetMemory, or 0.
-var chosen atomic.Int64
+// A Limit is how many bytes of data may be held. The zero Limit is the default; any
+// other also lifts, up to its size, the refusal of files that expand suspiciously.
+type Limit int64
 
 var machine = sync.OnceValue(machineMemory)
 
-// SetMemory fixes the limit for the whole process and lifts the refusal of
-// files that expand suspiciously. Zero restores the default.
-func SetMemory(bytes int64) { chosen.Store(bytes) }
+// Memory returns the default: 75% of what the machine, its control group and GOMEMLIMIT allow the process.
+func Memory() int64 { return min(machine(), debug.SetMemoryLimit(-1), math.MaxInt) / 4 * 3 }
 
-// Memory returns how many bytes of data may be held: by default, 75% of what
-// the machine, its control group and GOMEMLIMIT allow the process.
-func Memory() int64 {
-	if bytes := chosen.Load(); bytes > 0 {
-		return bytes
+// Bytes returns the limit, or the default.
+func (l Limit) Bytes() int64 {
+	if l > 0 {
+		return int64(l)
 	}
-	return min(machine(), debug.SetMemoryLimit(-1), math.MaxInt) / 4 * 3
+	return Memory()
 }
 
-// A Budget adds up what one file needs. The zero value is ready to use.
-type Budget struct{ used float64 }
+// Working returns the limit, less what the program's own code takes.
+func (l Limit) Working() int64 { return max(l.Bytes()-32<<20, l.Bytes()/4) }
+
+// A File carries a limit to the reader of a format, whose arguments have no place for one.
+// It has whichever of the two ways of reading that reader takes.
+type File struct {
+	io.Reader
+	io.ReaderAt
+	Limit Limit
+}
+
+// Of returns the limit of a File, and the default for any other reader.
+func Of(reader any) Limit {
+	file, _ := reader.(File)
+	return file.Limit
+}
+
+// A Budget adds up what one file needs.
+type Budget struct {
+	Limit Limit
+	used  float64
+}
 
 // Take reserves room for an array with elements of the given width in bytes,
 // and returns the number of elements.
@@ -44,30 +67,36 @@ func (b *Budget) Take(width int, shape ...int) (int, error) {
 		extent *= float64(max(n, 1))
 	}
 	// An empty array is charged for its other dimensions: callers loop over them.
-	need, allowed := b.used+extent*float64(width), float64(Memory())
+	need, allowed := b.used+extent*float64(width), float64(b.Limit.Bytes())
 	if need > allowed {
-		return 0, fmt.Errorf("the data would take %s, past the memory limit of %s; if the file is sound, use less of it or raise --memory",
-			size(need), size(allowed))
+		return 0, message.New("the data would take %s, past the memory limit of %s", size(need), size(allowed)).
+			Advise("if the file is sound, use less of it%v", orRaise)
 	}
 	b.used += count * float64(width)
 	return int(count), nil
 }
 
-// Measured data compresses far less than this: MNIST as doubles about 20 times.
-// Deflate packs a run of zeros 230 to 1030 times, depending on its level.
-const (
-	maxRatio      = 200
-	harmlessBytes = 256 << 20
-)
+var orRaise = message.Optional(" or raise %v", message.FileMemory)
 
-// Expansion refuses a compression bomb: packed bytes that would grow both very
-// large and out of all proportion.
-func Expansion(packed, unpacked int64) error {
-	if unpacked <= harmlessBytes || unpacked/maxRatio <= packed || unpacked <= chosen.Load() {
+// ErrOutgrown is in the error of a Watch.
+var ErrOutgrown = errors.New("the data is past the memory limit")
+
+// Watch returns a check on data of unknown size. It compares with the limit how much
+// the live heap has grown from now, as of the last collection.
+func (l Limit) Watch() func() error {
+	start := liveBytes()
+	return func() error {
+		if liveBytes()-start > l.Bytes() {
+			return message.New("%v of %s", ErrOutgrown, size(float64(l.Bytes()))).Advise("use less of it%v", orRaise)
+		}
 		return nil
 	}
-	return fmt.Errorf("%s would expand to %s, more than %d times as much, like a compression bomb; if you trust the file, allow that size with --memory",
-		size(float64(packed)), size(float64(unpacked)), maxRatio)
+}
+
+func liveBytes() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }
 
 func size(bytes float64) string {

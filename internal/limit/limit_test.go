@@ -10,9 +10,7 @@ import (
 )
 
 func TestABudgetAddsUpAndCannotOverflow(t *testing.T) {
-	SetMemory(1000)
-	defer SetMemory(0)
-	var budget Budget
+	budget := Budget{Limit: 1000}
 	if count, err := budget.Take(8, 10, 10); count != 100 || err != nil {
 		t.Errorf("800 of 1000 bytes: got %d, %v", count, err)
 	}
@@ -24,12 +22,10 @@ func TestABudgetAddsUpAndCannotOverflow(t *testing.T) {
 }
 
 func TestOnlyALargeAndDisproportionateExpansionIsABomb(t *testing.T) {
-	if Expansion(1, 1<<20) != nil || Expansion(1<<26, 1<<30) != nil || Expansion(1<<20, 1<<30) == nil {
+	if Limit(0).Expansion(1, 1<<20) != nil || Limit(0).Expansion(1<<26, 1<<30) != nil || Limit(0).Expansion(1<<20, 1<<30) == nil {
 		t.Error("want 1 MiB from a byte and 1 GiB from 64 MiB accepted, and 1 GiB from 1 MiB refused")
 	}
-	SetMemory(1 << 30)
-	defer SetMemory(0)
-	if err := Expansion(1<<20, 1<<30); err != nil {
+	if err := Limit(1<<30).Expansion(1<<20, 1<<30); err != nil {
 		t.Errorf("with the size allowed: %v", err)
 	}
 }
@@ -43,7 +39,7 @@ func TestGunzipStopsABombMidway(t *testing.T) {
 	w, _ = gzip.NewWriterLevel(&harmless, gzip.NoCompression)
 	_, _ = w.Write(make([]byte, 1<<14))
 	_ = w.Close()
-	r, err := Gunzip(io.MultiReader(&harmless, bytes.NewReader(bytes.Repeat(member.Bytes(), 4096))))
+	r, err := Limit(0).Gunzip(io.MultiReader(&harmless, bytes.NewReader(bytes.Repeat(member.Bytes(), 4096))))
 	if err != nil {
 		t.Fatal(err)
 	}

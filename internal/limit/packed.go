@@ -5,23 +5,43 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+
+	"github.com/mlp/mlp/internal/message"
 )
+
+// Measured data compresses far less than this: MNIST as doubles about 20 times.
+// Deflate packs a run of zeros 230 to 1030 times, depending on its level.
+const (
+	maxRatio      = 200
+	harmlessBytes = 256 << 20
+)
+
+// Expansion refuses a compression bomb: packed bytes that would grow both very
+// large and out of all proportion.
+func (l Limit) Expansion(packed, unpacked int64) error {
+	if unpacked <= harmlessBytes || unpacked/maxRatio <= packed || unpacked <= int64(l) {
+		return nil
+	}
+	return message.New("%s would expand to %s, more than %d times as much, like a compression bomb",
+		size(float64(packed)), size(float64(unpacked)), maxRatio).
+		Advise("if you trust the file, allow that size with %v", message.FileMemory)
+}
 
 // Archive applies Expansion to a zip file of the given size.
 // archive/zip holds each member to the size it declares.
-func Archive(archive *zip.Reader, size int64) error {
+func (l Limit) Archive(archive *zip.Reader, size int64) error {
 	var total float64
 	for _, file := range archive.File {
 		total += float64(file.UncompressedSize64)
 	}
-	return Expansion(size, int64(min(total, 1<<62)))
+	return l.Expansion(size, int64(min(total, 1<<62)))
 }
 
 // Gunzip decompresses r, and applies Expansion to what has been read so far.
 // r may be a pipe: the few megabytes that a rehearsal reads are kept and read again.
-func Gunzip(r io.Reader) (io.Reader, error) {
+func (l Limit) Gunzip(r io.Reader) (io.Reader, error) {
 	var seen bytes.Buffer
-	if err := rehearse(io.TeeReader(io.LimitReader(r, 2*harmlessBytes/maxRatio), &seen)); err != nil {
+	if err := l.rehearse(io.TeeReader(io.LimitReader(r, 2*harmlessBytes/maxRatio), &seen)); err != nil {
 		return nil, err
 	}
 	packed := &counter{r: io.MultiReader(&seen, r)}
@@ -29,12 +49,12 @@ func Gunzip(r io.Reader) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &guarded{packed: packed, unpacked: counter{r: unpacked}}, nil
+	return &guarded{limit: l, packed: packed, unpacked: counter{r: unpacked}}, nil
 }
 
 // rehearse decompresses a gzip stream, keeping nothing, for as long as it looks
 // like a bomb. That refuses one before a reader has spent memory on it.
-func rehearse(r io.Reader) error {
+func (l Limit) rehearse(r io.Reader) error {
 	const step = 1 << 20
 	packed := &counter{r: r}
 	stream, err := gzip.NewReader(packed)
@@ -42,7 +62,7 @@ func rehearse(r io.Reader) error {
 		if _, err = io.CopyN(io.Discard, stream, step); err != nil || unpacked/maxRatio <= packed.bytes {
 			break
 		}
-		if err := Expansion(packed.bytes, unpacked); err != nil {
+		if err := l.Expansion(packed.bytes, unpacked); err != nil {
 			return err
 		}
 	}
@@ -61,12 +81,13 @@ func (c *counter) Read(p []byte) (int, error) {
 }
 
 type guarded struct {
+	limit    Limit
 	packed   *counter
 	unpacked counter
 }
 
 func (g *guarded) Read(p []byte) (int, error) {
-	if err := Expansion(g.packed.bytes, g.unpacked.bytes); err != nil {
+	if err := g.limit.Expansion(g.packed.bytes, g.unpacked.bytes); err != nil {
 		return 0, err
 	}
 	return g.unpacked.Read(p)

@@ -7,27 +7,32 @@
 package message
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // A Message is a notice or an error. As an error it is worded for the library.
 type Message struct {
 	Place    Place
-	cause    phrase
-	remedies []phrase
+	Cause    Phrase
+	Remedies []Phrase
 }
 
-// A phrase is a format for fmt.Sprintf and its arguments. Those that are a Setting,
-// a Place or an error are worded by the surface.
-type phrase struct {
-	format string
-	args   []any
+// A Phrase is a format for fmt.Sprintf and its arguments. Those that are a Setting, several
+// Settings, a Place, a Phrase, an error or several Messages are worded by the surface.
+type Phrase struct {
+	Format string
+	Args   []any
 }
+
+// Optional returns an argument that a surface leaves out if it lacks one of its settings.
+func Optional(format string, args ...any) Phrase { return Phrase{format, args} }
 
 // New returns a message with a cause. Any error among the arguments is wrapped.
-func New(format string, args ...any) *Message { return &Message{cause: phrase{format, args}} }
+func New(format string, args ...any) *Message { return &Message{Cause: Phrase{format, args}} }
 
 // At sets the message's place, and returns the message.
 func (m *Message) At(place Place) *Message {
@@ -41,7 +46,7 @@ func (m *Message) In(file string) *Message { return m.At(Place{File: file}) }
 // Advise adds a way out, and returns the message. A surface that lacks one of its
 // settings leaves it out, so give alternatives a call each.
 func (m *Message) Advise(format string, args ...any) *Message {
-	m.remedies = append(m.remedies, phrase{format, args})
+	m.Remedies = append(m.Remedies, Phrase{format, args})
 	return m
 }
 
@@ -49,7 +54,7 @@ func (m *Message) Error() string { return Library.Word(m) }
 
 // Unwrap returns the errors among the cause's arguments.
 func (m *Message) Unwrap() (wrapped []error) {
-	for _, arg := range m.cause.args {
+	for _, arg := range m.Cause.Args {
 		if err, ok := arg.(error); ok {
 			wrapped = append(wrapped, err)
 		}
@@ -83,6 +88,8 @@ func (p Place) String() string {
 type Surface struct {
 	// Setting words a setting, or returns "" if the surface has no way to give it.
 	Setting func(Setting) string
+	// And joins several settings, if a space will not do.
+	And string
 	// File, if set, gives the name under which a file is shown.
 	File func(string) string
 }
@@ -93,12 +100,12 @@ func (s Surface) Word(err error) string {
 	if !ok {
 		return s.wordWrapper(err)
 	}
-	text, _ := s.wordPhrase(m.cause)
+	text, _ := s.wordPhrase(m.Cause)
 	if m.Place != (Place{}) {
 		text = s.wordPlace(m.Place) + ": " + text
 	}
 	var remedies []string
-	for _, remedy := range m.remedies {
+	for _, remedy := range m.Remedies {
 		if worded, possible := s.wordPhrase(remedy); possible {
 			remedies = append(remedies, worded)
 		}
@@ -117,6 +124,13 @@ func (s Surface) Lines(messages []*Message) (lines []string) {
 	return lines
 }
 
+// Without returns the messages that say something other than those that have been told.
+func Without(messages, told []*Message) []*Message {
+	return slices.DeleteFunc(slices.Clone(messages), func(m *Message) bool {
+		return slices.ContainsFunc(told, func(other *Message) bool { return Command.Word(other) == Command.Word(m) })
+	})
+}
+
 // wordWrapper keeps what fmt.Errorf or errors.Join put round the errors they wrap.
 func (s Surface) wordWrapper(err error) string {
 	wrapped := []error{errors.Unwrap(err)}
@@ -133,13 +147,26 @@ func (s Surface) wordWrapper(err error) string {
 }
 
 // wordPhrase also reports whether the surface has all the phrase's settings.
-func (s Surface) wordPhrase(p phrase) (text string, possible bool) {
-	args, possible := make([]any, len(p.args)), true
-	for i, arg := range p.args {
+func (s Surface) wordPhrase(p Phrase) (text string, possible bool) {
+	args, possible := make([]any, len(p.Args)), true
+	for i, arg := range p.Args {
 		switch arg := arg.(type) {
 		case Setting:
 			if args[i] = s.Setting(arg); args[i] == "" {
 				args[i], possible = arg.Flag, false
+			}
+		case []Setting:
+			words := make([]string, len(arg))
+			for j, setting := range arg {
+				words[j] = s.Setting(setting)
+			}
+			args[i], possible = strings.Join(words, cmp.Or(s.And, " ")), possible && !slices.Contains(words, "")
+		case []*Message:
+			args[i] = List(s.Lines(arg))
+		case Phrase:
+			args[i] = ""
+			if text, ok := s.wordPhrase(arg); ok {
+				args[i] = text
 			}
 		case Place:
 			args[i] = s.wordPlace(arg)
@@ -149,7 +176,7 @@ func (s Surface) wordPhrase(p phrase) (text string, possible bool) {
 			args[i] = arg
 		}
 	}
-	return fmt.Sprintf(p.format, args...), possible
+	return fmt.Sprintf(p.Format, args...), possible
 }
 
 func (s Surface) wordPlace(p Place) string {

@@ -17,21 +17,31 @@ type Setting struct {
 // The settings that messages name.
 var (
 	// Reading files.
-	Header    = Setting{Flag: "header", Go: "Options.Header"}
-	Type      = Setting{Flag: "type", Go: "Options.Types"}
-	Missing   = Setting{Flag: "missing", Go: "Options.Missing"}
-	Drop      = Setting{Flag: "drop", Go: "Options.Drop"}
-	Use       = Setting{Flag: "use", Go: "Options.Use"}
-	Keep      = Setting{Flag: "keep", Go: "Options.Keep"}
-	Decimal   = Setting{Flag: "decimal", Go: "Options.Decimal"}
-	Dates     = Setting{Flag: "dates", Go: "Options.Dates"}
-	Separator = Setting{Flag: "separator", Go: "csvfile.Separator"}
-	Encoding  = Setting{Flag: "encoding", Go: "csvfile.Encoding"}
-	Memory    = Setting{Flag: "memory", Go: "Files.Memory"}
+	Header      = Setting{Flag: "header", Go: "Options.Header"}
+	Type        = Setting{Flag: "type", Go: "Options.Types"}
+	Missing     = Setting{Flag: "missing", Go: "Options.Missing"}
+	Drop        = Setting{Flag: "drop", Go: "Options.Drop"}
+	Use         = Setting{Flag: "use", Go: "Options.Use"}
+	Keep        = Setting{Flag: "keep", Go: "Options.Keep"}
+	Decimal     = Setting{Flag: "decimal", Go: "Options.Decimal"}
+	Dates       = Setting{Flag: "dates", Go: "Options.Dates"}
+	Separator   = Setting{Flag: "separator", Go: "csvfile.Separator"}
+	Encoding    = Setting{Flag: "encoding", Go: "csvfile.Encoding"}
+	Sheet       = Setting{Flag: "sheet", Go: "Sheet"}
+	X           = Setting{Flag: "x", Go: "datafile.Options.X"}
+	Y           = Setting{Flag: "y", Go: "datafile.Options.Y"}
+	Labels      = Setting{Flag: "labels", Go: "datafile.Options.Labels"}
+	Weight      = Setting{Flag: "weight", Go: "datafile.Options.Weight"}
+	FileMemory  = Setting{Flag: "memory", Go: "datafile.Options.Memory"}
+	Distributed = Setting{Flag: "distributed", Go: "a Cluster"}
+	Memory      = Setting{Flag: "memory", Go: "Files.Memory"}
 
 	// Making sets.
-	Target = Setting{Flag: "target", Go: "the set's target"}
-	Task   = Setting{Flag: "task", Go: "the set's task"}
+	Target  = Setting{Flag: "target", Go: "Targets"}
+	Task    = Setting{Flag: "task", Go: "Task"}
+	Folds   = Setting{Flag: "folds", Go: "folds"}
+	Time    = Setting{Flag: "time", Go: "TimeFolds"}
+	Ordered = Setting{Flag: "ordered", Go: `"" as the column`}
 
 	// Training.
 	Start       = Setting{Flag: "init", Go: "Config.Start"}
@@ -55,6 +65,15 @@ var (
 	Strict = Setting{Flag: "strict"}
 )
 
+// A Placeholder is a value that the user must fill in. Only the command shows it.
+type Placeholder string
+
+// The placeholders.
+const (
+	AnyColumn Placeholder = "COL"
+	AnyFile   Placeholder = "FILE"
+)
+
 // To returns the setting with a value, or with a key and its value.
 func (s Setting) To(values ...any) Setting {
 	s.Values = values
@@ -64,7 +83,7 @@ func (s Setting) To(values ...any) Setting {
 // The surfaces that have a name for every setting of theirs.
 var (
 	Command = Surface{Setting: asFlag}
-	Library = Surface{Setting: asGo}
+	Library = Surface{Setting: asGo, And: " and "}
 	// Page is for a reader who can give no setting.
 	Page = Surface{Setting: func(Setting) string { return "" }}
 )
@@ -77,6 +96,9 @@ func asFlag(s Setting) string {
 	words := make([]string, len(s.Values))
 	for i, value := range s.Values {
 		words[i] = shellWord(fmt.Sprint(value))
+	}
+	if s.Flag == Header.Flag && len(words) == 1 {
+		return "--header=" + words[0]
 	}
 	return strings.TrimSpace("--" + s.Flag + " " + strings.Join(words, "="))
 }
@@ -98,7 +120,7 @@ func shellWord(text string) string {
 // asGo gives `Options.Missing = "P"` or `Options.Types["zip"] = "category"`.
 func asGo(s Setting) string {
 	switch {
-	case s.Go == "" || len(s.Values) == 0:
+	case s.Go == "" || len(s.Values) == 0 || s.Values[0] == AnyColumn || s.Values[0] == AnyFile:
 		return s.Go
 	case len(s.Values) == 1:
 		return s.Go + " = " + goValue(s.Values[0])

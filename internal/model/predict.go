@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/ref"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -124,21 +124,11 @@ func (m *Model) PredictRecord(record map[string]any) (p Prediction, _ error) {
 	}
 	_, surprises, err := m.Logits(table, func(_ int, z []float64) { p = m.Answer(z) })
 	if err != nil {
-		return p, forRecord(err)
+		return p, err
 	}
 	surprises.ByPosition = false // the table is ours, and its columns are the model's
-	p.Notices = surprises.Notices()
+	p.Notices = message.Library.Lines(surprises.Notices())
 	return p, nil
-}
-
-// forRecord replaces advice on reading a file, which a record cannot take.
-func forRecord(err error) error {
-	text := err.Error()
-	at := strings.LastIndex(text, "fix the cell, or ")
-	if at < 0 {
-		return err
-	}
-	return errors.New(text[:at] + "fix the value, or give nil if it is not known")
 }
 
 // rowBuffers holds room for one row's inputs and logits.

@@ -49,9 +49,7 @@ func (m *Model) Score(set *data.Set) (*Scores, error) {
 	for _, params := range m.Members {
 		s.Penalty += ref.Penalty(m.Network(), params, m.Objective().RowFactor(set.Rows())) / float64(len(m.Members))
 	}
-	for _, line := range surprises.Notices() {
-		s.Notices = append(s.Notices, message.New("%s", line))
-	}
+	s.Notices = append(s.Notices, surprises.Notices()...)
 	if set.Weights() != nil {
 		s.Notices = append(s.Notices, message.New("the scores count every row once, whatever its weight"))
 	}

@@ -10,11 +10,11 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/example"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -129,10 +129,7 @@ func (s *scene) readFile(from source, seed uint64) error {
 		return err
 	}
 	s.Columns = [3]string{set.Inputs().Names()[x], set.Inputs().Names()[y], set.Targets().Names()[0]}
-	for _, notice := range set.Notices() {
-		notice, _, _ = strings.Cut(notice, "; --") // the page has no flags
-		s.Notices = append(s.Notices, notice)
-	}
+	s.Notices = message.Page.Lines(tabular.OfSet(set).Notices())
 	s.Classes = set.Classes()
 	points, err := pointsOf(set, x, y)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/scan"
+	"github.com/mlp/mlp/internal/infer"
 )
 
 // A cache holds encoded rows in temporary files: inputs, labels, targets and weights,
@@ -91,7 +91,7 @@ func (c *cache) read(w span, old engine.Rows) (engine.Rows, error) {
 			continue
 		}
 		if w.Turn != 0 {
-			first += int(scan.Hash(scan.Hash(w.Turn)+uint64(stretch)) % uint64(length))
+			first += int(infer.Mix(infer.Mix(w.Turn)+uint64(stretch)) % uint64(length))
 		}
 		first %= length
 		straight := min(count, length-first)

@@ -10,6 +10,7 @@ import (
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/scan"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A corpus's memory is divided by these, to give what its encoded rows may take.
@@ -24,7 +25,7 @@ const (
 // FromCorpus prepares the rows of some files. Unless they fit in the memory of one
 // process, [Data.Encode] reads the files again, and keeps their encoding on disk.
 func FromCorpus(ctx context.Context, c *scan.Corpus, o Options) (*Data, error) {
-	estimated := c.Sample.Subset(evenRows(c.Sample.Rows(), encode.EstimateRows(c.Sample)))
+	estimated := c.Sample.Subset(tabular.EvenRows(c.Sample.Rows(), encode.EstimateRows(c.Sample)))
 	rowBytes := encodedBytes(encode.EstimateWidth(estimated, o.Encoding), c.Sample)
 	if c.Whole() && c.Group.Size() == 1 && c.Sample.Rows() <= rowsIn(c.Memory/wholePart, rowBytes) {
 		return FromSet(c.Sample, o)
@@ -34,9 +35,9 @@ func FromCorpus(ctx context.Context, c *scan.Corpus, o Options) (*Data, error) {
 	if err := d.split(d.shareOfSample(c, rowsIn(c.Memory/holdoutPart, rowBytes))); err != nil {
 		return nil, err
 	}
-	o.Encoding.Known = c.Summary.Moments
+	o.Encoding.Known = c.Moments
 	if err := d.fitInputs(o.Encoding); err != nil {
-		return nil, c.Qualify(err)
+		return nil, err
 	}
 	return d, d.fitTarget()
 }
@@ -46,19 +47,10 @@ func encodedBytes(inputs int, set *data.Set) int { return 4 * (inputs + set.Targ
 
 func rowsIn(bytes, rowBytes int) int { return max(1, bytes/rowBytes) }
 
-// evenRows returns at most n of so many rows, evenly spaced.
-func evenRows(rows, n int) []int {
-	chosen := make([]int, min(rows, n))
-	for i := range chosen {
-		chosen[i] = i * rows / len(chosen)
-	}
-	return chosen
-}
-
 // shareOfSample turns the share of all rows to hold out into one of the sample, within bounds.
 func (d *Data) shareOfSample(c *scan.Corpus, mostRows int) float64 {
-	sample := float64(c.Summary.Sample.Rows())
-	wanted := cmp.Or(d.options.Holdout, d.options.Reserve) * (float64(c.Summary.Rows) / sample)
+	sample := float64(c.Sampled)
+	wanted := cmp.Or(d.options.Holdout, d.options.Reserve) * (float64(c.Rows) / sample)
 	share := min(wanted, float64(mostRows)/sample)
 	if !c.Whole() {
 		share = min(share, 0.5)
@@ -101,7 +93,7 @@ func (d *Data) writeToDisk(ctx context.Context, c *scan.Corpus, w Weighting) (_ 
 	if source.factors, err = d.weights.factors(all, c.Sample.Weights() != nil); err != nil {
 		return nil, err
 	}
-	d.Train = d.Train.Subset(evenRows(d.Train.Rows(), rowsIn(c.Memory/samplePart, rowBytes)))
+	d.Train = d.Train.Subset(tabular.EvenRows(d.Train.Rows(), rowsIn(c.Memory/samplePart, rowBytes)))
 	d.TrainRows, _, err = d.encodeWeighted(d.Train)
 	return source, err
 }

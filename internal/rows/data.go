@@ -97,7 +97,7 @@ func (d *Data) fitInputs(options encode.Options) (err error) {
 	if d.Inputs, err = encode.Fit(d.Train, options); err != nil {
 		return err
 	}
-	d.note(d.Inputs.Notices())
+	d.Notices = append(d.Notices, d.Inputs.Notices()...)
 	return nil
 }
 
@@ -108,14 +108,8 @@ func (d *Data) fitTarget() (err error) {
 	if d.Target, err = encode.FitTarget(d.Train, d.options.Standardise); err != nil {
 		return err
 	}
-	d.note(d.Target.Notices())
+	d.Notices = append(d.Notices, d.Target.Notices()...)
 	return nil
-}
-
-func (d *Data) note(lines []string) {
-	for _, line := range lines {
-		d.Notices = append(d.Notices, message.New("%s", line))
-	}
 }
 
 // Encode encodes and weighs the rows. Close the Source when done with it.

@@ -6,22 +6,34 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cluster"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
-// A Corpus is the rows of some files, of which a sample is in memory.
+// A Request says what the rows are for.
+type Request struct {
+	Targets []string
+	Task    data.Task
+	Weight  string
+	Memory  int64 // bytes that this process may use; 0 for all it is allowed
+}
+
+// A Corpus is the rows of some files, of which a sample is in memory. It is the same in every process.
 type Corpus struct {
 	Group   cluster.Group
-	Sample  *data.Set
-	Summary *Summary
-	Memory  int // what the sample, and whatever else is held, is sized by; the same in every process
+	Rows    int                    // with a target or without
+	Sample  *data.Set              // its guesses and notices are those of all the rows
+	Sampled int                    // rows drawn for it, with a target or without
+	Moments map[int]encode.Moments // of all rows, by column; none where chunks were read differently
+	Memory  int                    // what the sample, and whatever else is held, is sized by
 
-	source  *Source
-	request Request
+	source *Source
+	weight string
+	ids    []int64 // of the rows drawn
 }
 
 // More memory than this would gain nothing. Above it, the model is the same on any machine.
@@ -32,17 +44,38 @@ func Scan(ctx context.Context, s *Source, r Request) (_ *Corpus, err error) {
 	if r.Memory, err = agreeOnFiles(s, r.Memory); err != nil {
 		return nil, err
 	}
-	c := &Corpus{Group: s.Group, Memory: int(r.Memory), source: s, request: r}
-	if c.Summary, err = summarise(ctx, s, r); err != nil {
-		return nil, err
-	}
-	if c.Sample, err = c.Summary.Sample.Set(r.Task, r.Targets...); err == nil && r.Weight != "" {
-		c.Sample, err = c.Sample.WithWeightColumn(r.Weight)
+	c := &Corpus{Group: s.Group, Memory: int(r.Memory), source: s, weight: r.Weight}
+	p, err := c.draw(ctx, r, r.Task)
+	// If very many numbers have turned out to be classes, the sample may lack some.
+	if err == nil && r.Task == "" && c.Sample.Task() == data.Classify &&
+		len(p.Profile.Targets.Classes) > max(mostUnknownClasses, len(c.Sample.Classes())) {
+		p, err = c.draw(ctx, r, data.Classify)
 	}
 	if err != nil {
-		return nil, c.Qualify(err)
+		return nil, err
+	}
+	c.Rows, c.Sampled = p.Rows, len(p.Sample.Kept)
+	for _, kept := range p.Sample.Kept {
+		c.ids = append(c.ids, kept.ID)
+	}
+	c.Moments = make(map[int]encode.Moments)
+	inputs := tabular.Of(c.Sample.Inputs())
+	for i := 0; i < inputs.Width() && !c.Whole(); i++ {
+		column, _ := inputs.Position(i)
+		if t := &p.Sample.Tallies[column]; !t.Mixed && t.Moments.Count > 0 && agree(t.Format, inputs.Column(i).Format) {
+			c.Moments[column] = t.Moments
+		}
 	}
 	return c, nil
+}
+
+// draw sets c.Sample, with rows chosen for a task that may be more than the request knows.
+func (c *Corpus) draw(ctx context.Context, r Request, task data.Task) (*summary, error) {
+	p, err := summarise(ctx, c.source, Request{r.Targets, task, r.Weight, r.Memory})
+	if err == nil {
+		c.Sample, err = p.set(c.source, r)
+	}
+	return p, err
 }
 
 // agreeOnFiles returns the least memory that any process has.
@@ -51,10 +84,7 @@ func agreeOnFiles(s *Source, memory int64) (least int64, _ error) {
 		Names  []string
 		Memory int64
 	}
-	if memory <= 0 {
-		memory = limit.Memory()
-	}
-	views, err := cluster.Gather(s.Group, view{s.Names, memory})
+	views, err := cluster.Gather(s.Group, view{s.Names, limit.Limit(memory).Bytes()})
 	if err != nil {
 		return 0, err
 	}
@@ -70,21 +100,51 @@ func agreeOnFiles(s *Source, memory int64) (least int64, _ error) {
 }
 
 // Whole reports whether the sample is all the rows.
-func (c *Corpus) Whole() bool { return c.Summary.Sample.Rows() == c.Summary.Rows }
+func (c *Corpus) Whole() bool { return c.Sampled == c.Rows }
 
-// Qualify adds to an error that it may count rows of the sample.
-func (c *Corpus) Qualify(err error) error {
-	if c.Whole() {
-		return err
+// EachSet reads the files again, and visits this process's rows that have a target, at
+// most so many at a time. It passes over those of except, a subset of the sample or nil.
+// The weights are nil if rows count equally; unlike a set's own they may all be 0.
+func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int, visit func(*data.Set, []float64) error) error {
+	passed := map[int64]bool{}
+	for row := 0; except != nil && row < except.Rows(); row++ {
+		passed[c.ids[except.SourceRow(row)]] = true
 	}
-	return fmt.Errorf("%w (any count is of a sample: %d of %d rows)", err, c.Summary.Sample.Rows(), c.Summary.Rows)
+	sample := tabular.Of(c.Sample.Targets())
+	targets := make([]string, sample.Width())
+	for i := range targets {
+		targets[i] = sample.Argument(i)
+	}
+	return c.source.each(ctx, func(chunk chunk) error {
+		t := chunk.own.ReadLike(sample)
+		rows, err := t.RowsWithTarget(c.Sample.Task(), targets)
+		rows = slices.DeleteFunc(rows, func(row int) bool { return passed[chunk.id(row)] })
+		for piece := range slices.Chunk(rows, mostRows) {
+			set, weights, err := c.setOf((*data.Table)(t.Subset(piece)), targets)
+			if err == nil {
+				err = visit(set, weights)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return err
+	})
 }
 
-// Notices returns what was decided on the way from the files to the sample.
-func (c *Corpus) Notices() []string {
-	notices := slices.Concat(c.Summary.Notices, c.Sample.Notices())
-	if !c.Whole() && strings.ContainsAny(strings.Join(c.Sample.Notices(), ""), "123456789") {
-		notices = append(notices, fmt.Sprintf("any count in these notes is of a sample: %d of %d rows", c.Summary.Sample.Rows(), c.Summary.Rows))
+func (c *Corpus) setOf(t *data.Table, targets []string) (_ *data.Set, weights []float64, _ error) {
+	set, err := t.Set(c.Sample.Task(), targets...)
+	if err != nil || c.weight == "" {
+		return set, nil, err
 	}
-	return notices
+	set, taken, err := set.Take(c.weight)
+	if err != nil {
+		return nil, nil, err
+	}
+	weights, err = tabular.Of(taken).ReadColumn(0, tabular.Format{Kind: data.KindNumber})
+	// A whole set may not weigh nothing, but a piece of one may.
+	if err == nil && slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
+		set, err = set.WithWeights(weights)
+	}
+	return set, weights, err
 }

@@ -1,96 +1,120 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cluster"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A Source is files that can be read a chunk at a time, more than once.
 type Source struct {
-	Names []string
-	Read  func(name string, options data.Options) iter.Seq2[*data.Table, error]
-	Group cluster.Group
+	Names   []string
+	Read    func(name string, options data.Options) iter.Seq2[*data.Table, error]
+	Options data.Options
+	Group   cluster.Group
+
+	// What only a reading of all the rows shows, and later ones follow.
+	width  int // a chunk alone may take an empty last column for a stray separator
+	totals infer.Totals
 }
 
-// An ID tells a row from all others, and sorts rows as the files hold them.
-type ID uint64
-
+// A row's ID tells it from all others, and sorts rows as the files hold them:
+// its file's index, then rowBits for its index in the file.
 const rowBits = 40
 
-// File returns the row's file, as an index of Source.Names.
-func (id ID) File() int { return int(id >> rowBits) }
-
-// Hash is SplitMix64's finaliser, which is one to one.
-func Hash(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+// A chunk is some rows of one file.
+type chunk struct {
+	all    *tabular.Table
+	first  int64          // the ID of its first row
+	leads  bool           // of the processes that read it, this one sums it up
+	own    *tabular.Table // this process's rows:
+	skip   int            // from this one,
+	stride int            // in these steps
 }
 
-// A Chunk is some rows of one file.
-type Chunk struct {
-	*data.Table
-	first  ID
-	stride int
-}
+// id returns that of one of the process's own rows.
+func (c chunk) id(row int) int64 { return c.first + int64(c.skip+row*c.stride) }
 
-// ID returns that of a row of the chunk.
-func (c Chunk) ID(row int) ID { return c.first + ID(row*c.stride) }
-
-// Each visits this process's rows: those of every nth file or, with fewer files than
+// each visits this process's rows: those of every nth file or, with fewer files than
 // processes, every nth row. The next chunk is read meanwhile.
-func (s *Source) Each(ctx context.Context, options data.Options, visit func(Chunk) error) (err error) {
+func (s *Source) each(ctx context.Context, visit func(chunk) error) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	chunks, failure := make(chan Chunk), error(nil)
+	chunks, failure := make(chan chunk), error(nil)
 	go func() {
 		defer close(chunks)
-		failure = s.send(ctx, options, chunks)
+		failure = s.send(ctx, chunks)
 	}()
-	for chunk := range chunks {
+	for c := range chunks {
 		if err == nil {
-			err = visit(chunk)
+			err = visit(c)
 		}
 		if err != nil {
 			cancel()
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return failure
+	return cmp.Or(err, failure)
 }
 
-func (s *Source) send(ctx context.Context, options data.Options, chunks chan<- Chunk) error {
+func (s *Source) send(ctx context.Context, chunks chan<- chunk) (err error) {
 	rank, size := s.Group.Rank(), s.Group.Size()
-	wholeFiles, before := len(s.Names) >= size, 0 // rows, in all files
-	for file, name := range s.Names {
+	wholeFiles, rows, sent := len(s.Names) >= size, 0, 0
+	for file := 0; file < len(s.Names) && err == nil; file++ {
 		if wholeFiles && file%size != rank {
 			continue
 		}
-		first := ID(file) << rowBits
-		for table, err := range s.Read(name, options) {
+		next := int64(file) << rowBits // unlike first below, it passes over totals
+		err = s.eachInFile(ctx, file, func(t *tabular.Table, first int64) error {
+			t, err := t.WithoutTotals(s.totals, first)
 			if err != nil {
 				return err
 			}
-			chunk := Chunk{table, first, 1}
-			if skip := (rank + size - before%size) % size; !wholeFiles {
-				rows := []int{}
-				for row := skip; row < table.Rows(); row += size {
-					rows = append(rows, row)
-				}
-				chunk = Chunk{table.Subset(rows), first + ID(skip), size}
+			c := chunk{all: t, first: next, leads: true, own: t, stride: 1}
+			if !wholeFiles {
+				c.leads, c.skip, c.stride = sent%size == rank, (rank+size-rows%size)%size, size
+				c.own = t.Without(func(row int) bool { return row%size != c.skip })
 			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			chunks <- chunk
-			first, before = first+ID(table.Rows()), before+table.Rows()
+			chunks <- c
+			next, rows, sent = next+int64(t.Rows()), rows+t.Rows(), sent+1
+			return nil
+		})
+	}
+	return err
+}
+
+// eachInFile visits a file's chunks as they are written, each with the ID of its first row.
+func (s *Source) eachInFile(ctx context.Context, file int, visit func(t *tabular.Table, first int64) error) error {
+	first := int64(file) << rowBits
+	for t, err := range s.Read(s.Names[file], s.Options) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
+		if err := visit(tabular.Of(t).Widen(s.width), first); err != nil {
+			return err
+		}
+		first += int64(t.Rows())
 	}
 	return nil
+}
+
+// findTotals reads all the files, which have so many rows each.
+func (s *Source) findTotals(ctx context.Context, heights map[int]int) (err error) {
+	var prover infer.Prover
+	for file := 0; file < len(s.Names) && err == nil; file++ {
+		above := 0
+		err = s.eachInFile(ctx, file, func(t *tabular.Table, first int64) error {
+			if t.Rows() > 0 {
+				prover.Add(t, first, above, heights[file]-above-t.Rows())
+			}
+			above += t.Rows()
+			return nil
+		})
+	}
+	s.totals = prover.Totals()
+	return err
 }

@@ -12,14 +12,13 @@ import (
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-// A tally is what is known of one column from all its rows.
+// A tally has a column's moments, and what the sample has kept a row for.
 type tally struct {
 	Moments encode.Moments
 	Format  tabular.Format // that the moments were read by
 	Mixed   bool           // chunks were read in different ways, or as categories
-	Skips   bool           // the values do not go up by one from row to row
 
-	// What a row has been kept for, and how many distinct values earn one.
+	// What has been seen, and how many distinct values earn a row.
 	numbers                 map[float64]bool
 	texts, shapes           map[string]bool
 	mostNumbers, mostTexts  int
@@ -38,7 +37,7 @@ func newTally(mostNumbers, mostTexts int) tally {
 
 func (t *tally) merge(other *tally) {
 	t.Moments.Merge(other.Moments)
-	t.Mixed, t.Skips = t.Mixed || other.Mixed || !agree(t.Format, other.Format), t.Skips || other.Skips
+	t.Mixed = t.Mixed || other.Mixed || !agree(t.Format, other.Format)
 	t.Format = tabular.Format{
 		Kind: cmp.Or(t.Format.Kind, other.Format.Kind), Decimal: cmp.Or(t.Format.Decimal, other.Format.Decimal),
 		Dates: cmp.Or(t.Format.Dates, other.Format.Dates), Between: cmp.Or(t.Format.Between, other.Format.Between),
@@ -51,48 +50,40 @@ func agree(a, b tabular.Format) bool {
 }
 
 // add takes in a chunk's column, and marks the rows that show something new.
-func (t *tally) add(c Chunk, column int, info tabular.ColumnInfo, values []float64, telling []bool) {
+func (t *tally) add(c *tabular.Table, column int, values []float64, first []bool) {
+	info := c.Kind(column)
 	if info.Format.Kind != data.KindCategory && info.Err == nil {
-		if read, err := tabular.Of(c.Table).Reader(column, info.Format); err == nil {
+		if read, err := c.Reader(column, info.Format); err == nil {
 			read(values, 0)
-			t.merge(&tally{Moments: encode.MomentsOf(values), Format: info.Format, Skips: skips(values, c.stride)})
-			t.markNumbers(values, info.Format, telling)
+			t.merge(&tally{Moments: encode.MomentsOf(values), Format: info.Format})
+			t.markNumbers(values, info.Format, first)
 			return
 		}
 	}
 	t.Mixed = true
-	names, codes := tabular.Of(c.Table).Categories(column, info.Format)
+	names, codes := c.Categories(column, info.Format)
 	next := int32(0) // codes are in order of appearance
 	for row, code := range codes {
 		if code == next {
 			next++
 			newText, newShape := remember(t.texts, names[code], t.mostTexts), remember(t.shapes, shape(names[code]), levels)
-			telling[row] = telling[row] || newText || newShape
+			first[row] = first[row] || newText || newShape
 		}
 	}
 }
 
-func skips(values []float64, stride int) bool {
-	for row, x := range values {
-		if x != values[0]+float64(row*stride) {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *tally) markNumbers(values []float64, format tabular.Format, telling []bool) {
+func (t *tally) markNumbers(values []float64, format tabular.Format, first []bool) {
 	last, before := math.NaN(), math.NaN() // two known values spare a column of flags the map
 	for row, x := range values {
 		switch {
 		case math.IsNaN(x):
-			telling[row], t.missing = telling[row] || !t.missing, true
+			first[row], t.missing = first[row] || !t.missing, true
 		case !t.fraction && x != math.Trunc(x):
-			telling[row], t.fraction = true, true
+			first[row], t.fraction = true, true
 		case format.Dates != "" && !t.late && time.Unix(int64(x), 0).UTC().Day() > 12: // tells day from month
-			telling[row], t.late = true, true
+			first[row], t.late = true, true
 		case len(t.numbers) < t.mostNumbers && x != last && x != before:
-			telling[row] = remember(t.numbers, x, t.mostNumbers) || telling[row]
+			first[row] = remember(t.numbers, x, t.mostNumbers) || first[row]
 			last, before = x, last
 		}
 	}

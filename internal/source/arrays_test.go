@@ -11,7 +11,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/matfile"
 	"github.com/mlp/mlp/internal/encode"
-	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/internal/testtable"
 )
@@ -19,7 +19,7 @@ import (
 // expectTheFourExamples compares a set with what testdata/arrays.py saves.
 func expectTheFourExamples(t *testing.T, argument string, o Options) {
 	t.Helper()
-	set, _, err := Set(argument, o)
+	set, err := Set(argument, o)
 	if err != nil {
 		t.Errorf("%s, %+v: %v", argument, o, err)
 		return
@@ -32,9 +32,9 @@ func expectTheFourExamples(t *testing.T, argument string, o Options) {
 
 func expectError(t *testing.T, argument string, o Options, parts ...string) {
 	t.Helper()
-	_, _, err := Set(argument, o)
+	_, err := Set(argument, o)
 	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
+		if err == nil || !strings.Contains(testtable.Told(err), part) {
 			t.Errorf("%s: got %v, want %q in it", filepath.Base(argument), err, part)
 		}
 	}
@@ -69,7 +69,7 @@ func TestTargetsFromASecondFileOrAColumn(t *testing.T) {
 }
 
 func TestAModelsTargetNameYieldsToTheFilesOwnLabels(t *testing.T) {
-	o := Options{Targets: []string{"column 1"}, Inputs: 3, Data: data.Options{Expect: &tabular.Layout{Columns: 3}}}
+	o := Options{Targets: []string{"column 1"}, Data: data.Options{Expect: &infer.Layout{Columns: 3, Inputs: 3}}}
 	expectTheFourExamples(t, "testdata/shapes.npz", o)
 	expectError(t, "testdata/frame.npy", o, "no targets", "--labels")
 }
@@ -83,8 +83,8 @@ func TestShapesThatDoNotFitAreBothNamedWithTheFix(t *testing.T) {
 	expectError(t, "testdata/labels.npy", Options{Labels: "testdata/frame.npy"}, "vector of 4", "frame.npy is 4×3", "swapped")
 	expectError(t, "testdata/labels.npy", Options{}, "like labels")
 	expectError(t, "testdata/frame.npy", Options{Labels: write(t, "y.csv", "0\n1\n")}, "4×3", "y.csv is 2×1")
-	_, err := Open("testdata/shapes.npz", Options{X: "turned", Data: data.Options{Expect: &tabular.Layout{Columns: 3}}})
-	if err == nil || !strings.Contains(err.Error(), "3×4, but the model takes rows of 3") {
+	_, err := Set("testdata/shapes.npz", Options{X: "turned", Data: data.Options{Expect: &infer.Layout{Columns: 3}}})
+	if err == nil || !strings.Contains(testtable.Told(err), "3×4, but the model takes rows of 3") {
 		t.Errorf("predicting from a transposed X: got %v", err)
 	}
 }
@@ -100,20 +100,10 @@ func TestAVariableThatIsMissingOrUnusableIsNamed(t *testing.T) {
 	}
 }
 
-func TestArraysGivesWeightsByName(t *testing.T) {
-	if _, err := Arrays("testdata/frame.npy", Options{}); err == nil {
-		t.Error("a lone array passed for named ones")
-	}
-	weights, err := Arrays(testfiles.Path(t, "course/ex3weights.mat"), Options{})
-	if err != nil || fmt.Sprint(weights) != `["Theta1" (double 25×401) "Theta2" (double 10×26)]` {
-		t.Errorf("got %v, %v", weights, err)
-	}
-}
-
 func TestPicturesKeepTheirShapeAndOrder(t *testing.T) {
 	images, labels := testfiles.Path(t, "mnist/t10k-images-idx3-ubyte.gz"), testfiles.Path(t, "mnist/t10k-labels-idx1-ubyte.gz")
 	check := func(argument string, o Options, rows int, want data.Image) {
-		set, _, err := Set(argument, o)
+		set, err := Set(argument, o)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -149,7 +139,7 @@ func TestASquareNumberOfMeasurementsIsNotAPicture(t *testing.T) {
 }
 
 func TestALIBSVMFileWithFewerFeaturesFitsAModelOfNamesOrPositions(t *testing.T) {
-	named, _, err := Set(write(t, "train", "0 1:1 2:2 3:3\n1 1:4 2:6 3:5\n1 1:2 3:7\n"), Options{})
+	named, err := Set(write(t, "train", "0 1:1 2:2 3:3\n1 1:4 2:6 3:5\n1 1:2 3:7\n"), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +150,7 @@ func TestALIBSVMFileWithFewerFeaturesFitsAModelOfNamesOrPositions(t *testing.T) 
 	for _, encoding := range []*encode.Inputs{fitted, encode.Identity(3, 1)} {
 		o := Options{Data: encoding.ReadOptions(data.Options{}), Targets: []string{"y"}}
 		path := write(t, "test", "1 1:8 2:9\n")
-		set, _, err := Set(path, o)
+		set, err := Set(path, o)
 		if err != nil {
 			t.Fatal(err)
 		}

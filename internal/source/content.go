@@ -1,7 +1,6 @@
 package source
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,40 +10,47 @@ import (
 	"github.com/mlp/mlp/format/libsvm"
 	"github.com/mlp/mlp/format/parquet"
 	"github.com/mlp/mlp/format/xlsx"
-	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
 const examplePrefix = "example:"
 
-// content is everything in a file: a table, or variables.
-type content struct {
-	name, format string
-	gzipped      bool
-	notices      []string
+// Content is everything in a file, a table or variables, and how it would be trained on.
+type Content struct {
+	Name    string
+	Format  string // CSV, xlsx, Parquet, LIBSVM, MAT, IDX, npy, npz or example
+	Gzipped bool
 
-	table  *data.Table // of variables, nil until chooseInputs
+	Variables []Variable // of MAT and npz; the one nameless array of IDX and npy
+	Sheets    []string   // of a workbook
+	Sheet     string     // the one that is read
+
+	Table   *data.Table // all of a table's columns, or the inputs of arrays; nil if there are none
+	Set     *data.Set   // nil if there is a Problem
+	Problem error       // why the file cannot be trained on with these options
+
+	x      part        // the variable that became Table
 	target string      // the column that the format sets apart as the target
 	task   data.Task   // if the format knows it
 	labels *data.Table // the targets of an example that is an array
-
-	variables []Variable
-	x         Variable // the one that became table
-
-	sheets []string
-	sheet  string
 }
 
-func (c *content) notef(format string, args ...any) {
-	c.notices = append(c.notices, fmt.Sprintf(format, args...))
+func (c *Content) note(notice *message.Message) {
+	c.Table = (*data.Table)(tabular.Of(c.Table).WithNotices(notice))
 }
 
-func read(argument string, o Options) (*content, error) {
+func (c *Content) errorf(format string, args ...any) *message.Message {
+	return message.New(format, args...).In(c.Name)
+}
+
+func read(argument string, o Options) (*Content, error) {
 	if strings.HasPrefix(argument, examplePrefix) {
 		return readExample(argument, o)
 	}
-	f, err := openFile(argument, o.Stdin)
+	f, err := openFile(argument, o)
 	if err != nil {
 		return nil, err
 	}
@@ -52,23 +58,23 @@ func read(argument string, o Options) (*content, error) {
 	return f.content(o)
 }
 
-func (f *file) content(o Options) (c *content, err error) {
-	c = &content{name: f.name, format: f.format, gzipped: f.gzipped}
+func (f *file) content(o Options) (c *Content, err error) {
+	c = &Content{Name: f.name, Format: f.format, Gzipped: f.gzipped}
 	switch f.format {
 	case formatCSV:
-		c.table, err = csvfile.Read(watched{f, limit.StartWatch()}, f.csvOptions(o)...)
+		c.Table, err = csvfile.Read(watched{f, f.limit.Watch()}, f.csvOptions(o)...)
 	case formatLIBSVM:
 		c.target = libsvm.Label
-		c.table, err = libsvm.Read(f, f.name, o.Data)
+		c.Table, err = libsvm.Read(f.limited(), f.name, o.Data)
 	case formatXLSX:
 		err = c.readWorkbook(f, o)
 	case formatParquet:
 		var reader *parquet.Reader
 		if reader, err = f.parquet(o); err == nil {
-			c.table, err = reader.ReadAll()
+			c.Table, err = reader.ReadAll()
 		}
 	default:
-		c.variables, err = f.variables()
+		c.Variables, err = f.variables()
 	}
 	return c, err
 }
@@ -78,53 +84,53 @@ func (f *file) csvOptions(o Options) []csvfile.Option {
 }
 
 func (f *file) parquet(o Options) (*parquet.Reader, error) {
-	whole, err := f.seekable()
+	size, err := f.makeSeekable()
 	if err != nil {
 		return nil, f.wrap(err)
 	}
-	return parquet.NewReader(whole, whole.Size(), f.name, o.Data)
+	return parquet.NewReader(f.limited(), size, f.name, o.Data)
 }
 
-func (c *content) readWorkbook(f *file, o Options) error {
-	whole, err := f.seekable()
+func (c *Content) readWorkbook(f *file, o Options) error {
+	size, err := f.makeSeekable()
 	if err != nil {
 		return f.wrap(err)
 	}
-	book, err := xlsx.Open(whole, whole.Size(), f.name)
+	book, err := xlsx.Open(f.limited(), size, f.name)
 	if err != nil {
 		return err
 	}
-	if c.sheets, c.sheet = book.Sheets(), o.Sheet; o.Sheet == "" {
-		c.sheet = book.FirstSheet()
+	if c.Sheets, c.Sheet = book.Sheets(), o.Sheet; o.Sheet == "" {
+		c.Sheet = book.FirstSheet()
 	}
-	if c.table, err = book.Table(c.sheet, o.Data); o.Sheet != "" || len(c.sheets) == 1 {
+	if c.Table, err = book.Table(c.Sheet, o.Data); o.Sheet != "" || len(c.Sheets) == 1 {
 		return err
 	}
-	choice := fmt.Sprintf("the sheet %q is read; --sheet takes any of %q", c.sheet, c.sheets)
+	choice := message.New("the sheet %q is read", c.Sheet).Advise("%v takes any of %q", message.Sheet, c.Sheets)
 	if err != nil {
-		return fmt.Errorf("%w (%s)", err, choice)
+		return message.New("%v (%v)", err, choice)
 	}
-	c.notices = []string{choice}
+	c.note(choice)
 	return nil
 }
 
-func readExample(argument string, o Options) (*content, error) {
-	c := &content{name: plaintext.Terminal(argument), format: formatExample, task: data.Classify}
+func readExample(argument string, o Options) (*Content, error) {
+	c := &Content{Name: plaintext.Terminal(argument), Format: formatExample, task: data.Classify}
 	name, size, sized := strings.Cut(strings.TrimPrefix(argument, examplePrefix), ":")
 	rows, err := strconv.Atoi(size)
 	if sized && (err != nil || rows < 1) {
-		return nil, fmt.Errorf("%s: %q is not a number of rows; write it as in example:five:2000", c.name, size)
+		return nil, c.errorf("%q is not a number of rows; write it as in example:five:2000", size)
 	}
 	set, err := example.Load(name, rows, o.Seed)
 	switch {
 	case err != nil:
 		return nil, err
 	case tabular.Of(set.Inputs()).IsArray():
-		c.table, c.labels = set.Inputs().WithName(c.name), set.Targets()
+		c.Table, c.labels = set.Inputs().WithName(c.Name), set.Targets()
 		return c, nil
 	}
 	c.target = set.Targets().Names()[0]
-	c.table, err = rejoin(set, tabular.NewBuilder(c.name, tabular.Options(o.Data)))
+	c.Table, err = rejoin(set, tabular.NewBuilder(c.Name, infer.Options(o.Data)))
 	return c, err
 }
 

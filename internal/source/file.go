@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
 	"errors"
@@ -28,20 +29,19 @@ type file struct {
 	name    string // for messages
 	format  string
 	gzipped bool
+	limit   limit.Limit
 
 	disk      *os.File // nil for standard input
 	whole     *io.SectionReader
 	temporary *os.File
 }
 
-func openFile(argument string, stdin io.Reader) (*file, error) {
-	f := &file{name: plaintext.Terminal(argument)}
+func openFile(argument string, o Options) (*file, error) {
+	f := &file{name: plaintext.Terminal(argument), limit: limit.Limit(o.Memory)}
 	var err error
 	if argument == "-" {
-		if f.name = standardInput; stdin == nil {
-			stdin = os.Stdin
-		}
-		err = f.start(stdin, "")
+		f.name = standardInput
+		err = f.start(cmp.Or[io.Reader](o.Stdin, os.Stdin), "")
 	} else if err = f.openPath(argument); err == nil {
 		err = f.start(f.disk, argument)
 	}
@@ -83,7 +83,7 @@ func (f *file) openPath(path string) (err error) {
 func (f *file) start(r io.Reader, path string) error {
 	head, err := f.buffer(r)
 	if f.gzipped = bytes.HasPrefix(head, []byte("\x1f\x8b")); f.gzipped && err == nil {
-		if r, err = limit.Gunzip(f.Reader); err != nil {
+		if r, err = f.limit.Gunzip(f.Reader); err != nil {
 			return explainGzip(err)
 		}
 		f.whole, path = nil, strings.TrimSuffix(path, ".gz")
@@ -122,22 +122,24 @@ func explainGzip(err error) error {
 	return err
 }
 
-// seekable returns the whole content, for formats that keep their index at the
-// end. A stream is first copied to a temporary file.
-func (f *file) seekable() (_ *io.SectionReader, err error) {
+// limited returns the content for the reader of a format.
+func (f *file) limited() limit.File {
+	return limit.File{Reader: f.Reader, ReaderAt: f.whole, Limit: f.limit}
+}
+
+// makeSeekable sets f.whole, for formats that keep their index at the end, and returns
+// its size. A stream is first copied to a temporary file.
+func (f *file) makeSeekable() (size int64, err error) {
 	if f.whole != nil {
-		return f.whole, nil
+		return f.whole.Size(), nil
 	}
 	if f.temporary, err = os.CreateTemp("", "mlp-*"); err != nil {
-		return nil, fmt.Errorf("%w; give the path of an uncompressed file, which needs no temporary copy", err)
+		return 0, fmt.Errorf("%w; give the path of an uncompressed file, which needs no temporary copy", err)
 	}
 	_ = os.Remove(f.temporary.Name()) // Gone even if the process is killed. Windows refuses until close.
-	size, err := io.Copy(f.temporary, f.Reader)
-	if err != nil {
-		return nil, err
-	}
+	size, err = io.Copy(f.temporary, f.Reader)
 	f.whole = io.NewSectionReader(f.temporary, 0, size)
-	return f.whole, nil
+	return size, err
 }
 
 // close ignores errors: nothing that is kept was written.
@@ -161,11 +163,11 @@ func (f *file) wrap(err error) error {
 // watched ends a stream when what has been built from it outgrows the memory limit.
 type watched struct {
 	io.Reader
-	watch limit.Watch
+	check func() error
 }
 
 func (w watched) Read(p []byte) (int, error) {
-	if err := w.watch.Check(); err != nil {
+	if err := w.check(); err != nil {
 		return 0, err
 	}
 	return w.Reader.Read(p)

@@ -15,7 +15,7 @@ import (
 	"github.com/mlp/mlp/internal/signature"
 )
 
-// The formats, as Description.Format names them.
+// The formats, as Content.Format names them.
 const (
 	formatCSV     = "CSV"
 	formatXLSX    = "xlsx"
@@ -84,11 +84,11 @@ func isSafetensors(head []byte) bool {
 }
 
 func (f *file) identifyZip() (string, error) {
-	whole, err := f.seekable()
+	size, err := f.makeSeekable()
 	if err != nil {
 		return "", err
 	}
-	archive, err := zip.NewReader(whole, whole.Size())
+	archive, err := zip.NewReader(f.whole, size)
 	if err != nil {
 		return "", rawarray.ErrTruncated // A zip file's index is at its end.
 	}

@@ -1,18 +1,13 @@
 package source
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
-	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Expand replaces each pattern with the files that it matches, in order of name. An
@@ -53,67 +48,24 @@ func matching(pattern string) []string {
 	return matches
 }
 
+// ErrArraysAlone refuses the settings for arrays where files are scanned.
+var ErrArraysAlone = message.New("%v, %v and %v are for one file of arrays, in one process", message.Labels, message.X, message.Y).
+	Advise("with several files or %v, keep the target in a column", message.Distributed)
+
 // CheckChunks reports why a file cannot be trained on a chunk at a time.
-func CheckChunks(name string) error {
-	const why = "several files, --distributed and data beyond --memory need CSV, Parquet or xlsx files"
+func CheckChunks(name string, o Options) error {
+	why := message.New("several files, %v and data beyond %v need CSV, Parquet or xlsx files", message.Distributed, message.FileMemory)
 	info, err := os.Stat(name)
 	if name == "-" || strings.HasPrefix(name, examplePrefix) || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return fmt.Errorf("%s: this is no file that can be read twice, and %s; save it as one", plaintext.Terminal(name), why)
+		return message.New("this is no file that can be read twice, and %v; save it as one", why).In(plaintext.Terminal(name))
 	}
-	f, err := openFile(name, nil)
+	f, err := openFile(name, o)
 	if err != nil {
 		return err
 	}
 	defer f.close()
 	if f.format != formatCSV && f.format != formatParquet && f.format != formatXLSX {
-		return fmt.Errorf("%s: this is a %s file, but %s; convert it", f.name, f.format, why)
-	}
-	return nil
-}
-
-// Chunks yields a file's rows. It ends with an error, if there is one.
-func Chunks(name string, o Options, notice func(...string)) iter.Seq2[*data.Table, error] {
-	return func(yield func(*data.Table, error) bool) {
-		err := CheckChunks(name)
-		var s *Stream
-		if err == nil {
-			s, err = Open(name, o)
-		}
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer s.Close()
-		var subtotals []string // of the first chunk that has any
-		for last := (*data.Table)(nil); ; {
-			table, err := s.Next()
-			if errors.Is(err, io.EOF) {
-				notice(slices.Concat(s.Notices(), subtotals, totalsNotice(last))...)
-				return
-			}
-			if subtotals == nil && err == nil {
-				subtotals = tabular.Of(table).SubtotalNotices()
-			}
-			if last = table; !yield(table, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-// totalsNotice warns of a last row that is called a total. A file that is read whole
-// loses such a row if it adds up, which a chunk cannot show.
-func totalsNotice(t *data.Table) []string {
-	called := func(row int) bool {
-		for column := 0; row >= 0 && column < t.Width(); column++ {
-			if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.Trim(t.Text(row, column), ": "))) {
-				return true
-			}
-		}
-		return false
-	}
-	if last := t.Rows() - 1; called(last) && !called(last-1) {
-		return []string{tabular.Of(t).Place(last) + " may be a row of totals, but is read as data; if it is one, remove it"}
+		return message.New("this is a %s file, but %v; convert it", f.format, why).In(f.name)
 	}
 	return nil
 }

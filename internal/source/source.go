@@ -1,102 +1,66 @@
-// Package source turns a command's DATA argument into a set, a stream of
-// tables, a description or named arrays. The argument is a path, "-" for
-// standard input, or example:NAME[:ROWS]. Every error names the file.
+// Package source turns a DATA argument into a set, a stream of tables or a description.
+// The argument is a path, "-" for standard input, or example:NAME[:ROWS]. Every error
+// names the file. Package datafile is its public face.
 package source
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-// Options are the flags that name data. The zero value infers everything.
+// Options are datafile.Options, which describes each.
 type Options struct {
-	Labels  string    // a second file that holds the targets
-	X, Y    string    // variables of a MAT or npz file
-	Targets []string  // columns, by name or number from 1
-	Task    data.Task // inferred if empty
-	Weight  string    // a column of row weights
-	Sheet   string    // of a workbook, by name or number from 1
-
-	Separator, Encoding string // of CSV, as csvfile takes them
-
-	// Data applies to tables of every format. Set its Expect when reading for a
-	// model; Targets may then be the model's, and yield to a file's own labels.
-	Data   data.Options
-	Inputs int // with Expect, if known: the columns that the model takes, without targets
-
-	Seed  uint64    // of a generated example
-	Stdin io.Reader // os.Stdin if nil
+	Data                data.Options
+	Targets             []string
+	Task                data.Task
+	Weight, Labels      string
+	X, Y, Sheet         string
+	Separator, Encoding string
+	Memory              int64
+	Seed                uint64
+	Stdin               io.Reader
 }
 
-// Set reads labelled rows. The notices include the set's own.
-func Set(argument string, o Options) (set *data.Set, notices []string, err error) {
-	c, err := read(argument, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	if set, err = c.set(o); err != nil {
-		return nil, nil, err
-	}
-	if width := set.Inputs().Width(); width > encode.MaxWidth { // before the notices look at each
-		return nil, nil, fmt.Errorf("%s: %d columns are more than the limit of 1,000,000 inputs; save fewer", c.name, width)
-	}
-	return set, slices.Concat(c.notices, set.Notices()), nil
-}
-
-// Arrays returns every variable of a MAT or npz file, usable or not.
-func Arrays(argument string, o Options) ([]Variable, error) {
-	f, err := openFile(argument, o.Stdin)
+// Set reads labelled rows.
+func Set(argument string, o Options) (*data.Set, error) {
+	c, err := Describe(argument, o)
 	if err != nil {
 		return nil, err
 	}
-	defer f.close()
-	if f.format != formatMAT && f.format != formatNPZ {
-		return nil, fmt.Errorf("%s: this is a %s file, which has no named arrays; give a .mat or .npz file", f.name, f.format)
+	if c.Problem == nil && c.Set.Inputs().Width() > encode.MaxWidth { // before the notices look at each
+		return nil, c.errorf("%d columns are more than the limit of 1,000,000 inputs; save fewer", c.Set.Inputs().Width())
 	}
-	return f.variables()
+	return c.Set, c.Problem
 }
 
-// A Description is what a file holds, and how it would be read for training.
-type Description struct {
-	Name    string
-	Format  string // CSV, xlsx, Parquet, LIBSVM, MAT, IDX, npy, npz or example
-	Gzipped bool
-
-	Variables []Variable // of MAT and npz; the one nameless array of IDX and npy
-	Sheets    []string   // of a workbook
-	Sheet     string     // the one that is read
-
-	Table   *data.Table // all of a table's columns, or the inputs of arrays; nil if there are none
-	Set     *data.Set   // nil if there is a Problem
-	Problem error       // why the file cannot be trained on with these options
-	Notices []string
-}
-
-// Describe reads a file in order to show it. It fails only if the file cannot be read at all.
-func Describe(argument string, o Options) (*Description, error) {
+// Describe reads a file and tries to make a set of it. It fails only if the file cannot be read at all.
+func Describe(argument string, o Options) (*Content, error) {
 	c, err := read(argument, o)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		c.Set, c.Problem = c.set(o)
 	}
-	d := &Description{Name: c.name, Format: c.format, Gzipped: c.gzipped, Variables: c.variables, Sheets: c.sheets, Sheet: c.sheet}
-	d.Set, d.Problem = c.set(o)
-	d.Table, d.Notices = c.table, c.notices
-	if d.Set != nil {
-		d.Notices = slices.Concat(d.Notices, d.Set.Notices(), (&encode.Target{Classes: d.Set.Classes()}).Notices())
-	} else if d.Table != nil {
-		d.Notices = append(d.Notices, d.Table.Notices()...)
+	return c, err
+}
+
+// Notices returns those of the set, or failing that of the table.
+func (c *Content) Notices() []*message.Message {
+	switch {
+	case c.Set != nil:
+		return append(tabular.OfSet(c.Set).Notices(), (&encode.Target{Classes: c.Set.Classes()}).Notices()...)
+	case c.Table != nil:
+		return tabular.Of(c.Table).Notices()
 	}
-	return d, nil
+	return nil
 }
 
 // set pairs the content's inputs with their targets.
-func (c *content) set(o Options) (set *data.Set, err error) {
+func (c *Content) set(o Options) (set *data.Set, err error) {
 	if err := c.chooseInputs(o); err != nil {
 		return nil, err
 	}
@@ -105,54 +69,53 @@ func (c *content) set(o Options) (set *data.Set, err error) {
 	case o.Labels != "":
 		set, err = c.withLabelsFile(o, task)
 	case c.labels != nil:
-		set, err = data.NewSet(c.table, c.labels, task)
-	case c.variables != nil:
+		set, err = data.NewSet(c.Table, c.labels, task)
+	case c.Variables != nil:
 		set, err = c.arraySet(o, task)
 	case o.Y != "":
-		err = fmt.Errorf("%s: --y names a variable of a .mat or .npz file; name a column with --target", c.name)
+		err = c.errorf("%v names a variable of a .mat or .npz file", message.Y).Advise("name a column with %v", message.Target)
 	case c.target != "" && (len(o.Targets) == 0 || o.Data.Expect != nil && !c.hasColumns(o.Targets)):
-		set, err = c.table.Set(task, c.target)
+		set, err = c.Table.Set(task, c.target) // a model's targets yield to the file's own labels
 	default:
-		set, err = c.table.Set(o.Task, o.Targets...)
+		set, err = c.Table.Set(o.Task, o.Targets...)
 	}
 	if err != nil || o.Weight == "" {
 		return set, err
 	}
 	if set, err = set.WithWeightColumn(o.Weight); err != nil {
-		return nil, fmt.Errorf("--weight: %w", err)
+		return nil, message.New("%v: %v", message.Weight, err)
 	}
 	return set, nil
 }
 
-func (c *content) hasColumns(names []string) bool {
-	return !slices.Contains(tabular.Of(c.table).Match(names), -1)
+func (c *Content) hasColumns(names []string) bool {
+	return !slices.Contains(tabular.Of(c.Table).Match(names), -1)
 }
 
-func (c *content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
-	if o.Labels == "-" && c.name == standardInput {
-		return nil, fmt.Errorf("%s cannot hold both the data and --labels; give one as a path", c.name)
+func (c *Content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
+	if o.Labels == "-" && c.Name == standardInput {
+		return nil, message.New("%s cannot hold both the data and %v; give one as a path", c.Name, message.Labels)
 	}
-	only := Options{Separator: o.Separator, Encoding: o.Encoding, Stdin: o.Stdin, Data: data.Options{Missing: o.Data.Missing, Decimal: o.Data.Decimal}}
-	labels, err := read(o.Labels, only)
+	o.Data, o.Sheet, o.Seed = data.Options{Missing: o.Data.Missing, Decimal: o.Data.Decimal}, "", 0
+	labels, err := read(o.Labels, o)
 	if err != nil {
 		return nil, err
 	}
-	c.notices = append(c.notices, labels.notices...)
-	if labels.variables != nil {
-		y, err := labels.variable(o.Y, "y", "--y")
+	if labels.Variables != nil {
+		y, err := labels.variable(o.Y, "y", message.Y)
 		if err != nil {
 			return nil, err
 		}
-		return c.pair(part{y, labels.name}, task)
+		return c.pair(asTargets(y, labels.Name), task)
 	}
-	if labels.table.Rows() != c.table.Rows() {
-		return nil, fmt.Errorf("%s is %d×%d, but %s is %d×%d; both need one row for each example",
-			c.name, c.table.Rows(), c.table.Width(), labels.name, labels.table.Rows(), labels.table.Width())
+	if labels.Table.Rows() != c.Table.Rows() {
+		return nil, message.New("%s is %d×%d, but %s is %d×%d; both need one row for each example",
+			c.Name, c.Table.Rows(), c.Table.Width(), labels.Name, labels.Table.Rows(), labels.Table.Width())
 	}
-	if len(o.Targets) == 0 || labels.table.Width() == 1 {
-		return data.NewSet(c.table, labels.table, task)
+	if len(o.Targets) == 0 || labels.Table.Width() == 1 {
+		return data.NewSet(c.Table, labels.Table, task)
 	}
-	chosen, err := labels.table.Set(task, o.Targets...)
+	chosen, err := labels.Table.Set(task, o.Targets...)
 	if err != nil {
 		return nil, err
 	}
@@ -160,8 +123,8 @@ func (c *content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
 	for i := range rows {
 		rows[i] = chosen.SourceRow(i)
 	}
-	if skipped := c.table.Rows() - len(rows); skipped > 0 {
-		c.notef("rows skipped for having no target: %d", skipped)
+	if skipped := c.Table.Rows() - len(rows); skipped > 0 {
+		c.note(message.New("rows skipped for having no target: %d", skipped))
 	}
-	return data.NewSet(c.table.Subset(rows), chosen.Targets(), task)
+	return data.NewSet(c.Table.Subset(rows), chosen.Targets(), task)
 }

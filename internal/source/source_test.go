@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/testalloc"
 	"github.com/mlp/mlp/internal/testfiles"
 	"github.com/mlp/mlp/internal/testtable"
@@ -67,21 +66,13 @@ func samples(tb testing.TB) map[string]string {
 
 func chunksOf(t *testing.T, argument string, o Options) (chunks []*data.Table) {
 	t.Helper()
-	stream, err := Open(argument, o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer stream.Close()
-	for {
-		chunk, err := stream.Next()
-		if errors.Is(err, io.EOF) {
-			return chunks
-		}
+	for chunk, err := range NewStream(argument, o).Chunks() {
 		if err != nil {
 			t.Fatal(err)
 		}
 		chunks = append(chunks, chunk)
 	}
+	return chunks
 }
 
 func TestEveryFormatIsToldByContentThroughGzipAndAPipe(t *testing.T) {
@@ -140,7 +131,7 @@ func TestACutOrDamagedGzipStreamIsNeverAShorterFile(t *testing.T) {
 	for format, content := range contents {
 		packed := gzipped(content)
 		for _, damaged := range []string{packed[:len(packed)/2], packed[:len(packed)-1], packed[:len(packed)-8] + "checksum"} {
-			if _, err := Describe("-", Options{Stdin: strings.NewReader(damaged)}); err == nil || !strings.Contains(err.Error(), "damaged") || !strings.Contains(err.Error(), standardInput) {
+			if _, err := Describe("-", Options{Stdin: strings.NewReader(damaged)}); err == nil || !strings.Contains(testtable.Told(err), "damaged") || !strings.Contains(testtable.Told(err), standardInput) {
 				t.Errorf("%s, %d of %d bytes: got %v", format, len(damaged), len(packed), err)
 			}
 		}
@@ -150,8 +141,8 @@ func TestACutOrDamagedGzipStreamIsNeverAShorterFile(t *testing.T) {
 func TestAGzipBombIsRefusedBeforeItIsParsed(t *testing.T) {
 	bomb := strings.Repeat(gzipped(strings.Repeat("0,0\n", 1<<20)), 1000)
 	path, pipe := write(t, "bomb.csv.gz", bomb), strings.NewReader(bomb)
-	testalloc.Refuses(t, "compression bomb", func() error { _, _, err := Set("-", Options{Stdin: pipe}); return err })
-	testalloc.Refuses(t, "compression bomb", func() error { _, _, err := Set(path, Options{}); return err })
+	testalloc.Refuses(t, "compression bomb", func() error { _, err := Set("-", Options{Stdin: pipe}); return err })
+	testalloc.Refuses(t, "compression bomb", func() error { _, err := Set(path, Options{}); return err })
 }
 
 func TestChunksKeepEveryRowInOrder(t *testing.T) {
@@ -176,7 +167,7 @@ func TestChunksKeepEveryRowInOrder(t *testing.T) {
 }
 
 func TestOptionsApplyToExamplesAsToFiles(t *testing.T) {
-	set, _, err := Set("example:five:50", Options{Targets: []string{"x1"}, Weight: "label"})
+	set, err := Set("example:five:50", Options{Targets: []string{"x1"}, Weight: "label"})
 	if err != nil || set.Task() != data.Regress || len(set.Weights()) != 50 || !slices.Equal(set.Inputs().Names(), []string{"x2"}) {
 		t.Errorf("got %+v, %v", set, err)
 	}
@@ -186,13 +177,13 @@ func TestOptionsApplyToExamplesAsToFiles(t *testing.T) {
 
 func TestTheChoiceOfSheetIsNoted(t *testing.T) {
 	d, err := Describe("../../format/xlsx/testdata/sheets.xlsx", Options{})
-	if err != nil || d.Sheet != "Report" || len(d.Sheets) != 4 || !strings.Contains(d.Notices[0], "--sheet") {
+	if err != nil || d.Sheet != "Report" || len(d.Sheets) != 4 || !strings.Contains(testtable.Told(d.Table), "--sheet") {
 		t.Errorf("got %+v, %v", d, err)
 	}
 }
 
 func TestLIBSVMsOwnExampleNeedsNoOption(t *testing.T) {
-	set, _, err := Set(testfiles.Path(t, "tables/heart_scale"), Options{})
+	set, err := Set(testfiles.Path(t, "tables/heart_scale"), Options{})
 	if err != nil || set.Rows() != 270 || set.Inputs().Width() != 13 || !slices.Equal(set.Classes(), []string{"-1", "1"}) {
 		t.Errorf("got %+v, %v", set, err)
 	}
@@ -207,23 +198,19 @@ func (endless) Read(p []byte) (int, error) {
 }
 
 func TestATableStopsAtTheMemoryLimit(t *testing.T) {
-	limit.SetMemory(2 << 20)
-	defer limit.SetMemory(0)
-	expectError(t, "-", Options{Stdin: io.LimitReader(endless{}, 32<<20)}, standardInput, "memory limit of 2 MiB", "--memory")
+	expectError(t, "-", Options{Memory: 2 << 20, Stdin: io.LimitReader(endless{}, 32<<20)}, standardInput, "memory limit of 2 MiB", "--memory")
 }
 
 func FuzzDescribe(f *testing.F) {
 	for _, content := range samples(f) {
 		f.Add([]byte(content))
 	}
-	limit.SetMemory(16 << 20)
-	defer limit.SetMemory(0)
 	f.Fuzz(func(t *testing.T, content []byte) {
-		d, err := Describe("-", Options{Stdin: bytes.NewReader(content)})
+		d, err := Describe("-", Options{Memory: 16 << 20, Stdin: bytes.NewReader(content)})
 		if err == nil {
 			err = d.Problem
 		}
-		if err != nil && !strings.Contains(err.Error(), standardInput) {
+		if err != nil && !strings.Contains(testtable.Told(err), standardInput) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})

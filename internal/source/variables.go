@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/mlp/mlp/format/idx"
 	"github.com/mlp/mlp/format/matfile"
 	"github.com/mlp/mlp/format/npy"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -36,26 +38,26 @@ func (f *file) variables() ([]Variable, error) {
 	variables := []Variable{}
 	switch f.format {
 	case formatIDX:
-		array, err := idx.Read(f)
+		array, err := idx.Read(f.limited())
 		if err != nil {
 			return nil, f.wrap(err)
 		}
 		return []Variable{{Kind: "numbers", Shape: array.Shape(), Array: array}}, nil
 	case formatNPY:
-		v, err := npy.Read(f)
+		v, err := npy.Read(f.limited())
 		return []Variable{Variable(v)}, f.wrap(err)
 	case formatNPZ:
-		whole, err := f.seekable()
+		size, err := f.makeSeekable()
 		if err != nil {
 			return nil, f.wrap(err)
 		}
-		stored, err := npy.ReadArchive(whole, whole.Size())
+		stored, err := npy.ReadArchive(f.limited(), size)
 		for _, v := range stored {
 			variables = append(variables, Variable(v))
 		}
 		return variables, f.wrap(err)
 	}
-	stored, err := matfile.Read(f)
+	stored, err := matfile.Read(f.limited())
 	for _, v := range stored {
 		variables = append(variables, Variable(v))
 	}
@@ -63,13 +65,13 @@ func (f *file) variables() ([]Variable, error) {
 }
 
 // lookUp finds a name as it is, in another case, or as the field of one struct.
-func (c *content) lookUp(name string) (Variable, bool) {
+func (c *Content) lookUp(name string) (Variable, bool) {
 	for _, matches := range []func(string) bool{
 		func(have string) bool { return have == name },
 		func(have string) bool { return strings.EqualFold(have, name) },
 		func(have string) bool { return strings.HasSuffix(strings.ToLower(have), "."+strings.ToLower(name)) },
 	} {
-		found := slices.DeleteFunc(slices.Clone(c.variables), func(v Variable) bool { return !matches(v.Name) })
+		found := slices.DeleteFunc(slices.Clone(c.Variables), func(v Variable) bool { return !matches(v.Name) })
 		if len(found) == 1 {
 			return found[0], true
 		}
@@ -78,46 +80,43 @@ func (c *content) lookUp(name string) (Variable, bool) {
 }
 
 // lone returns a file's only usable variable.
-func (c *content) lone() (Variable, bool) {
-	usable := slices.DeleteFunc(slices.Clone(c.variables), func(v Variable) bool { return v.Unusable != "" && len(c.variables) > 1 })
+func (c *Content) lone() (Variable, bool) {
+	usable := slices.DeleteFunc(slices.Clone(c.Variables), func(v Variable) bool { return v.Unusable != "" && len(c.Variables) > 1 })
 	if len(usable) != 1 {
 		return Variable{}, false
 	}
 	return usable[0], true
 }
 
-// variable returns the variable given by a flag; if none was, the usual one or the only one.
-func (c *content) variable(given, usual, flag string) (Variable, error) {
-	name := given
-	if name == "" {
-		name = usual
-	}
+// variable returns the variable given by a setting; if none was, the usual one or the only one.
+func (c *Content) variable(given, usual string, setting message.Setting) (Variable, error) {
+	name := cmp.Or(given, usual)
 	v, ok := c.lookUp(name)
-	if !ok && (given == "" || c.format == formatIDX || c.format == formatNPY) {
+	if !ok && (given == "" || c.Format == formatIDX || c.Format == formatNPY) {
 		v, ok = c.lone()
 	}
 	switch {
 	case !ok:
-		return v, c.lacks(name, flag)
+		return v, c.lacks(name, setting)
 	case v.Unusable != "" && v.Name == "":
-		return v, fmt.Errorf("%s: the array cannot be used: %s", c.name, v.Unusable)
+		return v, c.errorf("the array cannot be used: %s", v.Unusable)
 	case v.Unusable != "":
-		return v, fmt.Errorf("%s: %v cannot be used: %s", c.name, v, v.Unusable)
+		return v, c.errorf("%v cannot be used: %s", v, v.Unusable)
 	}
 	return v, nil
 }
 
-func (c *content) lacks(name, flag string) error {
+func (c *Content) lacks(name string, setting message.Setting) error {
 	const most = 20
-	if len(c.variables) == 0 {
-		return fmt.Errorf("%s: the file holds no variables", c.name)
+	if len(c.Variables) == 0 {
+		return c.errorf("the file holds no variables")
 	}
 	var list []string
-	for _, v := range c.variables[:min(len(c.variables), most)] {
+	for _, v := range c.Variables[:min(len(c.Variables), most)] {
 		list = append(list, v.String())
 	}
-	if more := len(c.variables) - most; more > 0 {
+	if more := len(c.Variables) - most; more > 0 {
 		list = append(list, fmt.Sprintf("and %d more", more))
 	}
-	return fmt.Errorf("%s: there is no one variable named %q; %s chooses among %s", c.name, name, flag, strings.Join(list, ", "))
+	return c.errorf("there is no one variable named %q", name).Advise("%v chooses among %s", setting, strings.Join(list, ", "))
 }

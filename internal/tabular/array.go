@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/mlp/mlp/internal/notation"
 )
 
 // Number is any element type an Array can hold.
@@ -44,6 +46,26 @@ func (a *Array) Float64s() []float64 {
 	return out
 }
 
+// FromArray returns a table over a, without copying it. The first dimension is
+// the rows and the others are flattened. Its columns have no names, are all
+// used, and are matched by position. Three dimensions are taken as images.
+func FromArray(a *Array) *Table {
+	s := &source{array: a, height: 1, width: 1}
+	for i, n := range a.shape {
+		if i == 0 {
+			s.height = n
+		} else {
+			s.width *= n
+		}
+	}
+	if len(a.shape) == 3 || len(a.shape) == 4 && a.shape[3] == 1 {
+		s.image = Image{Height: a.shape[1], Width: a.shape[2]}
+	} else if len(a.shape) == 4 && a.shape[1] == 1 {
+		s.image = Image{Height: a.shape[2], Width: a.shape[3]}
+	}
+	return &Table{source: s}
+}
+
 // elements hides an array's element type.
 type elements interface {
 	count() int
@@ -62,9 +84,9 @@ func (v typed[T]) text(i int) string {
 	switch x := any(v[i]).(type) {
 	case float32:
 		shortest, _ := strconv.ParseFloat(strconv.FormatFloat(float64(x), 'g', -1, 32), 64)
-		return formatNumber(shortest)
+		return notation.FormatNumber(shortest)
 	case float64:
-		return formatNumber(x)
+		return notation.FormatNumber(x)
 	}
 	return fmt.Sprint(v[i])
 }

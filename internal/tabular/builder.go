@@ -2,17 +2,24 @@ package tabular
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
-// maxColumns is the most inputs that a model can have, and its targets.
-const maxColumns = 1_000_000 + 65_536
+const (
+	maxColumns = 1_000_000 + infer.MaxClasses // the most inputs that a model can have, and its targets
+
+	// The header is looked for in this much of a file.
+	headRows  = 100
+	headCells = 1 << 20
+)
 
 // A Builder makes tables from the rows of a file. It skips empty rows and
 // title rows and finds the header, so a reader hands it every row it meets.
@@ -22,71 +29,70 @@ type Builder struct {
 	Normalize func(string) string
 
 	Semicolons bool // they part the cells, as is usual where commas are decimal
+	Records    bool // the rows are a program's values, not a file's cells
 	More       bool // the next Table is not the end of the file
 
-	name    string
-	options Options
-	head    []record // the first rows, until the header is found
-	started bool
-	given   bool // the names came from SetNames, so every row is data
-	names   []string
-	unnamed []bool
-	width   int
-	needed  int // cells that a row must have
-	stored  []column
-	stage   stage
-	rows    int
-	taken   int // rows of earlier tables
-	lines   []lineRun
-	notices []string
-	empties int // rows of empty cells since the last row with a value
-	skipped int // such rows between others
-
-	lastLine int     // of the last row, or of the header
-	previous *source // the last chunk, if the file is for a model
+	next       source  // the table that is being filled
+	previous   *source // the last chunk
+	buffer     rowBuffer
+	head       []infer.Record // the first rows, until the header is found
+	namesGiven bool           // by SetNames, so every row is data
+	needed     int            // cells that a row must have
+	verbatim   []int          // the columns of Options.Keep
+	file       string         // of the rows that come, if not the table's own
+	lastLine   int            // of the last row, or of the header
+	empties    int            // rows of empty cells since the last row with a value
 }
 
 // NewBuilder returns a Builder whose messages call the file name.
-func NewBuilder(name string, options Options) *Builder {
-	return &Builder{name: name, options: options}
+func NewBuilder(name string, options infer.Options) *Builder {
+	outline := infer.Outline{Name: name, Options: options}
+	return &Builder{next: source{outline: outline, classifier: infer.NewClassifier(options.Missing)}}
+}
+
+func (b *Builder) started() bool { return b.next.stored != nil }
+
+func (b *Builder) errorf(line int, format string, args ...any) *message.Message {
+	return message.New(format, args...).At(message.Place{File: b.next.outline.Name, Line: line})
 }
 
 // SetNames names the columns of a file that stores names apart from its rows.
 // It comes before the first row; every row is then data, even an empty one.
 func (b *Builder) SetNames(names []string) error {
-	if b.started || len(b.head) > 0 {
-		return namedError(b.name, "the columns must be named before the first row")
-	}
 	if len(names) == 0 {
-		return namedError(b.name, "there are no columns")
+		return b.errorf(0, "there are no columns")
 	}
-	b.given = true
+	b.namesGiven = true
 	return b.begin(0, names, len(names))
 }
 
 // Note adds a reader's own notices to those of the next table.
-func (b *Builder) Note(notices ...string) { b.notices = append(b.notices, notices...) }
+func (b *Builder) Note(notices ...string) {
+	for _, notice := range notices {
+		b.next.notes.Notices = append(b.next.notes.Notices, message.New("%s", notice))
+	}
+}
 
-// AddBytes adds a row of text, which it does not keep. The row must be as long
-// as the header.
+// AddBytes adds a row of text, which it does not keep. The row must be as long as the header.
 func (b *Builder) AddBytes(line int, row [][]byte) error {
-	if !b.started || len(row) != b.width {
+	columns := b.next.stored
+	if !b.started() || len(row) != len(columns) {
 		cells := make([]Cell, len(row))
 		for i, text := range row {
-			cells[i].text = string(text)
+			cells[i].Text = string(text)
 		}
-		return b.addRecord(record{line: line, cells: cells})
+		return b.addRecord(infer.Record{Line: line, Cells: cells})
 	}
-	if b.width > 1 && !b.given && !slices.ContainsFunc(row, hasText) {
+	if len(row) > 1 && !b.namesGiven && !slices.ContainsFunc(row, hasText) {
 		b.empties++
 		return nil
 	}
-	values, forms := b.stage.row(b.width)
-	keeps := len(b.options.Keep) > 0
+	values, forms := b.buffer.row(len(row))
+	keeps := len(b.verbatim) > 0
 	for i, text := range row {
-		value, f, ok := scanPlain(text)
-		if !ok || keeps && b.stored[i].verbatim {
-			value, f = b.stored[i].fromText(text)
+		value, f, ok := notation.ScanPlain(text)
+		if !ok || keeps && columns[i].verbatim {
+			value, f = columns[i].fromText(text)
 		}
 		values[i], forms[i] = value, f
 	}
@@ -97,165 +103,204 @@ func (b *Builder) AddBytes(line int, row [][]byte) error {
 func hasText(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
 
 // Add adds a row of typed cells, which it does not keep. As in a spreadsheet,
-// the row may leave off its last cells if they are empty.
+// the row may leave off its last cells if they are empty. If every line is 0, messages count rows.
 func (b *Builder) Add(line int, row []Cell) error {
-	return b.addRecord(record{line: line, cells: row, padded: true})
+	return b.addRecord(infer.Record{Line: line, Cells: row, Padded: true})
 }
 
-func (b *Builder) addRecord(r record) error {
+func (b *Builder) addRecord(r infer.Record) error {
+	columns := b.next.stored
 	switch {
-	case !b.given && (r.padded || len(r.cells) != 1 || b.width > 1) && r.length() == 0:
+	case !b.namesGiven && (r.Padded || len(r.Cells) != 1 || len(columns) > 1) && r.Length() == 0:
 		b.empties++
 		return nil
-	case !b.started:
-		r.cells, r.gap, b.empties = slices.Clone(r.cells), b.empties, 0
-		if b.head = append(b.head, r); len(b.head) < headRows && len(b.head)*len(r.cells) < headCells {
+	case !b.started():
+		r.Cells, r.Gap, b.empties = slices.Clone(r.Cells), b.empties, 0
+		if b.head = append(b.head, r); len(b.head) < headRows && len(b.head)*len(r.Cells) < headCells {
 			return nil
 		}
 		return b.start()
-	case r.length() > b.width || len(r.cells) < b.needed && !r.padded:
+	case r.Length() > len(columns) || len(r.Cells) < b.needed && !r.Padded:
 		return b.ragged(r)
 	}
-	values, forms := b.stage.row(b.width)
-	for i := range b.stored {
-		values[i], forms[i] = b.stored[i].fromCell(r.cell(i))
+	values, forms := b.buffer.row(len(columns))
+	for i := range columns {
+		values[i], forms[i] = columns[i].fromCell(r.Cell(i))
 	}
-	b.endRow(r.line)
+	b.endRow(r.Line)
 	return nil
 }
 
-func (b *Builder) ragged(r record) error {
-	model, wayOut := "the header", "mend the row, put quotes round cells that hold the separator, or pass --separator"
-	if b.names == nil {
+func (b *Builder) ragged(r infer.Record) error {
+	model := "the header"
+	if b.next.outline.Names == nil {
 		model = "the first row"
 	}
-	if r.padded {
-		wayOut = "name the column, or clear the cell"
+	m := b.errorf(r.Line, "the row has %s, but %s has %d", plaintext.Counted(len(r.Cells), "cell"), model, b.next.width)
+	if r.Padded {
+		return m.Advise("name the column, or clear the cell")
 	}
-	return fmt.Errorf("%s: the row has %s, but %s has %d; %s",
-		linePlace(b.name, r.line), plaintext.Counted(len(r.cells), "cell"), model, b.width, wayOut)
+	return m.Advise("mend the row, put quotes round cells that hold the separator").Advise("pass %v", message.Separator)
 }
 
 func (b *Builder) endRow(line int) {
-	if n := len(b.lines); n == 0 || b.lines[n-1].line+b.rows-b.lines[n-1].row != line {
-		b.lines = append(b.lines, lineRun{row: b.rows, line: line})
+	s := &b.next
+	n := len(s.lines)
+	follows := n > 0 && s.lines[n-1].line+s.height-s.lines[n-1].row == line && s.lines[n-1].file == b.file
+	if line > 0 && !follows {
+		s.lines = append(s.lines, lineRun{s.height, line, b.file})
 	}
-	if b.width == 1 && !b.given && b.options.Expect != nil {
+	if s.width == 1 && !b.namesGiven && s.outline.Options.Expect != nil {
 		b.empties = max(b.empties, line-b.lastLine-1) // a blank line may be an empty cell
 	}
-	b.skipped, b.empties, b.lastLine = b.skipped+b.empties, 0, line
-	if b.rows++; b.rows&(1<<blockShift(b.width)-1) == 0 {
-		b.stage.flush(b.stored)
+	s.notes.EmptyRows += b.empties
+	b.empties, b.lastLine = 0, line
+	if s.height++; s.height&(1<<blockShift(s.width)-1) == 0 {
+		b.buffer.flush(s.stored, s.classifier)
 	}
+}
+
+// start finds the header among the first rows, then adds the rows below it.
+func (b *Builder) start() error {
+	if !slices.ContainsFunc(b.head, func(r infer.Record) bool { return r.Length() > 0 }) {
+		return b.errorf(0, "the file is empty")
+	}
+	head := infer.FindHead(b.head, b.next.outline.Options)
+	b.head, b.empties, b.next.notes.Notices = nil, 0, append(b.next.notes.Notices, head.Notices...)
+	err := b.begin(head.Line, head.Names, head.Width)
+	for i := 0; i < len(head.Body) && err == nil; i++ {
+		if b.Rows() > 0 {
+			b.empties = head.Body[i].Gap
+		}
+		err = b.addRecord(head.Body[i])
+	}
+	return err
 }
 
 // begin fixes the columns. header is nil if there is none.
 func (b *Builder) begin(line int, header []string, width int) error {
-	if err := b.options.validate(); err != nil {
+	s := &b.next
+	if err := s.outline.Options.Validate(); err != nil {
 		return err
 	}
 	if width > maxColumns {
-		return namedError(b.name, "%s are more than the limit of 1,000,000 inputs", plaintext.Counted(width, "column"))
+		return b.errorf(0, "%s are more than the limit of 1,000,000 inputs", plaintext.Counted(width, "column"))
 	}
-	b.started, b.width, b.needed, b.unnamed = true, width, width, make([]bool, width)
-	if b.lastLine = line; header != nil {
+	s.width, s.normalize, s.fromText = width, b.Normalize, !b.namesGiven
+	s.outline.Given, s.outline.Semicolons, s.outline.Records = make([]infer.Given, width), b.Semicolons, b.Records
+	b.needed, b.lastLine = width, line
+	if header != nil {
 		if err := b.setHeader(line, header); err != nil {
 			return err
 		}
 	}
-	return b.newColumns()
+	err := b.applyOptions()
+	b.newColumns()
+	return err
 }
 
 func (b *Builder) setHeader(line int, header []string) error {
-	b.names = make([]string, b.width)
-	seen := make(map[string]int, b.width)
+	o := &b.next.outline
+	o.Names = make([]string, len(header))
+	seen := make(map[string]int, len(header))
 	for i, name := range header {
-		if name = strings.TrimSpace(name); b.Normalize != nil {
-			name = b.Normalize(name)
-		}
-		if b.unnamed[i] = name == ""; name == "" {
-			name = positionalName(i)
+		if name = b.next.normal(strings.TrimSpace(name)); name == "" {
+			name, o.Given[i].Unnamed = infer.PositionalName(i), true
 		}
 		if first, twice := seen[name]; twice {
-			place := b.name
-			if line > 0 {
-				place = linePlace(b.name, line)
-			}
-			return namedError(place, "columns %d and %d are both named %s; rename one, or pass --header=no if this row is data",
-				first+1, i+1, quote(name))
+			return b.errorf(line, "columns %d and %d are both named %s", first+1, i+1, message.Quote(name)).
+				Advise("rename one").Advise("pass %v if this row is data", message.Header.To(infer.HeaderNo))
 		}
-		b.names[i], seen[name] = name, i
+		o.Names[i], seen[name] = name, i
 	}
-	for b.needed > 1 && b.unnamed[b.needed-1] {
+	for b.needed > 1 && o.Given[b.needed-1].Unnamed {
 		b.needed--
 	}
 	return nil
 }
 
-// newColumns makes the empty columns of the next table.
-func (b *Builder) newColumns() error {
-	b.stored = make([]column, b.width)
-	for i := range b.stored {
-		b.stored[i].unnamed, b.stored[i].shift = b.unnamed[i], blockShift(b.width)
-	}
-	t := &Table{source: b.source()}
-	var failure error
-	each := func(flag string, names []string, apply func(*column, string)) {
+// applyOptions finds the columns that the options name.
+func (b *Builder) applyOptions() (failure error) {
+	t, o, given := &Table{source: &b.next}, b.next.outline.Options, b.next.outline.Given
+	each := func(setting message.Setting, names []string, apply func(column int, name string)) {
 		for _, name := range names {
-			if at, err := t.Find(name); err == nil {
-				apply(&b.stored[at], name)
+			if column, err := t.Find(name); err == nil {
+				apply(column, name)
 			} else if failure == nil {
-				failure = fmt.Errorf("%s: %w", flag, err)
+				failure = message.New("%v: %v", setting, err)
 			}
 		}
 	}
-	each("--type", slices.Sorted(maps.Keys(b.options.Types)), func(c *column, name string) { c.kind = b.options.Types[name] })
-	each("--drop", b.options.Drop, func(c *column, _ string) { c.drop = true })
-	each("--use", b.options.Use, func(c *column, _ string) { c.use = true })
-	each("--keep", b.options.Keep, func(c *column, _ string) { c.verbatim = true })
+	each(message.Type, slices.Sorted(maps.Keys(o.Types)), func(i int, name string) { given[i].Kind = o.Types[name] })
+	each(message.Drop, o.Drop, func(i int, _ string) { given[i].Drop = true })
+	each(message.Use, o.Use, func(i int, _ string) { given[i].Use = true })
+	each(message.Keep, o.Keep, func(i int, _ string) { b.verbatim = append(b.verbatim, i) })
 	return failure
 }
 
-func (b *Builder) source() *source {
-	return &source{
-		name: b.name, height: b.rows, width: b.width, names: b.names, lines: b.lines,
-		options: b.options, normalize: b.Normalize, notices: b.notices, stored: b.stored,
-		semicolons: b.Semicolons, chunk: b.More || b.taken > 0,
+// newColumns empties the next table.
+func (b *Builder) newColumns() {
+	s := &b.next
+	s.stored, s.height, s.lines = make([]column, s.width), 0, nil
+	for i := range s.stored {
+		s.stored[i].shift = blockShift(s.width)
+	}
+	for _, i := range b.verbatim {
+		s.stored[i].verbatim = true
 	}
 }
 
 // Rows returns how many rows the next Table will have. It stays 0 during the
 // first few rows, until the header has been found.
-func (b *Builder) Rows() int { return b.rows }
+func (b *Builder) Rows() int { return b.next.height }
 
 // Table returns the rows added since the last call, so a file can be taken in
 // chunks. Each notice is given once.
 func (b *Builder) Table() (*Table, error) {
-	if !b.started {
+	if !b.started() {
 		if err := b.start(); err != nil {
 			return nil, err
 		}
 	}
-	b.stage.flush(b.stored)
-	for i := range b.stored {
-		b.stored[i].texts.slots = nil
+	b.buffer.flush(b.next.stored, b.next.classifier)
+	s, whole := b.next, !b.More && b.previous == nil
+	for i := range s.stored {
+		s.stored[i].texts.slots = nil
 	}
-	s := b.source()
-	if b.skipped > 0 {
-		s.notices = append(s.notices, fmt.Sprintf("skipped %s in which every cell is empty", plaintext.Counted(b.skipped, "row")))
+	forModel := s.outline.Options.Expect != nil
+	if forModel && b.previous != nil {
+		s.outline.Earlier = b.previous.formatsSoFar()
 	}
-	if !b.given {
-		s.trimEmptyColumns()
+	s.trimEmptyColumns()
+	if s.guessAnew(); forModel {
+		s.notes.Notices = append(s.notes.Notices, s.guesses.Percentages()...)
 	}
-	if !b.given && !s.chunk {
-		s.trimTotals()
+	b.previous, b.next.notes = &s, Notes{}
+	b.newColumns()
+	t := &Table{source: &s}
+	switch {
+	case whole && forModel:
+		s.totals = infer.FindTotals(t)
+	case whole:
+		s.notes.Totals = infer.FindTotals(t)
 	}
-	s.commaLead, s.dottedDates = sync.OnceValue(s.countCommaLead), sync.OnceValue(s.hasDottedDates)
-	if b.options.Expect != nil {
-		s.earlier, b.previous = b.previous.formatsSoFar(), s
-		s.notePercentages()
+	return t.WithoutTotals(s.notes.Totals, 0)
+}
+
+// trimEmptyColumns hides what a separator at the end of each line leaves:
+// last columns with neither a name nor a value.
+func (s *source) trimEmptyColumns() {
+	o := &s.outline
+	expect := cmp.Or(o.Options.Expect, &infer.Layout{})
+	for ; s.fromText && s.width > 1; s.width-- {
+		last := s.width - 1
+		c := &s.stored[last]
+		empty := s.height == 0 || c.texts.size() == 1 && c.entry(0) == "" && len(c.plain.Groups) == 0
+		// The model's last column may be empty here.
+		expected := o.Names == nil && last < expect.Columns || slices.Contains(expect.Names, infer.PositionalName(last))
+		if !empty || o.Names != nil && !o.Given[last].Unnamed || expected {
+			break
+		}
 	}
-	b.taken += b.rows
-	b.rows, b.skipped, b.lines, b.notices = 0, 0, nil, nil
-	return &Table{source: s}, b.newColumns()
+	o.Given = o.Given[:s.width]
 }

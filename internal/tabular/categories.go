@@ -1,81 +1,76 @@
 package tabular
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/notation"
 )
 
+// coded returns a column's distinct cells, in order of appearance, and the first row of each.
+func (t *Table) coded(column int) (coded infer.Coded, firstRows []int) {
+	type stored struct {
+		value float64
+		form  notation.Form
+	}
+	at, byNumber := t.sourceColumn(column), make(map[stored]int32)
+	var byEntry []int32 // both hold each code plus one
+	if t.array == nil {
+		byEntry = make([]int32, t.stored[at].texts.size())
+	}
+	coded.Codes = make([]int32, t.Rows())
+	for row := range coded.Codes {
+		value, f := t.at(t.SourceRow(row), at)
+		var code int32
+		if f == notation.Text {
+			code = byEntry[int(value)]
+		} else {
+			code = byNumber[stored{value, f}]
+		}
+		if code == 0 {
+			coded.Cells, firstRows = append(coded.Cells, t.Cell(row, column)), append(firstRows, row)
+			if code = int32(len(coded.Cells)); f == notation.Text {
+				byEntry[int(value)] = code
+			} else if t.array == nil || math.Abs(value) < 1<<53 { // larger neighbours share a float64
+				byNumber[stored{value, f}] = code
+			}
+		}
+		coded.Codes[row] = code - 1
+	}
+	return coded, firstRows
+}
+
 // Categories returns a column's distinct values in order of appearance, and
-// each row's index among them. Missing is "". Whole numbers lose a trailing
-// ".0", which programs add and drop freely.
-func (t *Table) Categories(column int, format Format) (values []string, codes []int32) {
-	missing := slices.Concat(format.Missing, t.options.Missing)
-	byName := make(map[string]int32)
-	code := func(text string) int32 {
-		name := categoryName(t.normal(text))
+// each row's index among them. Missing is "".
+func (t *Table) Categories(column int, format Format) (names []string, codes []int32) {
+	missing := slices.Concat(format.Missing, t.outline.Options.Missing)
+	coded, firstRows := t.coded(column)
+	byName, byCell := make(map[string]int32), make([]int32, len(firstRows))
+	for i, row := range firstRows {
+		text := t.Text(row, column)
+		name := t.categoryName(text)
 		if slices.Contains(missing, strings.TrimSpace(text)) || slices.Contains(missing, name) || t.array != nil && name == "NaN" {
 			name = ""
 		}
 		if _, ok := byName[name]; !ok {
-			byName[name] = int32(len(values))
-			values = append(values, name)
+			byName[name], names = int32(len(names)), append(names, name)
 		}
-		return byName[name]
+		byCell[i] = byName[name]
 	}
-	type spelling struct {
-		value float64
-		form  form
+	for row, code := range coded.Codes {
+		coded.Codes[row] = byCell[code]
 	}
-	byNumber := make(map[spelling]int32)
-	var byEntry []int32 // each code plus one
-	at := t.sourceColumn(column)
-	if t.array == nil {
-		byEntry = make([]int32, t.stored[at].texts.size())
-	}
-	codes = make([]int32, t.Rows())
-	for row := range codes {
-		var cell spelling
-		if t.array != nil {
-			cell.value = t.array.values.at(t.SourceRow(row)*t.width + at)
-		} else if cell.value, cell.form = t.stored[at].at(t.SourceRow(row)); cell.form == formText {
-			entry := &byEntry[int(cell.value)]
-			if *entry == 0 {
-				*entry = code(t.Text(row, column)) + 1
-			}
-			codes[row] = *entry - 1
-			continue
-		}
-		known, ok := byNumber[cell]
-		if !ok {
-			if known = code(t.Text(row, column)); math.Abs(cell.value) < 1<<53 {
-				byNumber[cell] = known
-			}
-		}
-		codes[row] = known
-	}
-	return values, codes
+	return names, coded.Codes
 }
 
-func categoryName(text string) string {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimRight(text, "\x00"), "\u00a0", " "))
-	whole, fraction, ok := strings.Cut(text, ".")
-	if ok && fraction != "" && strings.Trim(fraction, "0") == "" && allDigits(strings.TrimPrefix(whole, "-")) {
+// categoryName takes from a text what programs add and drop freely, such as a whole number's ".0".
+func (s *source) categoryName(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimRight(s.normal(text), "\x00"), "\u00a0", " "))
+	whole, fraction, _ := strings.Cut(text, ".")
+	if fraction != "" && strings.Trim(fraction, "0") == "" && notation.AllDigits(strings.TrimPrefix(whole, "-")) {
 		return whole
 	}
 	return text
-}
-
-// compareLabels orders texts as numbers if they all are, and otherwise by their bytes.
-func compareLabels(labels []string) func(a, b string) int {
-	values := make(map[string]float64, len(labels))
-	for _, label := range labels {
-		value, ok := parseNumber(label, Point)
-		if !ok {
-			return strings.Compare
-		}
-		values[label] = value
-	}
-	return func(a, b string) int { return cmp.Or(cmp.Compare(values[a], values[b]), strings.Compare(a, b)) }
 }

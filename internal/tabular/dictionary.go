@@ -16,13 +16,6 @@ var dictionarySeed = maphash.MakeSeed()
 
 func (d *dictionary) size() int { return len(d.ends) }
 
-func (d *dictionary) cells() (n int) {
-	for _, count := range d.counts {
-		n += int(count)
-	}
-	return n
-}
-
 func (d *dictionary) entry(i int) []byte {
 	if i == 0 {
 		return d.bytes[:d.ends[0]]

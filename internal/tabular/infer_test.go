@@ -6,22 +6,24 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
 func TestMissingTokensAmongNumbers(t *testing.T) {
-	table := column(tabular.Options{}, "1", "NA", "?", "3")
+	table := column(infer.Options{}, "1", "NA", "?", "3")
 	equal(t, values(table), "[1 NaN NaN 3]")
 	equal(t, table.Columns()[0].Missing, 2)
-	equal(t, values(column(tabular.Options{Missing: []string{"-999", "P"}}, "1", "-999.0", "P", "#DIV/0!", "2")), "[1 NaN NaN NaN 2]")
+	equal(t, values(column(infer.Options{Missing: []string{"-999", "P"}}, "1", "-999.0", "P", "#DIV/0!", "2")), "[1 NaN NaN NaN 2]")
 }
 
 func TestOnlyAnEmptyCellIsMissingAmongWords(t *testing.T) {
 	for _, cells := range [][]string{{"EU", "NA", "APAC"}, {"None", "basic", "pro"}, {"EU", "", "NA"}} {
-		table := column(tabular.Options{}, cells...)
+		table := column(infer.Options{}, cells...)
 		info := table.Columns()[0]
 		names, _ := table.Categories(0, info.Format)
-		equal(t, info.Format.Kind, tabular.KindCategory)
+		equal(t, info.Format.Kind, notation.KindCategory)
 		equal(t, info.Used, true)
 		equal(t, names, cells)
 	}
@@ -31,22 +33,22 @@ func TestCodesAreCategories(t *testing.T) {
 	for _, cells := range [][]string{
 		{"00501", "10001", "94105"}, {"12E3", "A100", "B7"}, {"12E3", "1200", "4567"}, {"0x1p4", "0x1p3", "16"}, {"1_000", "2_000", "5"},
 	} {
-		table := column(tabular.Options{}, cells...)
+		table := column(infer.Options{}, cells...)
 		names, _ := table.Categories(0, tabular.Format{})
-		equal(t, table.Columns()[0].Format.Kind, tabular.KindCategory)
+		equal(t, table.Columns()[0].Format.Kind, notation.KindCategory)
 		equal(t, names, cells)
 	}
-	equal(t, values(column(tabular.Options{Types: map[string]tabular.Kind{"x": tabular.KindNumber}}, "007", "12E3")), "[7 12000]")
+	equal(t, values(column(infer.Options{Types: map[string]notation.Kind{"x": notation.KindNumber}}, "007", "12E3")), "[7 12000]")
 }
 
 func TestAStrayWordIsNamedWithItsLine(t *testing.T) {
 	cells := series(6000, func(i int) string { return strconv.Itoa(i % 97) })
 	cells[4998] = "P"
-	mentions(t, values(column(tabular.Options{}, cells...)), `t.csv:5000: column "x" holds "P" among 5,999 numbers`, "--missing P")
-	mentions(t, values(column(tabular.Options{}, "1.5", "inf", "2")), "t.csv:3", `"inf"`)
-	mentions(t, values(column(tabular.Options{}, "1.5", "2,5", "3.5")), "t.csv:3", "decimal mark")
-	mentions(t, values(must(build(tabular.Options{}, "about 5.1|3.5|1.4", "4.9|3.0|1.3", "4.7|3.2|1.2"))), "t.csv:1", "--header=yes")
-	equal(t, column(tabular.Options{Types: map[string]tabular.Kind{"1": tabular.KindCategory}}, cells...).Columns()[0].Err, nil)
+	mentions(t, values(column(infer.Options{}, cells...)), `t.csv:5000: column "x" holds "P" among 5,999 numbers`, "--missing P")
+	mentions(t, values(column(infer.Options{}, "1.5", "inf", "2")), "t.csv:3", `"inf"`)
+	mentions(t, values(column(infer.Options{}, "1.5", "2,5", "3.5")), "t.csv:3", "decimal mark")
+	mentions(t, values(must(build(infer.Options{}, "about 5.1|3.5|1.4", "4.9|3.0|1.3", "4.7|3.2|1.2"))), "t.csv:1", "--header=yes")
+	equal(t, column(infer.Options{Types: map[string]notation.Kind{"1": notation.KindCategory}}, cells...).Columns()[0].Err, nil)
 }
 
 func TestNumbersNeverBecomeCategoriesSilently(t *testing.T) {
@@ -56,7 +58,7 @@ func TestNumbersNeverBecomeCategoriesSilently(t *testing.T) {
 		"--type x=number overrides":                   func(i int) string { return fmt.Sprintf("%02d", i%13) },
 		"--type x=number --missing unknown overrides": func(i int) string { return []string{"unknown", "unknown", fmt.Sprint(i, ".5")}[i%3] },
 	} {
-		set := must(column(tabular.Options{}, series(40, cell)...).Set(tabular.Classify, "y"))
+		set := must(column(infer.Options{}, series(40, cell)...).Set(infer.Classify, "y"))
 		mentions(t, set.Notices(), "read as categories", wayOut)
 	}
 }
@@ -71,23 +73,23 @@ func TestDecimalMarks(t *testing.T) {
 		"1.234 2.345":     "[1.234 2.345]",
 		"0,123 4,567":     "[0.123 4.567]",
 	} {
-		equal(t, values(column(tabular.Options{}, strings.Fields(cells)...)), want)
+		equal(t, values(column(infer.Options{}, strings.Fields(cells)...)), want)
 	}
-	mentions(t, values(column(tabular.Options{}, "12", "1,234")), "t.csv:3", "1234 or 1.234", "--decimal")
-	equal(t, values(column(tabular.Options{Decimal: tabular.Point}, "12", "1,234")), "[12 1234]")
-	equal(t, values(column(tabular.Options{Decimal: tabular.Comma}, "12", "1,234")), "[12 1.234]")
-	equal(t, values(must(build(tabular.Options{}, "x|y", "1,234|0,5"))), "[1.234]")
-	mentions(t, values(must(build(tabular.Options{}, "x|y", "1.234|0,5"))), "--decimal")
+	mentions(t, values(column(infer.Options{}, "12", "1,234")), "t.csv:3", "1234 or 1.234", "--decimal")
+	equal(t, values(column(infer.Options{Decimal: notation.Point}, "12", "1,234")), "[12 1234]")
+	equal(t, values(column(infer.Options{Decimal: notation.Comma}, "12", "1,234")), "[12 1.234]")
+	equal(t, values(must(build(infer.Options{}, "x|y", "1,234|0,5"))), "[1.234]")
+	mentions(t, values(must(build(infer.Options{}, "x|y", "1.234|0,5"))), "--decimal")
 }
 
 func TestOrderOfDayAndMonth(t *testing.T) {
-	iso := values(column(tabular.Options{}, "2024-02-01", "2024-02-13"))
-	equal(t, values(column(tabular.Options{}, "01/02/2024", "13/02/2024")), iso)
-	equal(t, values(column(tabular.Options{}, "2/1/2024", "2/13/2024")), iso)
-	equal(t, values(column(tabular.Options{Types: map[string]tabular.Kind{"x": tabular.KindDate}}, "20240201", "20240213")), iso)
-	mentions(t, values(column(tabular.Options{}, "01/01/2024", "01/02/2024")), `t.csv:3: column "x" holds "01/02/2024"`, "--dates")
-	mentions(t, values(column(tabular.Options{}, "13/01/2024", "14/01/2024", "01/15/2024")), "t.csv:4", "--dates")
-	equal(t, values(column(tabular.Options{Dates: tabular.MonthFirst}, "02/01/2024")), values(column(tabular.Options{}, "1 Feb 2024")))
+	iso := values(column(infer.Options{}, "2024-02-01", "2024-02-13"))
+	equal(t, values(column(infer.Options{}, "01/02/2024", "13/02/2024")), iso)
+	equal(t, values(column(infer.Options{}, "2/1/2024", "2/13/2024")), iso)
+	equal(t, values(column(infer.Options{Types: map[string]notation.Kind{"x": notation.KindDate}}, "20240201", "20240213")), iso)
+	mentions(t, values(column(infer.Options{}, "01/01/2024", "01/02/2024")), `t.csv:3: column "x" holds "01/02/2024"`, "--dates")
+	mentions(t, values(column(infer.Options{}, "13/01/2024", "14/01/2024", "01/15/2024")), "t.csv:4", "--dates")
+	equal(t, values(column(infer.Options{Dates: notation.MonthFirst}, "02/01/2024")), values(column(infer.Options{}, "1 Feb 2024")))
 }
 
 func TestColumnsThatAreLeftOut(t *testing.T) {
@@ -112,17 +114,17 @@ func TestColumnsThatAreLeftOut(t *testing.T) {
 		lines := append([]string{c.name + "|z|y"}, series(30, func(i int) string {
 			return fmt.Sprintf(strings.ReplaceAll(c.cell, "%d", "%s")+"|%d|%d", strconv.Itoa(c.offset+i), i%7, i%2)
 		})...)
-		table := must(build(tabular.Options{}, lines...))
+		table := must(build(infer.Options{}, lines...))
 		if info := table.Columns()[0]; info.Used != (c.why == "") {
 			t.Errorf("column %q of %s: used is %v (%s)", c.name, c.cell, info.Used, info.Why)
 		} else if !info.Used {
-			mentions(t, must(table.Set(tabular.Classify, "y")).Notices(), c.why, "--use")
+			mentions(t, must(table.Set(infer.Classify, "y")).Notices(), c.why, "--use")
 		}
-		equal(t, must(build(tabular.Options{Use: []string{"1"}}, lines...)).Columns()[0].Used, true)
-		equal(t, must(build(tabular.Options{Drop: []string{"z"}}, lines...)).Columns()[1].Used, false)
+		equal(t, must(build(infer.Options{Use: []string{"1"}}, lines...)).Columns()[0].Used, true)
+		equal(t, must(build(infer.Options{Drop: []string{"z"}}, lines...)).Columns()[1].Used, false)
 	}
 }
 
 func TestATruthTableHasNoId(t *testing.T) {
-	equal(t, column(tabular.Options{}, "0", "1").Columns()[0].Used, true)
+	equal(t, column(infer.Options{}, "0", "1").Columns()[0].Used, true)
 }

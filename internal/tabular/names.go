@@ -2,9 +2,11 @@ package tabular
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
-	"strings"
-	"unicode"
+
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // Find returns the column with the given name, or the given number from 1.
@@ -15,85 +17,27 @@ func (t *Table) Find(column string) (int, error) {
 	}
 	number, err := strconv.Atoi(column)
 	if err != nil && !t.Named() {
-		return 0, t.errorf("there is no column %s, as there is no header; give its number, from 1 to %d, or pass --header=yes",
-			quote(column), t.width)
+		return 0, t.Errorf("there is no column %s, as there is no header", message.Quote(column)).
+			Advise("give its number, from 1 to %d", t.width).Advise("pass %v", message.Header.To(infer.HeaderYes))
 	}
 	if err != nil {
-		return 0, t.errorf("there is no column %s; the columns are %s", quote(column), quoteAll(t.Names()))
+		return 0, t.Errorf("there is no column %s; the columns are %s", message.Quote(column), message.QuoteList(t.Names()))
 	}
 	for at := range t.Width() {
 		if t.sourceColumn(at) == number-1 {
 			return at, nil
 		}
 	}
-	return 0, t.errorf("there is no column %d; they count from 1 to %d", number, t.width)
+	return 0, t.Errorf("there is no column %d; they count from 1 to %d", number, t.width)
 }
 
-// Match returns the column that has each name, or -1, as MatchNames does.
+// Match returns the column that has each name, or -1, as infer.MatchNames does.
 func (t *Table) Match(names []string) []int {
 	normal := make([]string, len(names))
 	for i, name := range names {
 		normal[i] = t.normal(name)
 	}
-	return MatchNames(t.Names(), normal)
-}
-
-// MatchNames returns the index in have of each name, or -1. Where no name is
-// equal, one that differs only in case, spaces, _, . or # will do, if
-// it is the only such name and is not itself asked for.
-func MatchNames(have, names []string) []int {
-	exact := make(map[string]int, len(have))
-	for at, name := range have {
-		exact[name] = at
-	}
-	found, taken := make([]int, len(names)), make([]bool, len(have))
-	for i, name := range names {
-		found[i] = -1
-		if at, ok := exact[name]; ok {
-			found[i], taken[at] = at, true
-		}
-	}
-	var loose map[string]int
-	for i, name := range names {
-		if found[i] >= 0 {
-			continue
-		}
-		if loose == nil {
-			loose = looseNames(have, taken)
-		}
-		if at, ok := loose[foldName(name)]; ok && at >= 0 && !taken[at] {
-			found[i], taken[at] = at, true
-		}
-	}
-	return found
-}
-
-// looseNames maps each folded name to its column, or to -1 if several share it.
-func looseNames(names []string, taken []bool) map[string]int {
-	loose := make(map[string]int, len(names))
-	for at, name := range names {
-		if taken[at] {
-			continue
-		}
-		key := foldName(name)
-		if _, twice := loose[key]; twice {
-			at = -1
-		}
-		loose[key] = at
-	}
-	return loose
-}
-
-func foldName(name string) string {
-	if isNumber(name) {
-		return name
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '.' || r == '#' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
+	return infer.MatchNames(t.Names(), normal)
 }
 
 func (s *source) normal(text string) string {
@@ -103,19 +47,33 @@ func (s *source) normal(text string) string {
 	return s.normalize(text)
 }
 
-// findAll finds distinct columns.
-func (t *Table) findAll(columns []string) ([]int, error) {
-	found := make([]int, len(columns))
-	seen := make(map[int]bool)
-	for i, column := range columns {
+// FindTargets finds distinct columns. With none given, it takes the last that is not dropped.
+func (t *Table) FindTargets(columns []string) (found []int, _ error) {
+	for _, column := range columns {
 		at, err := t.Find(column)
 		if err != nil {
 			return nil, err
 		}
-		if seen[at] {
-			return nil, fmt.Errorf("%s is given twice", t.label(t.sourceColumn(at)))
+		if slices.Contains(found, at) {
+			return nil, fmt.Errorf("%s is given twice", t.label(at))
 		}
-		found[i], seen[at] = at, true
+		found = append(found, at)
 	}
-	return found, nil
+	if found != nil {
+		return found, nil
+	}
+	if t.Width() == 0 {
+		return nil, t.Errorf("there are no columns")
+	}
+	last := t.Width() - 1
+	for last > 0 && t.Dropped(last) {
+		last--
+	}
+	return []int{last}, nil
 }
+
+// Argument names a column as the options and Find take it.
+func (t *Table) Argument(column int) string { return t.outline.Argument(t.sourceColumn(column)) }
+
+// label names a column in a message.
+func (t *Table) label(column int) string { return t.outline.Label(t.sourceColumn(column)) }

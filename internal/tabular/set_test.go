@@ -8,48 +8,51 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/testtable"
 )
 
 func TestNumericLabelsMergeAndSortAsNumbers(t *testing.T) {
-	set := must(column(tabular.Options{}, "1", "10", "2", "1.0", "+1", "-1").Set(tabular.Classify, "x"))
+	set := must(column(infer.Options{}, "1", "10", "2", "1.0", "+1", "-1").Set(infer.Classify, "x"))
 	equal(t, set.Classes(), []string{"-1", "1", "2", "10"})
 	equal(t, set.Labels(), []int32{1, 3, 2, 1, 1, 0})
-	equal(t, must(column(tabular.Options{}, "010", "002", "1").Set(tabular.Classify, "x")).Classes(), []string{"1", "002", "010"})
-	equal(t, must(column(tabular.Options{}, "10%", "5%").Set(tabular.Classify, "x")).Classes(), []string{"5%", "10%"})
-	equal(t, must(column(tabular.Options{}, "9007199254740993", "9007199254740992").Set(tabular.Classify, "x")).Labels(), []int32{1, 0})
+	equal(t, must(column(infer.Options{}, "010", "002", "1").Set(infer.Classify, "x")).Classes(), []string{"1", "002", "010"})
+	equal(t, must(column(infer.Options{}, "10%", "5%").Set(infer.Classify, "x")).Classes(), []string{"5%", "10%"})
+	equal(t, must(column(infer.Options{}, "9007199254740993", "9007199254740992").Set(infer.Classify, "x")).Labels(), []int32{1, 0})
 }
 
 func TestRowsWithNoTargetAreSkippedAndCounted(t *testing.T) {
-	table := column(tabular.Options{}, "1", "", "NA", "2")
-	for _, task := range []tabular.Task{tabular.Classify, tabular.Regress} {
+	table := column(infer.Options{}, "1", "", "NA", "2")
+	for _, task := range []infer.Task{infer.Classify, infer.Regress} {
 		set := must(table.Set(task, "x"))
 		equal(t, []int{set.Rows(), set.SourceRow(1), set.Inputs().Line(1)}, []int{2, 3, 5})
 		mentions(t, set.Notices(), "skipped 2 rows with no target")
 	}
-	mentions(t, must(column(tabular.Options{}, "EU", "NA").Set(tabular.Classify, "x")).Notices(), `"NA" is taken as a class`)
-	_, err := column(tabular.Options{}, "", "").Set(tabular.Classify, "x")
+	mentions(t, must(column(infer.Options{}, "EU", "NA").Set(infer.Classify, "x")).Notices(), `"NA" is taken as a class`)
+	_, err := column(infer.Options{}, "", "").Set(infer.Classify, "x")
 	mentions(t, err, "no row has a target")
 }
 
 func TestTheTaskIsInferredWithANotice(t *testing.T) {
 	for _, c := range []struct {
-		want tabular.Task
+		want infer.Task
 		cell func(int) string
 	}{
-		{tabular.Classify, func(i int) string { return "abc"[i%3:] }},
-		{tabular.Classify, func(i int) string { return strconv.Itoa(i % 7) }},
-		{tabular.Classify, func(i int) string { return strconv.Itoa(i % 50) }},
-		{tabular.Regress, func(i int) string { return strconv.Itoa(i * i % 211) }},
-		{tabular.Regress, func(i int) string { return fmt.Sprint(float64(i%5) / 4) }},
+		{infer.Classify, func(i int) string { return "abc"[i%3:] }},
+		{infer.Classify, func(i int) string { return strconv.Itoa(i % 7) }},
+		{infer.Classify, func(i int) string { return strconv.Itoa(i % 50) }},
+		{infer.Regress, func(i int) string { return strconv.Itoa(i * i % 211) }},
+		{infer.Regress, func(i int) string { return fmt.Sprint(float64(i%5) / 4) }},
 	} {
-		set := must(column(tabular.Options{}, series(400, c.cell)...).Set("", "x"))
+		set := must(column(infer.Options{}, series(400, c.cell)...).Set("", "x"))
 		equal(t, set.Task(), c.want)
 		mentions(t, set.Notices(), string(c.want), "--task")
 	}
-	table := must(build(tabular.Options{}, "x|a|b|c", "0.5|1|0|yes", "1.5|0|1|yes", "2.5|1|0|no"))
-	equal(t, must(table.Set("", "a", "c")).Task(), tabular.Multilabel)
-	equal(t, must(table.Set("", "x", "a")).Task(), tabular.Regress)
+	table := must(build(infer.Options{}, "x|a|b|c", "0.5|1|0|yes", "1.5|0|1|yes", "2.5|1|0|no"))
+	equal(t, must(table.Set("", "a", "c")).Task(), infer.Multilabel)
+	equal(t, must(table.Set("", "x", "a")).Task(), infer.Regress)
 	oneHot := must(table.Set("", "a", "b"))
 	equal(t, oneHot.Classes(), []string{"a", "b"})
 	equal(t, oneHot.Labels(), []int32{0, 1, 0})
@@ -59,16 +62,16 @@ func TestTheTaskIsInferredWithANotice(t *testing.T) {
 }
 
 func TestTargetsThatDoNotFitTheTaskAreNamed(t *testing.T) {
-	table := must(build(tabular.Options{}, "x|a|b", "0.5|1|1", "P|0|2"))
+	table := must(build(infer.Options{}, "x|a|b", "0.5|1|1", "P|0|2"))
 	for want, makeSet := range map[string]func() (*tabular.Set, error){
-		`t.csv:3: column "x" holds "P"`: func() (*tabular.Set, error) { return table.Set(tabular.Regress, "x") },
-		"not 0 or 1":                    func() (*tabular.Set, error) { return table.Set(tabular.Multilabel, "a", "b") },
-		"given twice":                   func() (*tabular.Set, error) { return table.Set(tabular.Regress, "a", "2") },
+		`t.csv:3: column "x" holds "P"`: func() (*tabular.Set, error) { return table.Set(infer.Regress, "x") },
+		"not 0 or 1":                    func() (*tabular.Set, error) { return table.Set(infer.Multilabel, "a", "b") },
+		"given twice":                   func() (*tabular.Set, error) { return table.Set(infer.Regress, "a", "2") },
 		"--task is":                     func() (*tabular.Set, error) { return table.Set("guess", "a") },
-		"2×2, but the targets are 3×1":  func() (*tabular.Set, error) { return tabular.NewClassSet(make([]float32, 4), 2, []int{1, 2, 3}) },
-		"whole rows of 3":               func() (*tabular.Set, error) { return tabular.NewValueSet(make([]float32, 4), 3, nil) },
+		"2×2, but the targets are 3×1":  func() (*tabular.Set, error) { return inner(data.NewClassSet(make([]float32, 4), 2, []int{1, 2, 3})) },
+		"whole rows of 3":               func() (*tabular.Set, error) { return inner(data.NewValueSet(make([]float32, 4), 3, nil)) },
 		"+Inf": func() (*tabular.Set, error) {
-			return tabular.NewValueSet(make([]float32, 1), 1, []float32{float32(math.Inf(1))})
+			return inner(data.NewValueSet(make([]float32, 1), 1, []float32{float32(math.Inf(1))}))
 		},
 	} {
 		_, err := makeSet()
@@ -77,18 +80,18 @@ func TestTargetsThatDoNotFitTheTaskAreNamed(t *testing.T) {
 }
 
 func TestACopyOfTheTargetIsWarnedOf(t *testing.T) {
-	table := must(build(tabular.Options{}, append([]string{"noise|code|class|cents|price"}, series(30, func(i int) string {
+	table := must(build(infer.Options{}, append([]string{"noise|code|class|cents|price"}, series(30, func(i int) string {
 		return fmt.Sprintf("%d|%d|%c|%d|%d.5", i*i%11, i%3, 'a'+i%3, i*i*100+50, i*i)
 	})...)...))
 	for target, leak := range map[string]string{"class": "code", "price": "cents"} {
-		notices := strings.Join(must(table.Set("", target)).Notices(), "\n")
+		notices := testtable.Told(must(table.Set("", target)).Notices())
 		mentions(t, notices, "leakage; --drop "+leak)
 		equal(t, strings.Count(notices, "leakage"), 1)
 	}
 }
 
 func TestWeightsFollowTheirRows(t *testing.T) {
-	set := must(must(build(tabular.Options{}, "w|x|y", "1|5|a", "2|6|", "3|7|b", "0|-8|a")).Set(tabular.Classify, "y"))
+	set := must(must(build(infer.Options{}, "w|x|y", "1|5|a", "2|6|", "3|7|b", "0|-8|a")).Set(infer.Classify, "y"))
 	weighted := must(set.WithWeightColumn("w"))
 	equal(t, weighted.Inputs().Names(), []string{"x"})
 	equal(t, weighted.Subset([]int{2, 1}).Weights(), []float64{0, 3})
@@ -104,7 +107,7 @@ func sortedSet(sizes ...int) *tabular.Set {
 	for class, size := range sizes {
 		labels = append(labels, slices.Repeat([]int{class}, size)...)
 	}
-	return must(tabular.NewClassSet(make([]float32, len(labels)), 1, labels))
+	return tabular.OfSet(must(data.NewClassSet(make([]float32, len(labels)), 1, labels)))
 }
 
 func classSizes(set *tabular.Set, rows []int) []int {
@@ -144,7 +147,7 @@ func TestFoldsTestEachRowOnceAndSpreadTheClasses(t *testing.T) {
 }
 
 func TestAGroupIsNeverOnBothSides(t *testing.T) {
-	set := must(column(tabular.Options{}, series(60, func(i int) string { return fmt.Sprint("g", i%12) })...).Set(tabular.Classify, "y"))
+	set := must(column(infer.Options{}, series(60, func(i int) string { return fmt.Sprint("g", i%12) })...).Set(infer.Classify, "y"))
 	for _, fold := range must(set.GroupFolds("x", 4, 1)) {
 		equal(t, len(fold.Test), 15)
 		for _, row := range fold.Test {
@@ -159,7 +162,7 @@ func TestTimeFoldsTrainOnThePast(t *testing.T) {
 		{Train: []int{0, 1, 2}, Test: []int{3, 4}},
 		{Train: []int{0, 1, 2, 3, 4}, Test: []int{5, 6}},
 	})
-	set := must(column(tabular.Options{}, "2024-03-01", "2024-01-01", "2024-02-01", "2024-01-01", "2024-01-01", "2024-03-01").Set(tabular.Classify, "y"))
+	set := must(column(infer.Options{}, "2024-03-01", "2024-01-01", "2024-02-01", "2024-01-01", "2024-01-01", "2024-03-01").Set(infer.Classify, "y"))
 	equal(t, must(set.TimeFolds("x", 2)), []tabular.Split{
 		{Train: []int{1, 3, 4}, Test: []int{2}},
 		{Train: []int{1, 2, 3, 4}, Test: []int{0, 5}},
@@ -167,3 +170,5 @@ func TestTimeFoldsTrainOnThePast(t *testing.T) {
 	_, err := set.TimeFolds("x", 3)
 	mentions(t, err, "too many")
 }
+
+func inner(set *data.Set, err error) (*tabular.Set, error) { return tabular.OfSet(set), err }

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -52,7 +54,7 @@ func (s *Set) GroupFolds(column string, k int, seed uint64) ([]Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, codes := s.inputs.Categories(at, Format{Kind: KindCategory})
+	names, codes := s.inputs.Categories(at, Format{})
 	if err := checkFolds(k, len(names), "group"); err != nil {
 		return nil, err
 	}
@@ -78,10 +80,7 @@ func (s *Set) TimeFolds(column string, k int) ([]Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := make([]int, len(times))
-	for row := range order {
-		order[row] = row
-	}
+	order := EvenRows(len(times), len(times))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
 	var starts []int // where in order a later time begins
 	for i := 1; i < len(order); i++ {
@@ -115,21 +114,21 @@ func (s *Set) times(column string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := s.inputs.describe(s.inputs.sourceColumn(at))
-	categories := info.Format.Kind == KindCategory
+	info := s.inputs.Kind(at)
+	categories := info.Format.Kind == notation.KindCategory
 	if categories {
-		info.Format.Kind = KindNumber
+		info.Format.Kind = notation.KindNumber
 	}
 	times, err := s.inputs.ReadColumn(at, info.Format)
 	if err != nil && categories {
-		return nil, s.inputs.errorf("--time needs dates or numbers, but %s holds categories; write them as dates, such as 2024-01, or pass --ordered if the rows are in order of time",
-			s.inputs.label(s.inputs.sourceColumn(at)))
+		return nil, s.inputs.Errorf("%v needs dates or numbers, but %s holds categories", message.Time, s.inputs.label(at)).
+			Advise("write them as dates, such as 2024-01").Advise("pass %v if the rows are in order of time", message.Ordered)
 	}
 	if err = cmp.Or(info.Err, err); err != nil {
 		return nil, err
 	}
 	if row := slices.IndexFunc(times, math.IsNaN); row >= 0 {
-		return nil, fmt.Errorf("%s: the row has no time in %s; fill the cell, or remove the row", s.inputs.Place(row), quote(info.Name))
+		return nil, fmt.Errorf("%s: the row has no time in %s; fill the cell, or remove the row", s.inputs.Place(row), message.Quote(info.Name))
 	}
 	return times, nil
 }
@@ -139,7 +138,7 @@ func checkFolds(k, units int, unit string) error {
 		return fmt.Errorf("there must be at least 2 folds, not %d", k)
 	}
 	if k > units {
-		return fmt.Errorf("%d folds are too many for %s; pass fewer --folds", k, plaintext.Counted(units, unit))
+		return message.New("%d folds are too many for %s", k, plaintext.Counted(units, unit)).Advise("pass fewer %v", message.Folds)
 	}
 	return nil
 }

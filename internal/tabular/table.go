@@ -1,5 +1,6 @@
-// Package tabular implements the tables and sets of package data: it stores cells,
-// finds headers, infers how columns are read, and splits rows.
+// Package tabular implements the tables and sets of package data: it stores cells, pairs
+// inputs with targets, and splits rows. It guesses nothing: it sums its cells up for
+// package infer, and reads them by the answers.
 //
 // What data does not pass on is for the rest of this module: a Builder for the
 // readers of files, and a table's columns as numbers or codes for the encoding.
@@ -7,12 +8,13 @@ package tabular
 
 import (
 	"cmp"
-	"fmt"
+	"math"
 	"slices"
 	"sort"
-	"strconv"
-	"sync"
-	"sync/atomic"
+
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 )
 
 // A Table is rows of cells under named columns. Its methods count rows and
@@ -28,35 +30,21 @@ type Of = *Table
 
 // A source is the cells that a table and its views share.
 type source struct {
-	name          string
+	outline       infer.Outline
 	height, width int
-	names         []string // nil if the columns have none
-	lines         []lineRun
-	options       Options
+	lines         []lineRun // nil if messages count rows
 	normalize     func(string) string
-	notices       []string
-	totals        []int    // rows that sum others
-	chunk         bool     // the file has further rows
-	semicolons    bool     // they part the file's cells
-	earlier       []Format // by column, how the file's earlier chunks were read
+	notes         Notes
+	fromText      bool         // it was a file of text or a sheet, which may hold totals
+	totals        infer.Totals // in a file for a model, where they stay, since every row gets a prediction
 
 	stored []column // either this,
 	array  *Array   // or this
 	image  Image
 
-	commaLead   func() int  // decimal commas less decimal points, in all columns
-	dottedDates func() bool // some column holds 31.01.2024
-}
-
-// A column is stored cells, what the options say of them, and what they suggest.
-type column struct {
-	cells
-	kind      Kind
-	drop, use bool
-	unnamed   bool // the header's cell was empty
-	once      sync.Once
-	inferred  ColumnInfo
-	last      atomic.Pointer[reading] // parsing a dictionary of dates is slow, so it is done once
+	classifier *infer.Classifier
+	guesses    *infer.Table // nil for an array
+	profile    *Profile     // of all the rows that these are a sample of
 }
 
 // A lineRun says that from this row on, rows lie on consecutive lines.
@@ -72,21 +60,45 @@ type Image struct {
 	ColumnMajor bool `json:"column_major,omitempty"`
 }
 
+// with returns the table with a changed copy of its source.
+func (t *Table) with(change func(*source)) *Table {
+	s := *t.source
+	change(&s)
+	return &Table{&s, t.rows, t.columns}
+}
+
+// guessAnew bases the guesses on the source's own cells.
+func (s *source) guessAnew() {
+	if s.array == nil && s.profile == nil {
+		s.guesses = infer.NewTable(s.outline, ownCells{&Table{source: s}})
+	}
+}
+
 // WithName returns the table under the name that messages call it by.
 func (t *Table) WithName(name string) *Table {
-	s := *t.source
-	s.name = name
-	return &Table{&s, t.rows, t.columns}
+	return t.with(func(s *source) {
+		s.outline.Name = name
+		s.guessAnew()
+	})
 }
 
 // WithImage returns the table with each row taken as a picture.
 func (t *Table) WithImage(image Image) (*Table, error) {
 	if image.Height < 1 || image.Width < 1 || t.Width()%image.Height != 0 || t.Width()/image.Height != image.Width {
-		return nil, t.errorf("rows of %d values are not images of %d×%d", t.Width(), image.Height, image.Width)
+		return nil, t.Errorf("rows of %d values are not images of %d×%d", t.Width(), image.Height, image.Width)
 	}
-	s := *t.source
-	s.image = image
-	return &Table{&s, t.rows, t.columns}, nil
+	return t.with(func(s *source) { s.image = image }), nil
+}
+
+// Widen returns a chunk with as many of the empty columns that it lost as make it so wide.
+func (t *Table) Widen(width int) *Table {
+	if t.Width() >= width || width > len(t.stored) {
+		return t
+	}
+	return t.with(func(s *source) {
+		s.width, s.outline.Given = width, s.outline.Given[:width]
+		s.guessAnew()
+	})
 }
 
 // Image returns the shape of the picture in each row, if that is known.
@@ -95,7 +107,7 @@ func (t *Table) Image() (Image, bool) {
 }
 
 // Name returns what messages call the table: its file, as a rule.
-func (t *Table) Name() string { return t.name }
+func (t *Table) Name() string { return t.outline.Name }
 
 // zero reports whether the table is nil, or was not made by this package.
 func (t *Table) zero() bool { return t == nil || t.source == nil }
@@ -123,13 +135,13 @@ func (t *Table) Width() int {
 }
 
 // Named reports whether the columns have names of their own.
-func (t *Table) Named() bool { return t.names != nil }
+func (t *Table) Named() bool { return t.outline.Names != nil }
 
 // Names returns the columns' names. Without a header they are "column 1" and so on.
 func (t *Table) Names() []string {
 	names := make([]string, t.Width())
 	for i := range names {
-		names[i] = t.columnName(t.sourceColumn(i))
+		names[i] = t.outline.ColumnName(t.sourceColumn(i))
 	}
 	return names
 }
@@ -138,18 +150,62 @@ func (t *Table) Names() []string {
 // the file has. They differ from column and Width once targets are set apart.
 func (t *Table) Position(column int) (position, of int) { return t.sourceColumn(column), t.width }
 
-// Notices returns what the reader decided that the user should know.
-func (t *Table) Notices() []string { return slices.Clone(t.notices) }
+// Dropped reports whether Options.Drop names a column.
+func (t *Table) Dropped(column int) bool {
+	return t.array == nil && t.outline.Given[t.sourceColumn(column)].Drop
+}
 
-// Text returns a cell as it was written, less the spaces round it. Numbers of
-// more than 15 digits with a fraction, and exponents, are exact only in the
-// columns of Options.Keep, which also keep their spaces.
+// Text returns a cell as it was written; see data.Table.Text.
 func (t *Table) Text(row, column int) string {
-	row, column = t.SourceRow(row), t.sourceColumn(column)
-	if t.array == nil {
-		return t.stored[column].text(row)
+	if t.array != nil {
+		return t.array.values.text(t.SourceRow(row)*t.width + t.sourceColumn(column))
 	}
-	return t.array.values.text(row*t.width + column)
+	return t.Cell(row, column).String()
+}
+
+// Cell returns a cell as it is stored.
+func (t *Table) Cell(row, column int) Cell {
+	column = t.sourceColumn(column)
+	value, f := t.at(t.SourceRow(row), column)
+	switch {
+	case f == notation.Text:
+		return TextCell(string(t.stored[column].texts.entry(int(value))))
+	case math.IsNaN(value):
+		return Cell{}
+	}
+	return Cell{Value: value, Form: f}
+}
+
+// Value reads one cell.
+func (t *Table) Value(row, column int, p *notation.Parser) float64 {
+	return p.Cell(t.Cell(row, column))
+}
+
+func (s *source) at(row, column int) (float64, notation.Form) {
+	if s.array != nil {
+		return s.array.values.at(row*s.width + column), notation.Typed
+	}
+	return s.stored[column].at(row)
+}
+
+// Search returns the row and column of each row's first text that matches, in order. It
+// passes over files that store their names apart, which are no reports and have no captions.
+func (t *Table) Search(match func(text []byte) bool) (found [][2]int) {
+	for column := 0; column < t.Width() && t.fromText; column++ {
+		c, matches := &t.stored[t.sourceColumn(column)], make(map[int]bool)
+		for i := range c.texts.size() {
+			if match(c.texts.entry(i)) {
+				matches[i] = true
+			}
+		}
+		for row := 0; row < t.Rows() && len(matches) > 0; row++ {
+			if value, f := c.at(t.SourceRow(row)); f == notation.Text && matches[int(value)] {
+				found = append(found, [2]int{row, column})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b [2]int) int { return a[0] - b[0] })
+	return slices.CompactFunc(found, func(a, b [2]int) bool { return a[0] == b[0] })
 }
 
 // Subset returns a view of the given rows, which must exist. No cell is copied.
@@ -169,11 +225,39 @@ func (t *Table) SourceRow(row int) int {
 	return row
 }
 
-// Line returns the line of its file that a row starts on, or else its number from 1.
-func (t *Table) Line(row int) int { return t.line(t.SourceRow(row)) }
+// Slice returns a view of the rows from ≤ row < to.
+func (t *Table) Slice(from, to int) *Table {
+	rows := make([]int, to-from)
+	for i := range rows {
+		rows[i] = from + i
+	}
+	return t.Subset(rows)
+}
 
-// Place returns a row's place as messages give it: "sales.csv:5001".
-func (t *Table) Place(row int) string { return t.place(t.SourceRow(row)) }
+// EvenRows returns at most n of so many rows, evenly spaced.
+func EvenRows(rows, n int) []int {
+	chosen := make([]int, min(rows, n))
+	for i := range chosen {
+		chosen[i] = i * rows / len(chosen)
+	}
+	return chosen
+}
+
+// Line returns the line of its file that a row starts on, or else its number from 1.
+func (t *Table) Line(row int) int {
+	place := t.Place(row)
+	return max(place.Line, place.Row)
+}
+
+// Place returns a row's place.
+func (t *Table) Place(row int) message.Place {
+	row = t.SourceRow(row)
+	if t.lines == nil {
+		return message.Place{File: t.Name(), Row: row + 1}
+	}
+	run := t.lines[sort.Search(len(t.lines), func(i int) bool { return t.lines[i].row > row })-1]
+	return message.Place{File: cmp.Or(run.file, t.Name()), Line: run.line + row - run.row}
+}
 
 func (t *Table) sourceColumn(column int) int {
 	if t.columns != nil {
@@ -196,54 +280,12 @@ func (t *Table) pick(columns []int) (picked, rest *Table) {
 	return picked, rest
 }
 
-func (s *source) columnName(column int) string {
-	if s.names != nil {
-		return s.names[column]
-	}
-	return positionalName(column)
+// Errorf returns a message about the whole table.
+func (t *Table) Errorf(format string, args ...any) *message.Message {
+	return message.New(format, args...).In(t.Name())
 }
 
-func positionalName(column int) string { return "column " + strconv.Itoa(column+1) }
-
-// label names a column in a message.
-func (s *source) label(column int) string {
-	if name := s.columnName(column); name != positionalName(column) {
-		return "column " + quote(name)
-	}
-	return positionalName(column)
-}
-
-// argument names a column as a flag takes it.
-func (s *source) argument(column int) string {
-	if name := s.columnName(column); name != positionalName(column) {
-		return argument(name)
-	}
-	return strconv.Itoa(column + 1)
-}
-
-func (s *source) line(row int) int {
-	run := s.runOf(row)
-	return run.line + row - run.row
-}
-
-func (s *source) runOf(row int) lineRun {
-	i := sort.Search(len(s.lines), func(i int) bool { return s.lines[i].row > row })
-	if i == 0 {
-		return lineRun{line: 1}
-	}
-	return s.lines[i-1]
-}
-
-func (s *source) place(row int) string {
-	if s.lines != nil {
-		return linePlace(cmp.Or(s.runOf(row).file, s.name), s.line(row))
-	}
-	return fmt.Sprintf("%s, row %d", cmp.Or(s.name, "the table"), row+1)
-}
-
-// isMissing reports whether --missing names a text.
-func (s *source) isMissing(text string) bool { return slices.Contains(s.options.Missing, text) }
-
-func (s *source) errorf(format string, args ...any) error {
-	return namedError(s.name, format, args...)
+// Mend advises to fix a bad cell, or else to give a setting, as suits where the rows came from.
+func (t *Table) Mend(m *message.Message, otherwise string, args ...any) error {
+	return t.outline.Mend(m, "", otherwise, args...)
 }

@@ -11,7 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/testtable"
 )
 
 func must[T any](value T, err error) T {
@@ -31,14 +35,14 @@ func equal[T any](t *testing.T, got, want T) {
 func mentions(t *testing.T, message any, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(fmt.Sprint(message), part) {
-			t.Errorf("%v\ndoes not mention %s", message, part)
+		if !strings.Contains(testtable.Told(message), part) {
+			t.Errorf("%v\ndoes not mention %s", testtable.Told(message), part)
 		}
 	}
 }
 
 // build makes a table from lines whose cells are apart by "|".
-func build(options tabular.Options, lines ...string) (*tabular.Table, error) {
+func build(options infer.Options, lines ...string) (*tabular.Table, error) {
 	b := tabular.NewBuilder("t.csv", options)
 	for i, line := range lines {
 		var row [][]byte
@@ -53,7 +57,7 @@ func build(options tabular.Options, lines ...string) (*tabular.Table, error) {
 }
 
 // column makes a table of a column x, and a column y of alternating classes.
-func column(options tabular.Options, cells ...string) *tabular.Table {
+func column(options infer.Options, cells ...string) *tabular.Table {
 	lines := []string{"x|y"}
 	for i, cell := range cells {
 		lines = append(lines, cell+"|"+"ab"[i%2:i%2+1])
@@ -73,7 +77,7 @@ func series(n int, cell func(i int) string) []string {
 func values(t *tabular.Table) string {
 	info := t.Columns()[0]
 	if info.Err != nil {
-		return info.Err.Error()
+		return testtable.Told(info.Err)
 	}
 	out := make([]float64, t.Rows())
 	must(t.Reader(0, info.Format))(out, 0)
@@ -86,9 +90,9 @@ func TestEveryCellKeepsItsTextAndValue(t *testing.T) {
 		x := random.NormFloat64()
 		return []string{strconv.Itoa(i), fmt.Sprintf("%.4f", x), fmt.Sprintf("%.12f", x), fmt.Sprintf("%.*e", i%5, x)}[i/2000]
 	})
-	table := column(tabular.Options{}, cells...)
+	table := column(infer.Options{}, cells...)
 	got := make([]float64, len(cells)-5)
-	must(table.Reader(0, tabular.Format{Kind: tabular.KindNumber}))(got, 5)
+	must(table.Reader(0, tabular.Format{Kind: notation.KindNumber}))(got, 5)
 	for row, cell := range cells[5:] {
 		want := must(strconv.ParseFloat(cell, 64))
 		if text := table.Text(row+5, 0); text != cell && want != 0 || got[row] != want {
@@ -99,15 +103,15 @@ func TestEveryCellKeepsItsTextAndValue(t *testing.T) {
 
 func TestKeptColumnsAreExact(t *testing.T) {
 	cells := []string{"9007199254740993", "00012", " 7 ", "1.10", "0.12345678901234567891", "1E+05", "-0"}
-	table := column(tabular.Options{Keep: []string{"X"}}, cells...)
+	table := column(infer.Options{Keep: []string{"X"}}, cells...)
 	for row, cell := range cells {
 		equal(t, table.Text(row, 0), cell)
 	}
-	equal(t, values(column(tabular.Options{Keep: []string{"x"}}, " 1,5", "2,250")), "[1.5 2.25]")
+	equal(t, values(column(infer.Options{Keep: []string{"x"}}, " 1,5", "2,250")), "[1.5 2.25]")
 }
 
 func TestTypedCellsReadAsTheirText(t *testing.T) {
-	b := tabular.NewBuilder("book.xlsx", tabular.Options{Decimal: tabular.Comma})
+	b := tabular.NewBuilder("book.xlsx", infer.Options{Decimal: notation.Comma})
 	text, day := tabular.TextCell, time.Date(2024, 1, 31, 0, 0, 0, 0, time.UTC)
 	for i, row := range [][]tabular.Cell{
 		{text("Quarterly report")},
@@ -125,8 +129,8 @@ func TestTypedCellsReadAsTheirText(t *testing.T) {
 	equal(t, table.Names(), []string{"x", "id", "when"})
 	equal(t, values(table), "[1.234 NaN 2]")
 	equal(t, table.Text(0, 1), "9007199254740993")
-	equal(t, table.Columns()[2].Format.Kind, tabular.KindDate)
-	equal(t, table.Place(2), "book.xlsx:6")
+	equal(t, table.Columns()[2].Format.Kind, notation.KindDate)
+	equal(t, table.Place(2).String(), "book.xlsx:6")
 }
 
 func TestArraysAreFlattenedAndNotCopied(t *testing.T) {
@@ -142,7 +146,7 @@ func TestArraysAreFlattenedAndNotCopied(t *testing.T) {
 }
 
 func TestColumnsAreFoundByNameOrNumber(t *testing.T) {
-	table := must(build(tabular.Options{}, "Body Mass|a|A|1", "1|2|3|4"))
+	table := must(build(infer.Options{}, "Body Mass|a|A|1", "1|2|3|4"))
 	for name, want := range map[string]int{"body_mass": 0, "a": 1, "A": 2, "1": 3, "2": 1} {
 		equal(t, must(table.Find(name)), want)
 	}
@@ -150,13 +154,13 @@ func TestColumnsAreFoundByNameOrNumber(t *testing.T) {
 	mentions(t, err, `"mass"`, `"Body Mass"`)
 	_, err = table.Find("5")
 	mentions(t, err, "from 1 to 4")
-	equal(t, tabular.MatchNames([]string{"ab", "AB", "x"}, []string{"Ab", "X", "x"}), []int{-1, -1, 2})
+	equal(t, infer.MatchNames([]string{"ab", "AB", "x"}, []string{"Ab", "X", "x"}), []int{-1, -1, 2})
 }
 
 func TestOptionsThatFitNothingAreErrors(t *testing.T) {
-	for flag, options := range map[string]tabular.Options{
+	for flag, options := range map[string]infer.Options{
 		"--drop": {Drop: []string{"z"}}, "--use": {Use: []string{"z"}}, "--keep": {Keep: []string{"9"}},
-		"--type": {Types: map[string]tabular.Kind{"x": "word"}}, "--decimal": {Decimal: "dot"}, "--dates": {Dates: "iso"},
+		"--type": {Types: map[string]notation.Kind{"x": "word"}}, "--decimal": {Decimal: "dot"}, "--dates": {Dates: "iso"},
 		"--header": {Header: "maybe"},
 	} {
 		_, err := build(options, "x|y", "1|2")
@@ -165,21 +169,21 @@ func TestOptionsThatFitNothingAreErrors(t *testing.T) {
 }
 
 func TestColumnsOfUnequalLengthAreRefused(t *testing.T) {
-	_, err := tabular.NewTable(tabular.Numbers("x", []float64{1, 2}), tabular.Texts("y", []string{"a"}))
+	_, err := data.NewTable(data.Numbers("x", []float64{1, 2}), data.Texts("y", []string{"a"}))
 	mentions(t, err, `"y" has 1`, `"x" has 2`)
 }
 
 func TestARowOfTotalsIsSkippedOnlyIfItSums(t *testing.T) {
-	table := must(build(tabular.Options{}, "shop|sales", "a|1.5", "b|2", "Total|3.5"))
+	table := must(build(infer.Options{}, "shop|sales", "a|1.5", "b|2", "Total|3.5"))
 	equal(t, table.Rows(), 2)
 	mentions(t, table.Notices(), "line 4", "totals")
-	equal(t, must(build(tabular.Options{}, "brand|sales", "Shell|1.5", "Esso|2", "Total|9")).Rows(), 3)
+	equal(t, must(build(infer.Options{}, "brand|sales", "Shell|1.5", "Esso|2", "Total|9")).Rows(), 3)
 }
 
 func TestHeaders(t *testing.T) {
 	two := []string{"column 1", "column 2"}
 	for name, c := range map[string]struct {
-		header tabular.Header
+		header infer.Header
 		lines  []string
 		names  []string
 		rows   int
@@ -195,13 +199,13 @@ func TestHeaders(t *testing.T) {
 		"a truth table":          {"", []string{"0|1", "1|0"}, two, 2},
 		"groups above names":     {"", []string{"size||", "a|b|c", "1|2|3"}, []string{"a", "b", "c"}, 1},
 		"an empty name":          {"", []string{"a||c", "1|2|3", "4|5|6"}, []string{"a", "column 2", "c"}, 2},
-		"forced on":              {tabular.HeaderYes, []string{"1|2", "3|4"}, []string{"1", "2"}, 1},
-		"forced off":             {tabular.HeaderNo, []string{"a|b", "3|4"}, two, 2},
+		"forced on":              {infer.HeaderYes, []string{"1|2", "3|4"}, []string{"1", "2"}, 1},
+		"forced off":             {infer.HeaderNo, []string{"a|b", "3|4"}, two, 2},
 		"a header one short":     {"", []string{"a|b", "Fiat|1|2", "Volvo|3|4"}, []string{"column 1", "a", "b"}, 2},
 		"a gap in the first row": {"", []string{"1|", "2|3", "4|5"}, two, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			table := must(build(tabular.Options{Header: c.header}, c.lines...))
+			table := must(build(infer.Options{Header: c.header}, c.lines...))
 			equal(t, table.Names(), c.names)
 			equal(t, table.Rows(), c.rows)
 			if slices.Equal(c.names, two) && c.header == "" {

@@ -1,153 +1,140 @@
 package tabular
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 )
 
-const maxClasses = 65_536
+var (
+	numbers = Format{Kind: notation.KindNumber}
+	flags   = Format{Kind: notation.KindFlag}
+	// Either reading of 1,234 is a value. Which it is, training or the model says.
+	anyNumbers = Format{Kind: notation.KindNumber, Grouped: true}
+)
 
-func (s *Set) inferTask() error {
-	why, err := s.chooseTask()
-	if err != nil {
-		return err
+// profile returns the statistics of the rows that the set is a sample of, or nil if it is none.
+func (s *Set) profile() *Profile {
+	if p := s.targets.profile; p != nil && slices.Equal(p.TargetColumns, s.targets.columns) {
+		return p
 	}
-	subject := "the target"
-	if t := s.targets; t.Width() == 1 && (t.Named() || t.width > 1) {
-		subject = t.label(t.sourceColumn(0))
-	}
-	s.notices = append(s.notices, fmt.Sprintf("the task is %s, as %s %s; --task overrides", s.task, subject, why))
 	return nil
 }
 
-func (s *Set) chooseTask() (why string, err error) {
-	t := s.targets
-	if t.Width() > 1 {
-		switch hot, err := t.countFlags(); {
-		case err != nil:
-			s.task = Regress
-			return "is several columns that are not all 0 or 1", nil //nolint:nilerr // what is not flags is numbers
-		case slices.ContainsFunc(hot, func(n float64) bool { return n != 1 && !math.IsNaN(n) }):
-			s.task = Multilabel
-			return "is several columns of 0 and 1", nil
-		}
-		s.task = Classify
-		return "is one-hot", nil
+func (s *Set) targetStats() *infer.Targets {
+	if p := s.profile(); p != nil {
+		return &p.Targets
 	}
-	info := t.describe(t.sourceColumn(0))
-	switch {
-	case info.Err != nil:
-		return "", info.Err
-	case info.Format.Kind == KindDate:
-		return "", t.errorf("the target, %s, holds dates; --target names another column, or --task classify takes them as classes",
-			t.label(t.sourceColumn(0)))
-	case info.Format.Kind == KindCategory:
-		s.task = Classify
-		return "holds categories", nil
+	stats := new(infer.Targets)
+	for from := 0; from < s.Rows() && !stats.Full(); from += infer.MaxClasses {
+		s.targets.Slice(from, min(s.Rows(), from+infer.MaxClasses)).countTargets(stats)
 	}
-	values, err := t.ReadColumn(0, info.Format)
-	if err != nil {
-		return "", err
-	}
-	s.task, why = taskOfNumbers(slices.DeleteFunc(values, math.IsNaN))
-	return why, nil
+	return stats
 }
 
-// taskOfNumbers takes as classes two values, a few whole numbers that repeat,
-// or many that number evenly filled classes from 0 or 1.
-func taskOfNumbers(values []float64) (Task, string) {
-	const few = 20
-	if len(values) == 0 {
-		return Regress, "holds no value"
+func (s *Set) inferTask() error {
+	t, subject, why := s.targets, "the target", "holds categories"
+	if t.Width() == 1 && (t.Named() || t.width > 1) {
+		subject = t.label(0)
 	}
-	slices.Sort(values)
-	distinct, whole, smallest, largest := 0, true, len(values), 0
-	for start, i := 0, 1; i <= len(values); i++ {
-		if i == len(values) || values[i] != values[start] {
-			distinct, whole = distinct+1, whole && isWhole(values[start])
-			smallest, largest, start = min(smallest, i-start), max(largest, i-start), i
-		}
+	switch c := t.Column(0); {
+	case t.Width() > 1:
+		s.task, why = s.targetStats().TaskOfSeveral()
+	case c.Err != nil:
+		return c.Err
+	case c.Format.Kind == notation.KindDate:
+		return t.Errorf("the target, %s, holds dates", t.label(0)).
+			Advise("%v names another column", message.Target).Advise("%v takes them as classes", message.Task.To(infer.Classify))
+	case c.Format.Kind == notation.KindCategory:
+		s.task = infer.Classify
+	default:
+		s.task, why = s.targetStats().TaskOfNumbers(c.Format)
 	}
-	numbered := (values[0] == 0 || values[0] == 1) && values[len(values)-1]-values[0] == float64(distinct-1)
-	switch {
-	case distinct <= 2 && (whole || len(values) > 2):
-		return Classify, "holds " + plaintext.Counted(distinct, "distinct number")
-	case whole && distinct <= few && 2*distinct <= len(values), whole && numbered && smallest >= 5 && 2*smallest >= largest:
-		return Classify, "holds " + plaintext.Counted(distinct, "distinct whole number")
-	}
-	return Regress, "holds " + plaintext.Counted(distinct, "distinct number")
+	s.notices = append(s.notices, message.New("the task is %s, as %s %s", s.task, subject, why).Advise("%v overrides", message.Task))
+	return nil
 }
 
-// countFlags returns how many of each row's columns say yes; NaN if one is missing.
-func (t *Table) countFlags() ([]float64, error) { return t.sumRows(Format{Kind: KindFlag}) }
-
-func (t *Table) sumRows(format Format) ([]float64, error) {
-	sums := make([]float64, t.Rows())
+// sumRows returns each row's sum, which is NaN if a cell is missing, and the last of
+// its columns that is 1, which is then -1.
+func (t *Table) sumRows(format Format) (sums []float64, hot []int32, _ error) {
+	sums, hot = make([]float64, t.Rows()), make([]int32, t.Rows())
 	for column := range t.Width() {
 		values, err := t.ReadColumn(column, format)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for row, value := range values {
-			sums[row] += value
+			if sums[row] += value; math.IsNaN(sums[row]) {
+				hot[row] = -1
+			} else if value == 1 {
+				hot[row] = int32(column)
+			}
 		}
 	}
-	return sums, nil
+	return sums, hot, nil
 }
 
-// readTargets checks the targets and returns the rows that have them.
+// readTargets checks the targets, and returns the rows that have them.
 func (s *Set) readTargets() (kept []int, err error) {
-	var sums []float64
+	var codes []int32 // -1 where there is none
 	switch {
-	case s.task == Classify && s.targets.Width() == 1:
+	case s.task == infer.Classify && s.targets.Width() == 1:
 		err = s.readClasses()
-	case s.task == Classify:
+		codes = s.labels
+	case s.task == infer.Classify:
 		err = s.readOneHot()
-	case s.task == Multilabel:
-		s.classes = s.columnClasses()
-		sums, err = s.targets.countFlags()
-		s.notices = append(s.notices, s.targets.blanksForZeros()...)
-	case s.task == Regress:
-		// Either reading of 1,234 is a value. Which it is, training or the model says.
-		sums, err = s.targets.sumRows(Format{Kind: KindNumber, Grouped: true})
+		codes = s.labels
+	case s.task == infer.Multilabel:
+		s.classes, s.notices = s.columnClasses(), append(s.notices, s.targets.blanksForZeros()...)
+		_, codes, err = s.targets.sumRows(flags)
+	case s.task == infer.Regress:
+		_, codes, err = s.targets.sumRows(anyNumbers)
 	default:
-		err = fmt.Errorf("--task is classify, regress or multilabel, not %q", s.task)
+		err = message.New("%v is classify, regress or multilabel, not %q", message.Task, s.task)
 	}
-	if err != nil {
-		return nil, err
+	return slices.DeleteFunc(EvenRows(len(codes), len(codes)), func(row int) bool { return codes[row] < 0 }), err
+}
+
+// lackingInProfile counts the rows with no target among all that the set is a sample of.
+func (s *Set) lackingInProfile(p *Profile) int {
+	if s.targets.Width() > 1 {
+		return p.Targets.Lacking
 	}
-	kept = make([]int, 0, s.Rows())
-	for row := range s.Rows() {
-		if s.task == Classify && s.labels[row] >= 0 || s.task != Classify && !math.IsNaN(sums[row]) {
-			kept = append(kept, row)
-		}
+	format := s.targets.Column(0).Format
+	if s.task != infer.Classify {
+		format.Kind = notation.KindNumber
+	} else if format.Kind == notation.KindDate {
+		format.Kind = notation.KindCategory
 	}
-	return kept, nil
+	return p.Stats(p.TargetColumns[0]).Missing(format)
 }
 
 func (s *Set) readClasses() error {
-	t, at := s.targets, s.targets.sourceColumn(0)
-	info := t.describe(at)
-	names, codes := t.Categories(0, info.Format)
-	if info.Format.Kind == KindNumber && info.Err == nil {
-		if err := t.nameByValue(names, codes, info.Format); err != nil {
+	t, c := s.targets, s.targets.Column(0)
+	names, codes := t.Categories(0, c.Format)
+	if c.Format.Kind == notation.KindNumber && c.Err == nil {
+		if err := t.nameByValue(names, codes, c.Format); err != nil {
 			return err
 		}
 	}
 	s.classes = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 	slices.SortFunc(s.classes, compareLabels(s.classes))
-	if s.classes = slices.Compact(s.classes); len(s.classes) > maxClasses {
-		return t.errorf("%s holds %s, more than the limit of 65,536 classes; pass --task regress, or another --target",
-			t.label(at), plaintext.Counted(len(s.classes), "distinct value"))
+	if s.classes = slices.Compact(s.classes); len(s.classes) > infer.MaxClasses {
+		return t.Errorf("%s holds more distinct values than the limit of 65,536 classes", t.label(0)).
+			Advise("pass %v", message.Task.To(infer.Regress)).Advise("another %v", message.Target)
 	}
 	index := map[string]int32{"": -1}
 	for i, class := range s.classes {
-		if index[class] = int32(i); meansMissing(class) && t.options.Expect == nil {
-			s.notices = append(s.notices, fmt.Sprintf("%s is taken as a class; --missing %s skips its rows", quote(class), argument(class)))
+		if index[class] = int32(i); notation.MeansMissing(class) && t.outline.Options.Expect == nil {
+			s.notices = append(s.notices,
+				message.New("%s is taken as a class", message.Quote(class)).Advise("%v skips its rows", message.Missing.To(class)))
 		}
 	}
 	s.labels = codes
@@ -155,6 +142,19 @@ func (s *Set) readClasses() error {
 		s.labels[row] = index[names[code]]
 	}
 	return nil
+}
+
+// compareLabels orders texts as numbers if they all are, and otherwise by their bytes.
+func compareLabels(labels []string) func(a, b string) int {
+	values := make(map[string]float64, len(labels))
+	for _, label := range labels {
+		value, ok := notation.ParseNumber(label, notation.Point)
+		if !ok {
+			return strings.Compare
+		}
+		values[label] = value
+	}
+	return func(a, b string) int { return cmp.Or(cmp.Compare(values[a], values[b]), strings.Compare(a, b)) }
 }
 
 // nameByValue respells numeric labels, so that 1, 1.0 and +1 are one class.
@@ -170,7 +170,7 @@ func (t *Table) nameByValue(names []string, codes []int32, format Format) error 
 		case math.IsNaN(value):
 			names[code] = ""
 		case t.array == nil && math.Abs(value) < 1<<53 && strings.Trim(names[code], "+-.,0123456789eE") == "":
-			names[code] = formatNumber(value)
+			names[code] = notation.FormatNumber(value)
 		}
 		done[code] = true
 	}
@@ -178,65 +178,110 @@ func (t *Table) nameByValue(names []string, codes []int32, format Format) error 
 }
 
 func (s *Set) readOneHot() error {
-	hot, err := s.targets.countFlags()
+	sums, hot, err := s.targets.sumRows(flags)
 	if err != nil {
-		return fmt.Errorf("%w (classes are one column, or one-hot; --task regress takes several columns of numbers)", err)
+		return message.New("%v (classes are one column, or one-hot%v)",
+			err, message.Optional("; %v takes several columns of numbers", message.Task.To(infer.Regress)))
 	}
-	s.classes, s.labels = s.columnClasses(), make([]int32, s.Rows())
-	for column := range s.classes {
-		values, _ := s.targets.ReadColumn(column, Format{Kind: KindFlag}) // countFlags read it
-		for row, value := range values {
-			if value == 1 {
-				s.labels[row] = int32(column)
-			}
+	for row, sum := range sums {
+		if sum != 1 && hot[row] >= 0 {
+			return message.New("%v of the target columns are 1, but a row has one class", sum).At(s.targets.Place(row)).
+				Advise("pass %v", message.Task.To(infer.Multilabel))
 		}
 	}
-	for row, n := range hot {
-		if math.IsNaN(n) {
-			s.labels[row] = -1
-		} else if n != 1 {
-			return fmt.Errorf("%s: %v of the target columns are 1, but a row has one class; pass --task multilabel", s.targets.Place(row), n)
+	s.classes, s.labels = s.columnClasses(), hot
+	return nil
+}
+
+// columnClasses names a class or a label after each target column.
+func (s *Set) columnClasses() []string {
+	names := s.targets.Names()
+	for i := 0; i < len(names) && !s.targets.Named(); i++ {
+		names[i] = strconv.Itoa(i)
+	}
+	return names
+}
+
+// blanksForZeros names the first column of labels that has blanks but no 0.
+func (t *Table) blanksForZeros() []*message.Message {
+	for column := range t.Width() {
+		values, _ := t.ReadColumn(column, flags) // readTargets reports an error
+		if slices.Contains(values, 1) && !slices.Contains(values, 0) && slices.ContainsFunc(values, math.IsNaN) {
+			notice := message.New("%s has blanks but no 0, and rows with a blank target are skipped", t.label(column))
+			return []*message.Message{notice.Advise("if a blank means no, write 0")}
 		}
 	}
 	return nil
 }
 
+// Notices returns what was decided on the way from the file to this set. Those
+// about training are omitted for a file that was read for a model.
+func (s *Set) Notices() []*message.Message {
+	notices := slices.Clone(s.notices)
+	if s.inputs.outline.Options.Expect != nil {
+		return notices
+	}
+	if s.task == infer.Classify {
+		notices = append(notices, infer.LoneClasses(s.classes, s.classSizes())...)
+	}
+	if s.inputs.array != nil {
+		return notices
+	}
+	columns := make([]int, s.inputs.Width())
+	for i := range columns {
+		columns[i] = s.inputs.sourceColumn(i)
+	}
+	return slices.Concat(notices, s.inputs.guesses.Notices(columns), s.leaks())
+}
+
+// classSizes counts, for a sample, the rows of all that it stands for.
 func (s *Set) classSizes() []int {
 	sizes := make([]int, len(s.classes))
 	for _, label := range s.labels {
 		sizes[label]++
 	}
+	if p := s.profile(); p != nil {
+		classes := s.targets.countTargets(new(infer.Targets))
+		for row, label := range s.labels {
+			sizes[label] = max(sizes[label], p.Targets.Classes[classes.Cells[classes.Codes[row]]])
+		}
+	}
 	return sizes
 }
 
-// loneClasses names the classes of one row, unless the table is so small that this is no surprise.
-func (s *Set) loneClasses() []string {
-	if s.task != Classify || s.Rows() < 2*enoughToJudge {
-		return nil
+// leaks warns of the inputs that give the target away.
+func (s *Set) leaks() (notices []*message.Message) {
+	const tried = 2000 // rows that refute nearly every leak cheaply
+	trial, rows, p := s.Subset(EvenRows(s.Rows(), tried)), s.Rows(), s.profile()
+	if p != nil {
+		rows = p.Stats(0).Rows() - s.lackingInProfile(p)
 	}
-	var lone []string
-	for label, size := range s.classSizes() {
-		if size == 1 {
-			lone = append(lone, s.classes[label])
+	trialAnswers, answers := trial.answers(), sync.OnceValue(s.answers)
+	for column, c := range s.inputs.Columns() {
+		at, leak := s.inputs.sourceColumn(column), new(infer.Leak)
+		if !c.Used || c.Err != nil {
+			continue
+		}
+		if p != nil {
+			leak = &p.Columns[at].Leak
+		} else if trial.inputs.addLeak(leak, column, trialAnswers); trial.Rows() < rows {
+			leak.Forget()
+			s.inputs.addLeak(leak, column, answers())
+		}
+		if notice := s.inputs.guesses.LeakNotice(at, leak, s.task, rows); notice != nil {
+			notices = append(notices, notice)
 		}
 	}
-	const wayOut = "too few to both learn and test; check the spelling, or add rows"
-	switch len(lone) {
-	case 0:
-		return nil
-	case 1:
-		return []string{fmt.Sprintf("the class %s has 1 row, %s", quote(lone[0]), wayOut)}
-	}
-	return []string{fmt.Sprintf("the classes %s have 1 row each, %s", quoteAll(lone), wayOut)}
+	return notices
 }
 
-// blanksForZeros names the first column of labels that has blanks but no 0.
-func (t *Table) blanksForZeros() []string {
-	for column := range t.Width() {
-		values, _ := t.ReadColumn(column, Format{Kind: KindFlag}) // countFlags reports an error
-		if slices.Contains(values, 1) && !slices.Contains(values, 0) && slices.ContainsFunc(values, math.IsNaN) {
-			return []string{t.label(t.sourceColumn(column)) + " has blanks but no 0, and rows with a blank target are skipped; if a blank means no, write 0"}
-		}
+func (s *Set) answers() (a infer.Answers) {
+	if s.task != infer.Classify {
+		return infer.Answers{Values: s.targets.readAll()}
 	}
-	return nil
+	for label := range s.classes {
+		a.Classes.Cells = append(a.Classes.Cells, NumberCell(float64(label)))
+	}
+	a.Classes.Codes = s.labels
+	return a
 }

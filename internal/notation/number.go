@@ -1,4 +1,4 @@
-package tabular
+package notation
 
 import (
 	"math"
@@ -8,10 +8,13 @@ import (
 	"unicode"
 )
 
-// parseNumber reads numbers as people write them: +5, .5, 1,234.50, 1 234,5,
+// ParseNumber reads numbers as people write them: +5, .5, 1,234.50, 1 234,5,
 // $12, (12), 12-, 12%, １２. It is stricter than strconv.ParseFloat: no hexadecimal,
 // underscores, infinity or NaN.
-func parseNumber(text string, mark Decimal) (float64, bool) {
+func ParseNumber(text string, mark Decimal) (float64, bool) {
+	if strings.ContainsFunc(text, isWordLetter) { // most words end here
+		return 0, false
+	}
 	text, divisor := stripDecoration(strings.Map(narrowDigit, text))
 	decimal, group := ".", ","
 	if mark == Comma {
@@ -20,22 +23,24 @@ func parseNumber(text string, mark Decimal) (float64, bool) {
 	exponent := ""
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		text, exponent = text[:i], text[i:]
-		if !allDigits(strings.TrimLeft(exponent[1:], "+-")) {
+		if !AllDigits(strings.TrimLeft(exponent[1:], "+-")) {
 			return 0, false
 		}
 	}
 	whole, fraction, _ := strings.Cut(text, decimal)
-	if whole != "" && !allDigits(whole) {
+	if whole != "" && !AllDigits(whole) {
 		if whole = ungroup(whole, group); whole == "" {
 			return 0, false
 		}
 	}
-	if whole == "" && fraction == "" || fraction != "" && !allDigits(fraction) {
+	if whole == "" && fraction == "" || fraction != "" && !AllDigits(fraction) {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(whole+"."+fraction+exponent, 64)
 	return value / divisor, err == nil
 }
+
+func isWordLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' && r|0x20 != 'e' }
 
 // stripDecoration removes a sign, a currency symbol and a percent sign, and
 // returns what they divide the number by.
@@ -78,8 +83,9 @@ func ungroup(whole, mark string) string {
 		}
 		groups := strings.Split(whole, separator)
 		for i, group := range groups {
-			fits := len(group) == 3 || i == 0 && len(group) < 3 || separator == "," && i < len(groups)-1 && len(group) == 2
-			if !fits || !allDigits(group) || whole[0] == '0' {
+			indian := separator == "," && i < len(groups)-1 && len(group) == 2
+			fits := len(group) == 3 || i == 0 && len(group) < 3 || indian
+			if !fits || !AllDigits(group) || whole[0] == '0' {
 				return ""
 			}
 		}
@@ -88,7 +94,8 @@ func ungroup(whole, mark string) string {
 	return ""
 }
 
-func allDigits(text string) bool {
+// AllDigits reports whether text is one or more digits.
+func AllDigits(text string) bool {
 	for i := range len(text) {
 		if text[i]-'0' > 9 {
 			return false
@@ -97,20 +104,20 @@ func allDigits(text string) bool {
 	return text != ""
 }
 
-// looksLikeCode reports whether a text that parses as a number is more likely
+// LooksLikeCode reports whether a text that parses as a number is more likely
 // a code: 00501, 12E3.
-func looksLikeCode(text string) bool {
+func LooksLikeCode(text string) bool {
 	if before, after, ok := strings.Cut(text, "E"); ok {
-		return allDigits(before) && allDigits(after)
+		return AllDigits(before) && AllDigits(after)
 	}
-	return len(text) > 1 && text[0] == '0' && allDigits(text)
+	return len(text) > 1 && text[0] == '0' && AllDigits(text)
 }
 
-// isNumber reports whether text is a number under either decimal mark.
-func isNumber(text string) bool {
-	_, ok := parseNumber(text, Point)
+// IsNumber reports whether text is a number under either decimal mark.
+func IsNumber(text string) bool {
+	_, ok := ParseNumber(text, Point)
 	if !ok {
-		_, ok = parseNumber(text, Comma)
+		_, ok = ParseNumber(text, Comma)
 	}
 	return ok
 }
@@ -120,12 +127,13 @@ var missingTokens = []string{
 	"#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 }
 
-// meansMissing reports whether text stands for no value among numbers or dates.
-func meansMissing(text string) bool {
+// MeansMissing reports whether text stands for no value among numbers or dates.
+func MeansMissing(text string) bool {
 	return len(text) < 8 && slices.Contains(missingTokens, strings.ToLower(text))
 }
 
-func isInfinity(text string) bool {
+// IsInfinity recognises inf, -Infinity and ∞.
+func IsInfinity(text string) bool {
 	text = strings.TrimLeft(text, "+-")
 	return strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity") || text == "∞"
 }
@@ -137,13 +145,15 @@ func parseFlag(text string) (float64, bool) {
 	case "false", "no", "f", "n":
 		return 0, true
 	}
-	value, ok := parseNumber(text, Point)
+	value, ok := ParseNumber(text, Point)
 	return value, ok && (value == 0 || value == 1)
 }
 
-func isFlag(text string) bool {
+// IsFlag reports whether text says yes or no: 1, false, Y.
+func IsFlag(text string) bool {
 	_, ok := parseFlag(text)
 	return ok
 }
 
-func isWhole(value float64) bool { return value == math.Trunc(value) }
+// IsWhole reports whether a number has no fraction.
+func IsWhole(value float64) bool { return value == math.Trunc(value) }

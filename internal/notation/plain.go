@@ -1,4 +1,4 @@
-package tabular
+package notation
 
 import (
 	"encoding/binary"
@@ -6,17 +6,92 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 )
+
+// A Form is how a cell was spelled. With the cell's value it gives the text back, so a
+// column's kind can be decided after its last row without holding the file in memory.
+type Form uint8
+
+// The forms. That of a plain number is made of the last four.
+const (
+	Text  Form = 0    // no plain number
+	Typed Form = 0x40 // it came as a number, not as text
+
+	plainMark    Form = 0x80
+	exponentMark Form = 0x40
+	commaMark    Form = 0x20 // the decimal mark is a comma
+	decimalsMask Form = 0x1f // digits after it
+)
+
+var powersOfTen = func() (powers [decimalsMask + 1]float64) {
+	for i := range powers {
+		powers[i] = math.Pow10(i)
+	}
+	return powers
+}()
+
+// Decimals returns the number of digits after the mark.
+func (f Form) Decimals() int { return int(f & decimalsMask) }
+
+// Scale returns 10^Decimals.
+func (f Form) Scale() float64 { return powersOfTen[f&decimalsMask] }
+
+// HasComma reports whether the mark is a comma.
+func (f Form) HasComma() bool { return f&commaMark != 0 }
+
+// MayGroup reports whether the mark could also be grouping thousands: 1,234.
+func (f Form) MayGroup(value float64) bool {
+	return f&^commaMark == plainMark|3 && math.Abs(value) >= 1 && math.Abs(value) < 1000
+}
+
+// A Cell is a number with its form, or a text. The zero Cell is empty.
+type Cell struct {
+	Text  string
+	Value float64
+	Form  Form
+}
+
+// String returns the cell as it was written.
+func (c Cell) String() string {
+	f := c.Form
+	switch f {
+	case Text:
+		return c.Text
+	case Typed:
+		return FormatNumber(c.Value)
+	}
+	style := byte('f')
+	if f&exponentMark != 0 {
+		style = 'e'
+	}
+	text := strconv.FormatFloat(c.Value, style, f.Decimals(), 64)
+	if f.HasComma() {
+		return strings.Replace(text, ".", ",", 1)
+	}
+	return text
+}
+
+// FormatNumber gives the shortest text that reads back as value.
+func FormatNumber(value float64) string {
+	if value == 0 {
+		return "0"
+	}
+	if size := math.Abs(value); size < 1e-6 || size >= 1e21 {
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}
 
 const (
 	exactDigits = 15 // a float64 holds this many decimal digits
 	wordDigits  = 19 // and a uint64 this many
 )
 
-// scanPlain reads numbers as programs write them: -12, 3.50, 3,50, 1.5e-07.
+// ScanPlain reads numbers as programs write them: -12, 3.50, 3,50, 1.5e-07.
 // It refuses what a value and a form could not spell again, such as 007 or an
 // id of twenty digits. Nearly every cell of a large file ends here.
-func scanPlain(text []byte) (value float64, f form, ok bool) {
+func ScanPlain(text []byte) (value float64, f Form, ok bool) {
 	if len(text) == 0 {
 		return 0, 0, false
 	}
@@ -37,11 +112,11 @@ func scanPlain(text []byte) (value float64, f form, ok bool) {
 	} else if value, f, ok = scanFraction(text[start:], whole, mantissa); !ok {
 		return 0, 0, false
 	}
-	return math.Float64frombits(math.Float64bits(value) | uint64(start)<<63), f, true
+	return math.Float64frombits(math.Float64bits(value) | uint64(start)<<63), f | plainMark, true
 }
 
 // scanFraction goes on after the whole digits, whose value is mantissa.
-func scanFraction(text []byte, whole int, mantissa uint64) (value float64, f form, ok bool) {
+func scanFraction(text []byte, whole int, mantissa uint64) (value float64, f Form, ok bool) {
 	i, digits := whole, whole
 	if mark := text[i]; mark == '.' || mark == ',' {
 		if i++; mantissa == 0 { // leading zeros cannot overflow
@@ -53,20 +128,20 @@ func scanFraction(text []byte, whole int, mantissa uint64) (value float64, f for
 		from := i
 		i, mantissa = scanDigits(text, i, mantissa)
 		digits += i - from
-		if i == whole+1 || i-whole-1 > int(formDecimals) {
+		if i == whole+1 || i-whole-1 > int(decimalsMask) {
 			return 0, 0, false
 		}
-		if f = form(i - whole - 1); mark == ',' {
-			f |= formComma
+		if f = Form(i - whole - 1); mark == ',' {
+			f |= commaMark
 		}
 	}
-	places := int(f & formDecimals)
+	places := f.Decimals()
 	if i < len(text) {
 		end, exponent := scanDigits(text, i+2, 0)
 		if n := len(text) - i - 2; whole > 1 || n < 1 || n > 3 || end < len(text) || text[i]|0x20 != 'e' {
 			return 0, 0, false
 		}
-		switch f |= formExponent; text[i+1] {
+		switch f |= exponentMark; text[i+1] {
 		case '-':
 			places += int(exponent)
 		case '+':

@@ -1,4 +1,4 @@
-package tabular
+package notation
 
 import (
 	"math"
@@ -8,10 +8,10 @@ import (
 	"testing"
 )
 
-// checkScan holds scanPlain to strconv, bit for bit.
+// checkScan holds ScanPlain to strconv, bit for bit.
 func checkScan(t *testing.T, text string) bool {
 	t.Helper()
-	got, _, ok := scanPlain([]byte(text))
+	got, _, ok := ScanPlain([]byte(text))
 	if !ok {
 		return false
 	}
@@ -52,15 +52,15 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 		"+5": 5, ".5": .5, "5.": 5, "1e3": 1000, "1,234.5": 1234.5, "12,34,567": 1234567, "1 234": 1234, "1'234.5": 1234.5,
 		"$12": 12, "-$12": -12, "12 €": 12, "(12)": -12, "12-": -12, "−3": -3, "25%": .25, "３９．５": 39.5,
 	} {
-		if got, ok := parseNumber(text, Point); !ok || got != want {
+		if got, ok := ParseNumber(text, Point); !ok || got != want {
 			t.Errorf("%q is %v, %v; want %v", text, got, ok, want)
 		}
 	}
-	if got, ok := parseNumber("1.234,5", Comma); !ok || got != 1234.5 {
+	if got, ok := ParseNumber("1.234,5", Comma); !ok || got != 1234.5 {
 		t.Errorf("1.234,5 is %v, %v", got, ok)
 	}
 	for _, text := range []string{"", ".", "-", "0x1p4", "1_000", "inf", "NaN", "1e", "e5", "1e999", "1,23", "0,123", "1.2.3", "1-2", "--1", "1 2"} {
-		if got, ok := parseNumber(text, Point); ok {
+		if got, ok := ParseNumber(text, Point); ok {
 			t.Errorf("%q is taken as %v", text, got)
 		}
 	}
@@ -73,12 +73,12 @@ func TestDatesInTheUsualSpellings(t *testing.T) {
 		"January 31st, 2024": 0, "Wed, 31 Jan 2024 01:00:00 GMT": 3600, "2024年1月31日": 0,
 		"31.01.2024, 10:30:15": 37815, "2024-01-31T10:30:15.5Z": 37815.5, "2024-01-31 12:00:00+02:00": 36000, "31/1/2024 12:05 AM": 300, "31/1/2024 1:00 pm": 46800,
 	} {
-		if got, ok := parseDate(text, DayFirst); !ok || got != midnight+clock {
+		if got, ok := ParseDate(text, DayFirst); !ok || got != midnight+clock {
 			t.Errorf("%q is %v, %v; want %v", text, got, ok, midnight+clock)
 		}
 	}
 	for _, text := range []string{"2023-02-29", "2024-13-01", "1.2.10", "10:30:00", "12 11 2024", "555-12-3456", "2024-01-31 25:00", "May"} {
-		if isDate(text) {
+		if IsDate(text) {
 			t.Errorf("%q is taken as a date", text)
 		}
 	}

@@ -1,6 +1,7 @@
-package tabular
+package notation
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,24 +13,72 @@ import (
 var clockPattern = regexp.MustCompile(
 	`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: UTC)?$`)
 
-// parseDate reads a date, with or without a time of day, as seconds since
+// ParseDate reads a date, with or without a time of day, as seconds since
 // 1970. A time without a zone is taken as UTC, so the machine's zone plays no
 // part. With no order it reads only dates that need none.
-func parseDate(text string, order DateOrder) (float64, bool) {
-	if len(text) < 6 || len(text) > 64 || !strings.ContainsFunc(text, isDateSeparator) {
+func ParseDate(text string, order DateOrder) (float64, bool) {
+	if len(text) < 6 || len(text) > 64 || !strings.ContainsFunc(text, isDateSeparator) || !hasTwoDigits(text) {
 		return 0, false
 	}
 	text, clock, ok := cutClock(text)
 	if !ok {
 		return 0, false
 	}
-	year, month, day := calendarFields(text, order)
-	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if year < 1000 || month < 1 || month > 12 || date.Day() != day {
+	seconds, ok := midnight(calendarFields(text, order))
+	if !ok {
 		return 0, false
 	}
-	return float64(date.Unix()) + clock, true
+	return seconds + clock, true
 }
+
+// hasTwoDigits reports whether text could hold a year.
+func hasTwoDigits(text string) bool {
+	for i := 1; i < len(text); i++ {
+		if AllDigits(text[i-1 : i+1]) {
+			return true
+		}
+	}
+	return false
+}
+
+// midnight returns the start of a day, if there is such a day.
+func midnight(year, month, day int) (seconds float64, ok bool) {
+	if year < 1000 || month < 1 || month > 12 {
+		return 0, false
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return float64(date.Unix()), date.Day() == day
+}
+
+// MayBeDate cheaply rules out most of the numbers that NumberAsDate and PeriodAndYear refuse.
+func MayBeDate(value float64) bool {
+	year := int64(value*1e4+0.5) % 1e4
+	return uint64(year-1900) < 200 || value >= 1e7
+}
+
+// NumberAsDate reads 20240131, or the month 10.2023.
+func NumberAsDate(value float64, f Form) (float64, bool) {
+	if month, year, ok := PeriodAndYear(value, f); ok {
+		return midnight(year, month, 1)
+	}
+	if value < 1e7 || value >= 1e8 || !IsWhole(value) {
+		return 0, false
+	}
+	digits := int(value)
+	return midnight(digits/1e4, digits/100%100, digits%100)
+}
+
+// PeriodAndYear parts a month or a week such as 10.2023. Programs drop the last zero of 10.2020.
+func PeriodAndYear(value float64, f Form) (period, year int, ok bool) {
+	digits := math.Round(value * 1e4)
+	if value < 1 || value >= 54 || digits/1e4 != value || f.HasComma() {
+		return 0, 0, false
+	}
+	period, year = int(digits)/1e4, int(digits)%1e4
+	return period, year, isRecent(year) && (year%100 != 0 || f.Decimals() == 4)
+}
+
+func isRecent(year int) bool { return year >= 1900 && year < 2100 }
 
 // cutClock parts a date from its time of day, if it has one.
 func cutClock(text string) (date string, seconds float64, ok bool) {
@@ -40,7 +89,7 @@ func cutClock(text string) (date string, seconds float64, ok bool) {
 	if colon >= 3 && len(text) == colon+6 && text[colon+3] == ':' && (text[colon-3] == ' ' || text[colon-3] == 'T') {
 		// The usual 15:04:05 is spared the pattern, which is ten times slower.
 		groups := [7]string{text[colon-2 : colon], text[colon+1 : colon+3], text[colon+4:]}
-		if allDigits(groups[0]) && allDigits(groups[1]) && allDigits(groups[2]) {
+		if AllDigits(groups[0]) && AllDigits(groups[1]) && AllDigits(groups[2]) {
 			seconds, ok = secondsOfDay(groups[:])
 			return strings.TrimRight(text[:colon-3], ", "), seconds, ok
 		}
@@ -77,7 +126,13 @@ func secondsOfDay(groups []string) (float64, bool) {
 
 // calendarFields returns zeros for what is not a date.
 func calendarFields(text string, order DateOrder) (year, month, day int) {
-	parts := strings.FieldsFunc(text, isDateSeparator)
+	parts := make([]string, 0, 4)
+	for part := range strings.FieldsFuncSeq(text, isDateSeparator) {
+		if len(parts) == cap(parts) {
+			return 0, 0, 0
+		}
+		parts = append(parts, part)
+	}
 	if len(parts) == 4 && isWeekday(parts[0]) {
 		parts = parts[1:]
 	}
@@ -88,7 +143,7 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 			return fullYear(parts[0]), month, 1
 		case len(parts) != 2:
 			return 0, 0, 0
-		case len(parts[0]) == 4 && allDigits(parts[0]):
+		case len(parts[0]) == 4 && AllDigits(parts[0]):
 			return fullYear(parts[0]), month, dayNumber(parts[1])
 		}
 		return fullYear(parts[1]), month, dayNumber(parts[0])
@@ -127,7 +182,7 @@ func monthFields(text, first, second string) (year, month, day int) {
 // fullYear takes two digits as 1969 to 2068, as POSIX does.
 func fullYear(text string) int {
 	switch year := atoi(text); {
-	case !allDigits(text):
+	case !AllDigits(text):
 		return 0
 	case len(text) == 4:
 		return year
@@ -174,17 +229,17 @@ func abbreviates(text, name string) bool {
 
 // atoi returns 0 for anything but digits.
 func atoi(text string) int {
-	if !allDigits(text) {
+	if !AllDigits(text) {
 		return 0
 	}
 	n, _ := strconv.Atoi(text)
 	return n
 }
 
-// isDate reports whether text is a date in any order.
-func isDate(text string) bool {
+// IsDate reports whether text is a date in any order.
+func IsDate(text string) bool {
 	for _, order := range [...]DateOrder{DayFirst, MonthFirst, YearFirst} {
-		if _, ok := parseDate(text, order); ok {
+		if _, ok := ParseDate(text, order); ok {
 			return true
 		}
 	}

@@ -1,0 +1,45 @@
+package infer
+
+import (
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
+)
+
+// Options override guesses. They are data.Options, which describes each.
+type Options struct {
+	Header                   Header
+	Types                    map[string]notation.Kind
+	Missing, Drop, Use, Keep []string
+	Decimal                  notation.Decimal
+	Dates                    notation.DateOrder
+	Expect                   *Layout // set if the file is read for a model
+}
+
+// A Header says whether a file's first row names its columns.
+type Header string
+
+// The answers; the zero Header is detected.
+const (
+	HeaderYes Header = "yes"
+	HeaderNo  Header = "no"
+)
+
+// A Layout is the outline of the file that a model was trained on.
+type Layout struct {
+	Names   []string // the columns that matter; nil if the file had no header
+	Columns int      // how many it had
+	Inputs  int      // how many of them the model reads; 0 if that is not known
+}
+
+// Validate reports an option that holds none of its constants.
+func (o Options) Validate() error {
+	if o.Header != "" && o.Header != HeaderYes && o.Header != HeaderNo {
+		return message.New("%v is yes or no, not %q", message.Header, o.Header)
+	}
+	for column, kind := range o.Types {
+		if kind != notation.KindNumber && kind != notation.KindCategory && kind != notation.KindDate {
+			return message.New("%v for column %q is number, category or date, not %q", message.Type, column, kind)
+		}
+	}
+	return notation.Format{Kind: notation.KindNumber, Decimal: o.Decimal, Dates: o.Dates}.Validate()
+}

@@ -1,0 +1,145 @@
+package infer
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mlp/mlp/internal/notation"
+)
+
+// Traits are all that the guesses know of a cell: under which formats it has a value,
+// and what else its spelling shows. A new way of writing cells is a new trait.
+type Traits uint32
+
+const (
+	plain       Traits = 1 << iota // a number as programs write it; the others are texts
+	blank                          // empty, or a text of Options.Missing
+	missingWord                    // NA, ?: missing among numbers and dates
+
+	number          // under either decimal mark
+	ambiguous       // under both, with different values: 1,234
+	asPoint         // a number if the mark is a point,
+	fractionAsPoint // which is not whole,
+	missingAsPoint  // or is one of Options.Missing
+	asComma         // likewise for a comma
+	fractionAsComma
+	missingAsComma
+	hasPoint
+	hasComma
+	code         // 00501, 12E3
+	percent      // 12%
+	euroLike     // with a currency that goes with points between thousands
+	period       // a month or a week: 10.2023, 52.2023
+	paddedPeriod // 01.2023
+
+	date         // in some order
+	needsNoOrder // 2024-01-31, 31 Jan 2024
+	dayFirst
+	monthFirst
+	yearFirst
+	orderMatters // 01/02/2024, but not 01/01/2024
+
+	noValue   = blank | missingWord
+	anyOrder  = date | needsNoOrder | dayFirst | monthFirst | yearFirst
+	anyNumber = number | asPoint | asComma
+)
+
+// under returns the trait of cells that have a value under a format, that of values
+// that are not whole, and those of missing cells.
+func under(format notation.Format) (value, fraction, missing Traits) {
+	switch {
+	case format.Kind == notation.KindCategory:
+		return 0, 0, blank | missingAsPoint
+	case format.Kind == notation.KindDate:
+		byOrder := map[notation.DateOrder]Traits{
+			"": needsNoOrder, notation.DayFirst: dayFirst, notation.MonthFirst: monthFirst, notation.YearFirst: yearFirst,
+		}
+		return byOrder[format.Dates], fractionAsPoint, noValue | missingAsPoint
+	case format.Decimal == notation.Comma:
+		return asComma, fractionAsComma, noValue | missingAsComma
+	}
+	return asPoint, fractionAsPoint, noValue | missingAsPoint
+}
+
+func (t Traits) when(holds bool) Traits {
+	if holds {
+		return t
+	}
+	return 0
+}
+
+// A Classifier gives cells their traits. One serves all the columns of a file.
+type Classifier struct {
+	point, comma notation.Parser
+}
+
+// NewClassifier returns the Classifier for a file with the given Options.Missing.
+func NewClassifier(missing []string) *Classifier {
+	format := notation.Format{Kind: notation.KindNumber, Decimal: notation.Point, Missing: missing}
+	point := notation.NewParser(format)
+	format.Decimal = notation.Comma
+	return &Classifier{point, notation.NewParser(format)}
+}
+
+// ofPlain is for nearly every cell of a large file.
+func (c *Classifier) ofPlain(value float64, f notation.Form) Traits {
+	t := plain | anyNumber | (fractionAsPoint | fractionAsComma).when(!notation.IsWhole(value))
+	if f.Decimals() > 0 {
+		mark, asOther, fractionAsOther := hasPoint, asComma, fractionAsComma
+		if f.HasComma() {
+			mark, asOther, fractionAsOther = hasComma, asPoint, fractionAsPoint
+		}
+		t = t&^(asOther|fractionAsOther) | mark | (ambiguous | asOther).when(f.MayGroup(value))
+	}
+	if len(c.point.Missing) > 0 {
+		t |= missingAsPoint.when(math.IsNaN(c.point.Plain(value, f)))
+		t |= missingAsComma.when(math.IsNaN(c.comma.Plain(value, f)))
+	}
+	if notation.MayBeDate(value) {
+		_, _, isPeriod := notation.PeriodAndYear(value, f)
+		_, isDate := notation.NumberAsDate(value, f)
+		t |= period.when(isPeriod) | anyOrder.when(isDate)
+	}
+	return t
+}
+
+var paddedPeriodPattern = regexp.MustCompile(`^0[1-9]\.(19|20)\d\d$`)
+
+// ofText also returns the cell's value: as a number, taking an ambiguous mark as a
+// decimal one, or else as a date, in the first order that fits.
+func (c *Classifier) ofText(text string) (Traits, float64) {
+	t := blank.when(text == "" || slices.Contains(c.point.Missing, text)) | missingWord.when(notation.MeansMissing(text))
+	dateTraits, value := ofTextDate(text)
+	byPoint, isPoint := notation.ParseNumber(text, notation.Point)
+	byComma, isComma := notation.ParseNumber(text, notation.Comma)
+	if t |= dateTraits | code.when(notation.LooksLikeCode(text)); !isPoint && !isComma {
+		return t, value
+	}
+	t |= number | asPoint.when(isPoint) | asComma.when(isComma) | ambiguous.when(isPoint && isComma && byPoint != byComma)
+	t |= fractionAsPoint.when(!notation.IsWhole(byPoint)) | fractionAsComma.when(!notation.IsWhole(byComma))
+	t |= missingAsPoint.when(c.point.IsMissing(byPoint) && isPoint) | missingAsComma.when(c.comma.IsMissing(byComma) && isComma)
+	t |= hasPoint.when(strings.Contains(text, ".")) | hasComma.when(strings.Contains(text, ","))
+	t |= percent.when(strings.HasSuffix(text, "%")) | euroLike.when(strings.ContainsFunc(text, isEuroLike))
+	t |= paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text))
+	if isComma && (!isPoint || t&hasComma != 0) {
+		return t, byComma
+	}
+	return t, byPoint
+}
+
+func isEuroLike(r rune) bool { return r > '£' && unicode.Is(unicode.Sc, r) }
+
+func ofTextDate(text string) (Traits, float64) {
+	if seconds, ok := notation.ParseDate(text, ""); ok {
+		return anyOrder, seconds
+	}
+	byDay, isDay := notation.ParseDate(text, notation.DayFirst)
+	byMonth, isMonth := notation.ParseDate(text, notation.MonthFirst)
+	byYear, isYear := notation.ParseDate(text, notation.YearFirst)
+	t := (date | dayFirst).when(isDay) | (date | monthFirst).when(isMonth) | (date | yearFirst).when(isYear)
+	return t | orderMatters.when(isDay && isMonth && byDay != byMonth), cmp.Or(byDay, byMonth, byYear)
+}

@@ -1,0 +1,60 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
+)
+
+// Unreadable returns the error for a cell that has no value under a format, with a guess
+// at the reason. among counts the good cells, or is "" if the format is a model's.
+func (t *Table) Unreadable(column int, cell Example, format notation.Format, among string) error {
+	what := ", which is not a " + string(format.Kind)
+	switch {
+	case among != "":
+		what = " among " + among
+	case format.Kind == notation.KindFlag:
+		what = ", which is not 0 or 1"
+	}
+	m := message.New("%s holds %s%s", t.Label(column), message.Quote(cell.Text), what).At(cell.Place)
+	s, missing := t.Stats(column), message.Missing.To(cell.Text)
+	numbers, dates := format.Kind == notation.KindNumber, format.Kind == notation.KindDate
+	switch {
+	case numbers && notation.IsNumber(cell.Text):
+		return t.Mend(m, "its decimal mark is not that of the others; ",
+			"pass %v or %v", message.Decimal.To(notation.Point), message.Decimal.To(notation.Comma))
+	case dates && notation.IsDate(cell.Text):
+		return t.Mend(m, "its day and month are in another order; ", "pass %v, mdy or ymd", message.Dates.To(notation.DayFirst))
+	case !dates && s.isTicked():
+		return m.Advise("if it marks a label, write 1 in the marked cells and 0 in the blank ones")
+	case numbers && t.Options.Expect == nil && s.Rows() >= enoughToJudge && s.count(number, 0) == 0:
+		return m.Advise("no cell of the column is a number, so write it as numbers, or use it as categories")
+	case among == "" && dates && notation.IsNumber(cell.Text):
+		const serial = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, such as 2024-01-31"
+		return t.Mend(m, serial+"; otherwise ", "pass %v", missing)
+	case among == "" && numbers && (notation.IsDate(cell.Text) || notation.IsFlag(cell.Text)):
+		return m.Advise("write the column as numbers, as it was in training")
+	case among != "" && cell.Row == 0 && t.Names == nil:
+		return t.Mend(m, "", "pass %v%v", missing, message.Optional(", or %v if this line is the header", message.Header.To(HeaderYes)))
+	case among != "" && !notation.IsInfinity(cell.Text):
+		return t.Mend(m, "", "pass %v%v", missing, t.orCategories(column))
+	}
+	return t.Mend(m, "", "pass %v", missing)
+}
+
+// Mend advises, after some opening words, to fix a bad cell, or else to give a setting.
+// A record is read under no settings, so it gets other advice.
+func (o *Outline) Mend(m *message.Message, opening, otherwise string, args ...any) error {
+	if o.Records {
+		return m.Advise("%sfix the value, or give nil if it is not known", opening)
+	}
+	return m.Advise("%sfix the cell", opening).Advise(otherwise, args...)
+}
+
+// isTicked reports whether a column holds ticks, and otherwise only blanks.
+func (s *Stats) isTicked() bool {
+	isOther := func(e Example) bool { return !slices.Contains([]string{"", "x", "X", "×", "✓", "✔"}, e.Text) }
+	cells := s.with(0, 0).examples()
+	return len(cells) > 1 && !slices.ContainsFunc(cells, isOther)
+}

@@ -1,0 +1,147 @@
+package scan
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/cluster"
+	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
+	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
+)
+
+// A sample has an even random sample of the rows, and every row that was first to show a
+// class, a category or a missing cell, so that the encoding has a place for each.
+//
+// No guess rests on it. But the encoding and the held-out rows do, and so a checkpoint
+// resumes only while the same rows are chosen.
+type sample struct {
+	Tallies []tally // by column
+	Kept    []row
+
+	room   int    // rows in the random sample
+	cutoff uint64 // the greatest hash that may still be in it
+	drawn  int    // rows kept since the last trim
+}
+
+type row struct {
+	ID    int64
+	Line  int
+	First bool   // to show something
+	Cells []byte // each as its form, and a number's bits or a text's length and the text
+}
+
+// Of a target's numbers, this many earn a row unless they are known to be classes.
+const mostUnknownClasses = 1024
+
+func newSample(width int, targets []int, r Request) sample {
+	const leastRows, bytesPerCell = 256, 192 // as text, in a table and encoded, with much to spare
+	s := sample{room: max(leastRows, int(r.Memory)/bytesPerCell/width), cutoff: math.MaxUint64}
+	for range width { // a wide table cannot afford a row for each value of each column
+		s.Tallies = append(s.Tallies, newTally(min(levels, max(2, s.room/width)), levels))
+	}
+	if len(targets) == 1 && r.Task == data.Classify {
+		s.Tallies[targets[0]] = newTally(infer.MaxClasses+1, infer.MaxClasses+1)
+	} else if len(targets) == 1 && r.Task == "" {
+		s.Tallies[targets[0]] = newTally(mostUnknownClasses, infer.MaxClasses+1)
+	}
+	return s
+}
+
+func (s *sample) add(c chunk, targets []int) {
+	values, first := make([]float64, c.own.Rows()), make([]bool, c.own.Rows())
+	for column := 0; column < len(s.Tallies) && len(values) > 0; column++ {
+		if !c.own.Dropped(column) || slices.Contains(targets, column) {
+			s.Tallies[column].add(c.own, column, values, first)
+		}
+	}
+	for i, isFirst := range first {
+		if !isFirst && hashOf(c.id(i)) > s.cutoff {
+			continue
+		}
+		s.Kept = append(s.Kept, row{c.id(i), c.own.Line(i), isFirst, pack(c.own, i)})
+		if s.drawn++; s.drawn > s.room/4 {
+			s.keepLeast(s.hashes())
+		}
+	}
+}
+
+func hashOf(id int64) uint64 { return infer.Mix(uint64(id)) }
+
+func (s *sample) hashes() []uint64 {
+	hashes := make([]uint64, len(s.Kept))
+	for i, r := range s.Kept {
+		hashes[i] = hashOf(r.ID)
+	}
+	return hashes
+}
+
+// keepLeast leaves the rows that were first, and those whose hashes are among the least
+// given. That sample does not depend on who read which rows.
+func (s *sample) keepLeast(hashes []uint64) {
+	if s.drawn = 0; len(hashes) > s.room {
+		slices.Sort(hashes)
+		s.cutoff = hashes[s.room-1]
+		s.Kept = slices.DeleteFunc(s.Kept, func(r row) bool { return !r.First && hashOf(r.ID) > s.cutoff })
+	}
+}
+
+// agree leaves this process's part of the sample of all rows.
+func (s *sample) agree(g cluster.Group) error {
+	s.keepLeast(s.hashes())
+	hashes, err := cluster.Gather(g, s.hashes())
+	s.keepLeast(slices.Concat(hashes...))
+	return err
+}
+
+func (s *sample) merge(other *sample) {
+	s.Kept = append(s.Kept, other.Kept...)
+	for i := range s.Tallies {
+		s.Tallies[i].merge(&other.Tallies[i])
+	}
+}
+
+func pack(t *tabular.Table, row int) []byte {
+	cells := make([]byte, 0, 1024)
+	for column := range t.Width() {
+		cell := t.Cell(row, column)
+		if cells = append(cells, byte(cell.Form)); cell.Form == notation.Text {
+			cells = append(binary.AppendUvarint(cells, uint64(len(cell.Text))), cell.Text...)
+		} else {
+			cells = binary.AppendUvarint(cells, bits.ReverseBytes64(math.Float64bits(cell.Value))) // round ones are short
+		}
+	}
+	return slices.Clone(cells)
+}
+
+func unpack(packed []byte) (first tabular.Cell, rest []byte) {
+	form := notation.Form(packed[0])
+	word, n := binary.Uvarint(packed[1:])
+	if rest = packed[1+n:]; form == notation.Text {
+		return tabular.TextCell(string(rest[:word])), rest[word:]
+	}
+	return tabular.Cell{Value: math.Float64frombits(bits.ReverseBytes64(word)), Form: form}, rest
+}
+
+// rows sorts the sample as the files hold it, and yields it.
+func (s *sample) rows(files []string) iter.Seq2[message.Place, []tabular.Cell] {
+	slices.SortFunc(s.Kept, func(a, b row) int { return cmp.Compare(a.ID, b.ID) })
+	return func(yield func(message.Place, []tabular.Cell) bool) {
+		cells := make([]tabular.Cell, len(s.Tallies))
+		for _, r := range s.Kept {
+			for i, rest := 0, r.Cells; i < len(cells); i++ {
+				cells[i], rest = unpack(rest)
+			}
+			if !yield(message.Place{File: plaintext.Terminal(files[r.ID>>rowBits]), Line: r.Line}, cells) {
+				return
+			}
+		}
+	}
+}
