@@ -40,18 +40,26 @@ func TestConformsInTheEmulator(t *testing.T) {
 	})
 }
 
-// withShortLegs leaves little memory to an engine that can be interrupted. It then waits
-// for the card, and asks, after thousands of rows and not millions.
+// withShortLegs makes an engine that can be interrupted find little memory when it loads
+// rows. It then waits for the card, and asks, after thousands of rows and not millions.
 func (e emulator) withShortLegs(open enginetest.Open) enginetest.Open {
-	plenty := e.get("memory")
 	return func(spec engine.Spec) engine.Engine {
-		e.set("memory", plenty)
-		opened := open(spec)
-		if spec.Interruption != nil {
-			e.set("memory", e.get("bytes in use")+1<<18)
+		if spec.Interruption == nil {
+			return open(spec)
 		}
-		return opened
+		return cramped{open(spec), e}
 	}
+}
+
+type cramped struct {
+	engine.Engine
+	emulator emulator
+}
+
+func (c cramped) Load(part engine.Part, rows engine.Rows) error {
+	defer c.emulator.set("memory", c.emulator.get("memory"))
+	c.emulator.set("memory", c.emulator.get("bytes in use")+1<<18)
+	return c.Engine.Load(part, rows)
 }
 
 func TestConformsOnHardware(t *testing.T) {
@@ -78,6 +86,7 @@ func TestEachPrecisionKeepsItsTolerance(t *testing.T) {
 	problems := []*enginetest.Problem{
 		enginetest.NewProblem([]int{35, 130, 65, 5}, engine.Tanh, engine.SoftmaxLoss, 131).UseEverything(),
 		enginetest.NewProblem([]int{200, 32, 64, 33}, engine.GELU, engine.SquaredLoss, 33).UseAdam().UseEverything(),
+		enginetest.NewProblem([]int{35, 40, 5}, engine.Tanh, engine.SoftmaxLoss, 33).UseSparse(60, 4).UseEverything(),
 	}
 	for i, f := range []engine.Activation{engine.Identity, engine.Sigmoid, engine.ELU, engine.SiLU, engine.Mish} {
 		loss := []engine.Loss{engine.HuberLoss, engine.SigmoidLoss, engine.PoissonLoss}[i%3]

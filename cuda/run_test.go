@@ -25,6 +25,11 @@ func epoch(p *enginetest.Problem) (steps []engine.Step) {
 func TestALongRunTakesEachStepWithItsOwnRowsAndRate(t *testing.T) {
 	p := enginetest.NewProblem([]int{6, 20, 4}, engine.Tanh, engine.SoftmaxLoss, 19*7-3).UseAdam().UseEverything()
 	p.Spec.Batch = 7
+	t.Run("dense", func(t *testing.T) { followsTheReference(t, p) })
+	t.Run("sparse", func(t *testing.T) { followsTheReference(t, p.UseSparse(200, 3)) })
+}
+
+func followsTheReference(t *testing.T, p *enginetest.Problem) {
 	wantLoss, want := p.Train(t, p.Start(t, reference), epoch(p))
 	onEachCard(t, func(t *testing.T, card *gpu.Card) {
 		for route, name := range routes {
@@ -70,5 +75,22 @@ func TestDataLargerThanTheCardGivesTheSameBits(t *testing.T) {
 		if !reflect.DeepEqual(results(), want) {
 			t.Errorf("%s: the results differ", loss)
 		}
+	}
+}
+
+func TestSparseRowsInManyLegsGiveTheSameBits(t *testing.T) {
+	e := emulate(t)
+	p := enginetest.NewProblem([]int{2, 6, 3}, engine.Tanh, engine.SoftmaxLoss, 700).UseAdam().UseSparse(300, 8)
+	p.Spec.Batch = 32
+	results := func(open enginetest.Open) (loss float64, state engine.State, waits int) {
+		trained, before := p.Start(t, open), e.get("waits")
+		loss, state = p.Train(t, trained, append(epoch(p), p.Step))
+		return loss, state, e.get("waits") - before
+	}
+	open := on(e.card(), gpu.Fastest, engine.F32)
+	wantLoss, want, fewest := results(open)
+	loss, got, waits := results(func(spec engine.Spec) engine.Engine { return cramped{open(spec), e} })
+	if loss != wantLoss || !reflect.DeepEqual(got, want) || waits <= fewest {
+		t.Errorf("the results of %d waits must be those of %d", waits, fewest)
 	}
 }

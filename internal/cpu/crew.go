@@ -58,7 +58,7 @@ func (c *sharedTeam) run(governor *team.Governor, job team.Job, tasks, threads i
 
 // shareRows does a request in blocks of rows, if that is worthwhile and the crew is free.
 func (c *sharedTeam) shareRows(r *request) bool {
-	threads := c.take(&r.rowGovernor, min(r.count/ceilDiv(workPerHelper, r.work), r.count/rowsPerHelper))
+	threads := c.take(&r.rowGovernor, min(r.count/ceilDiv(workPerHelper, r.rowWork), r.count/rowsPerHelper))
 	if threads > 0 {
 		c.request = *r
 		c.request.blocks = min(r.count, threads*ceilDiv(r.blocks, threads))
@@ -69,13 +69,12 @@ func (c *sharedTeam) shareRows(r *request) bool {
 
 // A columnJob takes rows through one layer; its tasks are groups of columns.
 type columnJob struct {
-	k     *kernel.Set
-	layer *layer
-	w     *panels
-	bias  []float32
-	rows  int
-	x, y  kernel.Matrix
-	terms []int32 // for a single row
+	k           *kernel.Set
+	layer       *layer
+	w           *panels
+	rows        int
+	x, start, y kernel.Matrix
+	terms       []int32 // for a single row
 }
 
 // columnGroup is a multiple of every kernel's panel.
@@ -97,8 +96,8 @@ func (j *columnJob) Do(_, task int) {
 	from := task * columnGroup
 	w := j.w.columns(from, min(from+columnGroup, j.w.width))
 	if j.rows == 1 {
-		j.layer.forwardRow(j.k, j.x.Data, j.terms, &w, j.bias[from:], j.y.Data[from:])
+		j.layer.forwardRow(j.k, j.x.Data, j.terms, &w, j.start.Data[from:], j.y.Data[from:])
 		return
 	}
-	j.layer.forward(multiplier{Set: j.k}, j.rows, j.x, &w, j.bias[from:], j.y.From(0, from), kernel.Matrix{}, nil)
+	j.layer.forward(multiplier{Set: j.k}, j.rows, j.x, &w, j.start.From(0, from), j.y.From(0, from), kernel.Matrix{}, nil)
 }

@@ -3,7 +3,8 @@
 // A step has two phases. The first is split by rows: forward, loss and deltas.
 // The second is split by tiles of weights: the gradient over the whole batch,
 // then the update while the tile is in cache. No sum crosses threads, so the
-// bits are the same at any thread count.
+// bits are the same at any thread count. Sparse inputs add a third phase, split by
+// the rows of weights that the batch touches.
 package cpu
 
 import (
@@ -27,10 +28,11 @@ type Engine struct {
 	transposed             []panels // Wᵀ, for every layer but the first
 	gradient               *params  // made when a gradient must outlive its tile
 
-	chunk chunk
-	rule  kernel.Rule // the optimizer at the chunk's step
-	rows  rowPhase
-	tiles tilePhase
+	chunk  chunk
+	rule   kernel.Rule // the optimizer at the chunk's step
+	rows   rowPhase
+	tiles  tilePhase
+	sparse *sparsePhase // nil without sparse inputs
 
 	// Only for RunShare: the batch's rows that other engines hold.
 	rowsBefore, rowsElsewhere int
@@ -57,8 +59,13 @@ func (c *chunk) last() bool { return c.offset+len(c.rows) == len(c.step.Rows) }
 // step (BenchmarkStep). It is only the governor's first guess.
 const workPerThread = 1 << 20
 
+// That guess comes before any rows, and takes each to have so many sparse entries.
+const usualEntries = 16
+
 // New returns an engine whose state is all zeros.
 func New(spec engine.Spec, k *kernel.Set) *Engine {
+	dense := spec.Dense()
+	spec.InputScale = dense.InputScale
 	n := spec.Network
 	e := &Engine{
 		spec: spec, k: k, layers: newLayers(k, n), loss: k.LossOf(spec.Objective, n.Outputs()),
@@ -70,11 +77,15 @@ func New(spec engine.Spec, k *kernel.Set) *Engine {
 	for l := 1; l < len(n.Layers); l++ {
 		e.transposed[l] = newPanels(k, n.Layers[l].Out, n.Layers[l].In)
 	}
-	guess := int(min(float64(n.Size())*float64(spec.Batch)/workPerThread, 1<<10))
+	rowWork := dense.Size() + min(n.SparseInputs, usualEntries)*e.layers[0].entryWork()
+	guess := int(min(float64(rowWork)*float64(spec.Batch)/workPerThread, 1<<10))
 	threads := max(1, min(spec.Threads, 16*(guess+1)))
 	e.team, e.governor = team.New(threads), team.NewGovernor(guess, threads)
 	e.rows.init(e)
 	e.tiles.init(e)
+	if n.SparseInputs > 0 {
+		e.sparse = newSparsePhase(e)
+	}
 	if spec.Batch > e.rows.capacity {
 		e.needGradient()
 	}
@@ -90,15 +101,24 @@ func (e *Engine) needGradient() {
 // Load implements engine.Engine.
 func (e *Engine) Load(part engine.Part, rows engine.Rows) error {
 	e.parts[part] = rows
+	if e.sparse != nil && part == engine.Train {
+		e.sparse.reserve(&rows.Sparse)
+	}
 	return nil
+}
+
+// rowWork estimates the forward multiply-adds in one of some rows.
+func (e *Engine) rowWork(rows *engine.Rows) int {
+	return e.tiles.weightCount + rows.Sparse.MeanEntries()*e.layers[0].entryWork()
 }
 
 // Run implements engine.Engine.
 func (e *Engine) Run(steps []engine.Step) (loss float64, _ error) {
+	rowWork := e.rowWork(&e.parts[engine.Train])
 	for alone := len(steps) == 1; len(steps) > 0; {
 		// Look at the clock only after enough work that the look is free.
 		start, rows, threads := time.Now(), 0, e.governor.Threads()
-		for ; len(steps) > 0 && rows < 4*workPerThread/e.tiles.weightCount+1; steps = steps[1:] {
+		for ; len(steps) > 0 && rows < 4*workPerThread/max(1, rowWork)+1; steps = steps[1:] {
 			stepLoss, err := e.step(steps[0], true, alone, threads)
 			if err != nil {
 				return 0, err
@@ -113,7 +133,7 @@ func (e *Engine) Run(steps []engine.Step) (loss float64, _ error) {
 // interruption is asked between chunks, once a call has done some milliseconds' work.
 func (e *Engine) interruption() error {
 	const work, leastRowWork = 1 << 28, 1 << 10 // forward multiply-adds
-	if e.spec.Interruption == nil || e.chunk.offset <= work/max(e.tiles.weightCount, leastRowWork) {
+	if e.spec.Interruption == nil || e.chunk.offset <= work/max(e.rowWork(e.chunk.source), leastRowWork) {
 		return nil
 	}
 	return e.spec.Interruption()
@@ -129,6 +149,9 @@ func (e *Engine) step(step engine.Step, update, interruptible bool, threads int)
 	c := &e.chunk
 	*c = chunk{step: step, source: &e.parts[engine.Train], train: true, update: update}
 	e.rule = kernel.RuleOf(&e.spec.Optimizer, step.Number)
+	if e.sparse != nil {
+		e.sparse.begin(len(step.Rows) + e.rowsElsewhere)
+	}
 	for ; c.offset < len(step.Rows); c.offset += size {
 		if interruptible {
 			if err := e.interruption(); err != nil {
@@ -138,6 +161,9 @@ func (e *Engine) step(step engine.Step, update, interruptible bool, threads int)
 		c.rows = step.Rows[c.offset:min(c.offset+size, len(step.Rows))]
 		loss = e.rows.run(threads, loss)
 		e.tiles.run(threads)
+	}
+	if e.sparse != nil && update {
+		e.sparse.update(&c.source.Sparse, step.Rows, threads)
 	}
 	return loss, nil
 }
@@ -151,15 +177,23 @@ func (e *Engine) Gradient(step engine.Step, gradient []float32) (float64, error)
 		return 0, err
 	}
 	e.governor.Record(float64(len(step.Rows)), time.Since(start))
-	if l2 := float32(e.spec.L2); l2 != 0 {
-		for l, w := range e.weights.weights {
-			for i, value := range w.data {
-				e.gradient.weights[l].data[i] += l2 * value
-			}
-		}
+	for l, w := range e.weights.weights {
+		addL2(e.gradient.weights[l].data, w.data, e.spec.L2)
 	}
 	e.gradient.exchange(e.spec.Network, gradient, unpack)
+	if e.sparse != nil {
+		e.sparse.gradient(&e.chunk.source.Sparse, step.Rows, sparseWeights(e.spec.Network, gradient))
+	}
 	return loss, nil
+}
+
+// addL2 adds the gradient of ½·l2·‖weights‖².
+func addL2(gradient, weights []float32, l2 float64) {
+	if factor := float32(l2); factor != 0 {
+		for i, w := range weights {
+			gradient[i] += factor * w
+		}
+	}
 }
 
 // Forward implements engine.Engine.
@@ -181,13 +215,17 @@ func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (loss f
 
 // Export implements engine.Engine.
 func (e *Engine) Export(s engine.State) error {
-	e.exchange(s, unpack)
+	e.weights.export(e.spec.Network, s.Params)
+	e.first.export(e.spec.Network, s.First)
+	e.second.export(e.spec.Network, s.Second)
 	return nil
 }
 
 // Restore implements engine.Engine.
 func (e *Engine) Restore(s engine.State) error {
-	e.exchange(s, pack)
+	e.weights.restore(e.spec.Network, s.Params)
+	e.first.restore(e.spec.Network, s.First)
+	e.second.restore(e.spec.Network, s.Second)
 	for l := 1; l < len(e.layers) && s.Params != nil; l++ {
 		w := &e.weights.weights[l]
 		for j := 0; j < w.width; j += w.panel {
@@ -195,12 +233,6 @@ func (e *Engine) Restore(s engine.State) error {
 		}
 	}
 	return nil
-}
-
-func (e *Engine) exchange(s engine.State, move func(plain, packed []float32)) {
-	e.weights.exchange(e.spec.Network, s.Params, move)
-	e.first.exchange(e.spec.Network, s.First, move)
-	e.second.exchange(e.spec.Network, s.Second, move)
 }
 
 // Close implements engine.Engine.

@@ -34,8 +34,10 @@ func TestBFloat16FollowsFloat32(t *testing.T) {
 		if has, _ := k.Pairs(); !has {
 			continue
 		}
-		for _, rows := range []int{33, 150} {
-			p := enginetest.NewProblem([]int{35, 150, 64, 129, 5}, engine.Tanh, engine.SoftmaxLoss, rows).UseEverything()
+		problem := func(rows int) *enginetest.Problem {
+			return enginetest.NewProblem([]int{35, 150, 64, 129, 5}, engine.Tanh, engine.SoftmaxLoss, rows).UseEverything()
+		}
+		for _, p := range []*enginetest.Problem{problem(33), problem(150), problem(60).UseSparse(100, 4)} {
 			_, want := p.Train(t, p.Start(t, on(k)), p.Steps(2))
 			p.Spec.Precision = engine.BF16
 			_, got := p.Train(t, p.Start(t, on(k)), p.Steps(2))
@@ -53,11 +55,19 @@ func TestBFloat16FollowsFloat32(t *testing.T) {
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	for _, threads := range []int{1, 2} {
-		p := enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700).UseAdam().UseEverything()
-		p.Spec.Threads = threads
-		e, steps := p.Start(t, on(chosen(t))), p.Steps(2)
-		if n := testing.AllocsPerRun(5, func() { _, _ = e.Run(steps) }); n != 0 {
-			t.Errorf("%d threads: %v allocations", threads, n)
+		for _, sparse := range []bool{false, true} {
+			p := enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700).UseAdam().UseEverything()
+			if p.Spec.Threads = threads; sparse {
+				p.UseSparse(500, 3)
+			}
+			e, steps := p.Start(t, on(chosen(t))), p.Steps(2)
+			work := func() {
+				_, _ = e.Run(steps)
+				_, _ = e.(engine.Sharer).RunShare(steps[0], 1, 1, func([]float32) error { return nil })
+			}
+			if n := testing.AllocsPerRun(3, work); n != 0 {
+				t.Errorf("%d threads, sparse %v: %v allocations", threads, sparse, n)
+			}
 		}
 	}
 }
@@ -80,6 +90,23 @@ var shapes = []struct {
 	{[]int{128, 256, 1000}, engine.ReLU, 8192, 256},
 }
 
+// bestStepsPerSecond times shuffled epochs of whole batches.
+func bestStepsPerSecond(b *testing.B, p *enginetest.Problem) (best float64) {
+	order, batch := p.Step.Rows, p.Spec.Batch
+	e, steps := p.Start(b, on(chosen(b))), make([]engine.Step, len(order)/batch)
+	for i := range steps {
+		steps[i] = p.Step
+		steps[i].Number, steps[i].Rows = i, order[i*batch:][:batch]
+	}
+	for b.Loop() {
+		rand.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		before := b.Elapsed()
+		_, _ = e.Run(steps)
+		best = max(best, float64(len(steps))/(b.Elapsed()-before).Seconds())
+	}
+	return best
+}
+
 // BenchmarkStep times shuffled epochs, and reports the products' arithmetic rate.
 func BenchmarkStep(b *testing.B) {
 	for i, s := range shapes {
@@ -87,17 +114,7 @@ func BenchmarkStep(b *testing.B) {
 			b.Run(fmt.Sprintf("%d:%v×%d/threads=%d", i, s.widths, s.batch, threads), func(b *testing.B) {
 				p := enginetest.NewProblem(s.widths, s.f, engine.SoftmaxLoss, s.rows).UseAdam()
 				p.Spec.Threads, p.Spec.Batch = threads, s.batch
-				e, steps, order := p.Start(b, on(chosen(b))), p.Steps(s.rows/s.batch), p.Step.Rows
-				for i := range steps {
-					steps[i].Rows = order[i*s.batch:][:s.batch]
-				}
-				best := 0.0
-				for b.Loop() {
-					rand.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-					before := b.Elapsed()
-					_, _ = e.Run(steps)
-					best = max(best, float64(len(steps))/(b.Elapsed()-before).Seconds())
-				}
+				best := bestStepsPerSecond(b, p)
 				products := 3*p.Spec.Size() - s.widths[0]*s.widths[1]
 				b.ReportMetric(1e6/best, "µs/step")
 				b.ReportMetric(2*float64(products)*float64(s.batch)*best/1e9, "GFLOP/s")

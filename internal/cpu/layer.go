@@ -7,25 +7,42 @@ import (
 
 // A layer is an engine.Layer with its kernels looked up.
 type layer struct {
-	engine.Layer
-	width     int // Out, padded
-	activate  kernel.Activation
-	rectified bool // ReLU, which a product applies as it stores
-	linear    bool
+	engine.Layer     // In counts dense inputs alone
+	width        int // Out, padded
+	activate     kernel.Activation
+	rectified    bool // ReLU, which a product applies as it stores
+	linear       bool
 }
 
 func newLayers(k *kernel.Set, n engine.Network) []layer {
 	layers := make([]layer, len(n.Layers))
-	for i, l := range n.Layers {
+	for i, l := range n.Dense().Layers {
 		layers[i] = layer{l, k.Pad(l.Out), kernel.ActivationOf(l.Activation), l.Activation == engine.ReLU, l.Activation == engine.Identity}
 	}
 	return layers
 }
 
-// forward computes y = f(x·W + b) for so many rows, and f′ too unless slopes is
-// the zero Matrix. next is the memory that will be wanted after W.
-func (l *layer) forward(k multiplier, rows int, x kernel.Matrix, w *panels, bias []float32, y, slopes kernel.Matrix, next []float32) {
-	p := kernel.Product{Rows: rows, Depth: l.In, A: x.Data, RowStride: x.Stride, Start: kernel.Matrix{Data: bias}, Out: y}
+// entryWork is what one sparse entry costs, counted in multiply-adds. Its weights are
+// seldom in cache (BenchmarkSparseStep).
+func (l *layer) entryWork() int { return 16 * l.width }
+
+// sumSparse starts a row of the first layer's sums: y = b + Σ value·W[index], over a
+// row's sparse entries and the sparse weights.
+func (l *layer) sumSparse(k *kernel.Set, y []float32, p *params, rows *engine.SparseRows, row int) {
+	indices, values := rows.Row(row)
+	k.SumRows(y[:l.Out], p.biases[0], kernel.Matrix{Data: p.sparse, Stride: l.Out}, indices, values)
+	clear(y[l.Out:l.width])
+}
+
+// forward computes y = f(start + x·W) for so many rows, and f′ too unless slopes is
+// the zero Matrix. start is the biases or, after sumSparse, y itself. next is the memory
+// that will be wanted after W.
+func (l *layer) forward(k multiplier, rows int, x kernel.Matrix, w *panels, start, y, slopes kernel.Matrix, next []float32) {
+	if l.In == 0 {
+		k.Activate(l.activate, rows, w.width, y, slopes)
+		return
+	}
+	p := kernel.Product{Rows: rows, Depth: l.In, A: x.Data, RowStride: x.Stride, Start: start, Out: y}
 	if l.rectified && slopes.Data == nil {
 		p.Finish = kernel.Rectify
 	}
@@ -43,12 +60,12 @@ type multiplier struct {
 
 // forwardRow is forward for one row. That is bound by reading the weights, so it
 // visits only the listed terms of x, those that are not zero. The sums are the same.
-func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels, bias, y []float32) {
+func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels, start, y []float32) {
 	finish := kernel.Keep
 	if l.rectified {
 		finish = kernel.Rectify
 	}
-	k.MultiplyRow(y[:w.width], bias, x, terms, w.data, w.height, finish)
+	k.MultiplyRow(y[:w.width], start, x, terms, w.data, w.height, finish)
 	if !l.rectified && !l.linear {
 		k.Activate(l.activate, 1, w.width, kernel.Matrix{Data: y}, kernel.Matrix{})
 	}

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/mlp/mlp/internal/engine"
@@ -79,10 +80,13 @@ type params struct {
 	weights []panels
 	biases  [][]float32 // all zero for a layer without
 	scale   []float32
+	// sparse is row-major with no padding, as the seam has it, so that it can lie in a
+	// caller's slice. It is nil, and stands for zeros, until it is needed.
+	sparse []float32
 }
 
-func newParams(k *kernel.Set, n engine.Network) *params {
-	p := &params{}
+func newParams(k *kernel.Set, whole engine.Network) *params {
+	p, n := &params{}, whole.Dense()
 	for _, l := range n.Layers {
 		p.weights = append(p.weights, newPanels(k, l.In, l.Out))
 		p.biases = append(p.biases, aligned(k.Pad(l.Out)))
@@ -94,14 +98,56 @@ func newParams(k *kernel.Set, n engine.Network) *params {
 }
 
 // exchange copies between p and a flat slice in the seam's order, unless that is nil.
+// It leaves out the sparse weights.
 func (p *params) exchange(n engine.Network, flat []float32, move func(plain, packed []float32)) {
 	if flat == nil {
 		return
 	}
 	groups := engine.Split(n, flat)
+	groups.Weights[0] = groups.Weights[0][:n.DenseInputs()*n.Layers[0].Out]
 	for l, layer := range n.Layers {
 		p.weights[l].exchange(groups.Weights[l], layer.Out, move)
 		move(groups.Biases[l], p.biases[l])
 	}
 	move(groups.InputScale, p.scale)
+}
+
+// sparseWeights returns their part of a flat slice, which may be nil.
+func sparseWeights(n engine.Network, flat []float32) []float32 {
+	if flat == nil {
+		return nil
+	}
+	return engine.Split(n, flat).SparseWeights
+}
+
+func (p *params) needSparse(n engine.Network) {
+	if p.sparse == nil {
+		p.sparse = aligned(n.SparseInputs * n.Layers[0].Out)
+	}
+}
+
+// keepsSparseIn reports whether p's sparse weights are that very memory.
+func (p *params) keepsSparseIn(block []float32) bool {
+	return p.sparse != nil && &p.sparse[0] == &block[0]
+}
+
+// export writes all of p to a flat slice, unless that is nil.
+func (p *params) export(n engine.Network, flat []float32) {
+	p.exchange(n, flat, unpack)
+	if block := sparseWeights(n, flat); block != nil && !p.keepsSparseIn(block) {
+		clear(block[copy(block, p.sparse):])
+	}
+}
+
+// restore reads all of p from a flat slice, unless that is nil.
+func (p *params) restore(n engine.Network, flat []float32) {
+	p.exchange(n, flat, pack)
+	block := sparseWeights(n, flat)
+	if block == nil || p.keepsSparseIn(block) {
+		return
+	}
+	if p.sparse != nil || slices.ContainsFunc(block, func(x float32) bool { return x != 0 }) {
+		p.needSparse(n)
+		copy(p.sparse, block)
+	}
 }

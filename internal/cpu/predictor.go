@@ -11,10 +11,11 @@ import (
 // A Predictor runs trained networks of one shape, and averages their last
 // layers' outputs. It is safe for concurrent use.
 type Predictor struct {
-	k       *kernel.Set
-	layers  []layer
-	members []*params
-	mask    []float32
+	k         *kernel.Set
+	layers    []layer
+	members   []*params
+	mask      []float32
+	hasSparse bool
 
 	widest, blockRows int
 	work              int // in a row, counted in multiply-adds
@@ -43,24 +44,26 @@ type scratch struct {
 const rowOverhead = 16
 
 // NewPredictor takes each member's parameters, for a network with no input scale.
+// It keeps their sparse weights, which must not change, and copies the rest.
 func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predictor {
-	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs())}
+	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs()), hasSparse: n.SparseInputs > 0}
 	for _, flat := range members {
 		packed := newParams(k, n)
 		packed.exchange(n, flat, pack)
+		packed.sparse = sparseWeights(n, flat)
 		p.members = append(p.members, packed)
 	}
 	for _, l := range p.layers {
 		p.widest = max(p.widest, strideFor(l.width))
 		p.work += (l.In + rowOverhead) * l.width * len(members)
 	}
-	p.blockRows = max(1, min(blockRows, 1<<18/max(p.widest, n.Inputs())))
+	p.blockRows = max(1, min(blockRows, 1<<18/max(p.widest, n.DenseInputs())))
 	p.scratch.New = func() any {
 		return &scratch{
-			inputs: aligned(p.blockRows * n.Inputs()),
+			inputs: aligned(p.blockRows * n.DenseInputs()),
 			values: [2][]float32{aligned(p.blockRows * p.widest), aligned(p.blockRows * p.widest)},
 			mean:   aligned(p.blockRows * strideFor(len(p.mask))),
-			terms:  make([]int32, max(p.widest, n.Inputs())),
+			terms:  make([]int32, max(p.widest, n.DenseInputs())),
 		}
 	}
 	return p
@@ -74,15 +77,35 @@ type request struct {
 	out, rows []float32
 	count     int
 	blocks    int
+	sparse    engine.SparseRows
+	rowWork   int // Predictor.work, and that of the sparse entries
 }
 
-// Predict writes a row of out for each of rows. The lengths must agree.
+// Predict writes a row of out for each of rows, for a network with no sparse inputs.
+// The lengths must agree.
 func (p *Predictor) Predict(out, rows []float32, encoder Encoder, link engine.Link) {
-	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: 1, blocks: 1}
+	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: 1, rowWork: p.work}
 	if len(rows) != encoder.Width {
 		r.count = len(rows) / encoder.Width
-		r.blocks = ceilDiv(r.count, p.blockRows)
-		if crew.shareRows(&r) {
+	}
+	r.run()
+}
+
+// PredictSparse fills out from encoded rows: their dense parts, rows×DenseInputs, and their
+// sparse parts, which a network with no sparse inputs ignores. The lengths must agree.
+func (p *Predictor) PredictSparse(out, dense []float32, sparse engine.SparseRows, link engine.Link) {
+	first, last := &p.layers[0], &p.layers[len(p.layers)-1]
+	r := request{
+		Predictor: p, Encoder: Encoder{Width: first.In}, link: link, out: out, rows: dense, sparse: sparse,
+		count: len(out) / last.Out, rowWork: p.work + sparse.MeanEntries()*first.entryWork()*len(p.members),
+	}
+	r.run()
+}
+
+func (r *request) run() {
+	if r.blocks = 1; r.count != 1 {
+		r.blocks = ceilDiv(r.count, r.blockRows)
+		if crew.shareRows(r) {
 			return
 		}
 	}
@@ -105,13 +128,13 @@ func (r *request) Do(_, block int) {
 	done := false
 	if r.Encode == nil || r.Identity {
 		// A NaN in the rows shows in the answers, which are far fewer to look through.
-		r.answer(s, out, rows, to-from)
+		r.answer(s, out, rows, from, to-from)
 		done = r.Encode == nil || r.k.Finite(out)
 	}
 	if !done {
 		inputs := s.inputs[:(to-from)*r.layers[0].In]
 		r.Encode(inputs, rows)
-		r.answer(s, out, inputs, to-from)
+		r.answer(s, out, inputs, from, to-from)
 	}
 	r.scratch.Put(s)
 }
@@ -126,10 +149,11 @@ func (r *request) firstRow(block int) int {
 	return min(r.count, int(int64(ceilDiv(r.count, grain))*int64(block)/int64(r.blocks))*grain)
 }
 
-func (r *request) answer(s *scratch, out, inputs []float32, rows int) {
+// answer fills out for so many of the request's rows, from a first one on.
+func (r *request) answer(s *scratch, out, inputs []float32, first, rows int) {
 	var y kernel.Matrix
 	for m, member := range r.members {
-		y = r.forward(s, member, rows, kernel.Matrix{Data: inputs, Stride: r.layers[0].In})
+		y = r.forward(s, member, first, rows, kernel.Matrix{Data: inputs, Stride: r.layers[0].In})
 		if len(r.members) > 1 {
 			y.Data = average(s.mean, y.Data[:(rows-1)*y.Stride+len(r.mask)], m)
 		}
@@ -160,23 +184,31 @@ func average(mean, values []float32, others int) []float32 {
 }
 
 // forward takes rows through a member.
-func (p *Predictor) forward(s *scratch, member *params, rows int, x kernel.Matrix) kernel.Matrix {
+func (r *request) forward(s *scratch, member *params, first, rows int, x kernel.Matrix) kernel.Matrix {
+	p := r.Predictor
 	for i := range p.layers {
-		l, w := &p.layers[i], &member.weights[i]
+		l, w, start := &p.layers[i], &member.weights[i], kernel.Matrix{Data: member.biases[i]}
 		y, next := kernel.Matrix{Data: s.values[i%2], Stride: strideFor(l.width)}, []float32(nil)
 		if i+1 < len(p.layers) {
 			next = member.weights[i+1].data
 		}
+		if i == 0 && p.hasSparse {
+			for row := range rows {
+				l.sumSparse(p.k, y.Data[row*y.Stride:], member, &r.sparse, first+row)
+			}
+			start = y
+		}
 		var terms []int32
-		if rows == 1 {
+		byTerms := rows == 1 && l.In > 0
+		if byTerms {
 			terms = p.k.Terms(s.terms, x.Data[:l.In])
 		}
 		switch {
-		case len(w.data) >= sharedWeights && crew.shareColumns(p, columnJob{p.k, l, w, member.biases[i], rows, x, y, terms}):
-		case rows == 1:
-			l.forwardRow(p.k, x.Data, terms, w, member.biases[i], y.Data)
+		case len(w.data) >= sharedWeights && crew.shareColumns(p, columnJob{p.k, l, w, rows, x, start, y, terms}):
+		case byTerms:
+			l.forwardRow(p.k, x.Data, terms, w, start.Data, y.Data)
 		default:
-			l.forward(multiplier{Set: p.k}, rows, x, w, member.biases[i], y, kernel.Matrix{}, next)
+			l.forward(multiplier{Set: p.k}, rows, x, w, start, y, kernel.Matrix{}, next)
 		}
 		x = y
 	}

@@ -15,17 +15,26 @@ import (
 func predicts(t *testing.T, k *kernel.Set, p *enginetest.Problem, link engine.Link, members ...[]float32) {
 	t.Helper()
 	n, rows := p.Spec.Network, len(p.Step.Rows)
-	predictor, encoder := NewPredictor(k, n, members), Encoder{Width: n.Inputs()}
+	predictor, in := NewPredictor(k, n, members), n.DenseInputs()
+	predict := func(out []float32, from, to int) {
+		dense, sparse := p.Rows.Inputs[from*in:to*in], p.Rows.Sparse
+		if n.SparseInputs == 0 {
+			predictor.Predict(out, dense, Encoder{Width: in}, link)
+			return
+		}
+		sparse.Starts = sparse.Starts[from : to+1]
+		predictor.PredictSparse(out, dense, sparse, link)
+	}
 	all, single := make([]float32, rows*n.Outputs()), make([]float32, n.Outputs())
-	predictor.Predict(all, p.Rows.Inputs, encoder, link)
+	predict(all, 0, rows)
 	for i := 0; i < rows; i += 1 + rows/20 {
-		row, mean := p.Rows.Inputs[i*n.Inputs():][:n.Inputs()], make([]float64, n.Outputs())
+		row, mean := p.FullRow(i), make([]float64, n.Outputs())
 		for _, params := range members {
 			for j, z := range ref.Values(n, ref.Widen(params), row)[len(n.Layers)] {
 				mean[j] += z / float64(len(members))
 			}
 		}
-		predictor.Predict(single, row, encoder, link)
+		predict(single, i, i+1)
 		enginetest.Close(t, "prediction", single, ref.Link(link, mean), 2e-5)
 		if together := all[i*len(single):][:len(single)]; !slices.Equal(single, together) {
 			t.Fatalf("row %d gives %v alone and %v among others", i, single, together)
@@ -52,6 +61,35 @@ func TestPredictionsMatchTheReference(t *testing.T) {
 			predicts(t, k, p, engine.IdentityLink, p.Params)
 		})
 	}
+}
+
+func TestSparsePredictionsMatchTheReference(t *testing.T) {
+	for _, k := range kernel.Available() {
+		t.Run(k.Name(), func(t *testing.T) {
+			for i, f := range engine.Activations {
+				for _, widths := range [][]int{{0, 1 + 11*i, 20, 3}, {1 + 7*i, 3 + 13*i, 2}, {i % 2, 1 + i}} {
+					p := enginetest.NewProblem(widths, f, engine.SquaredLoss, 1+3*i).UseSparse(50, 4)
+					predicts(t, k, p, engine.Links[i%len(engine.Links)], p.Params)
+				}
+			}
+			// Rows, and then columns, that are shared among threads.
+			p := enginetest.NewProblem([]int{3, 70, 4}, engine.ReLU, engine.SquaredLoss, 701).UseSparse(60, 9)
+			other := slices.Clone(p.Params)
+			slices.Reverse(other)
+			predicts(t, k, p, engine.SoftmaxLink, p.Params, other)
+			p = enginetest.NewProblem([]int{600, 900}, engine.ReLU, engine.SquaredLoss, 2).UseSparse(5, 2)
+			predicts(t, k, p, engine.IdentityLink, p.Params)
+		})
+	}
+}
+
+func TestPredictSparseServesADenseNetworkToo(t *testing.T) {
+	p := enginetest.NewProblem([]int{5, 9, 2}, engine.Tanh, engine.SquaredLoss, 7)
+	predictor := NewPredictor(chosen(t), p.Spec.Network, [][]float32{p.Params})
+	got, want := make([]float32, 7*2), make([]float32, 7*2)
+	predictor.PredictSparse(got, p.Rows.Inputs, engine.SparseRows{}, engine.SoftmaxLink)
+	predictor.Predict(want, p.Rows.Inputs, Encoder{Width: 5}, engine.SoftmaxLink)
+	enginetest.Close(t, "predictions", got, want, 0)
 }
 
 func BenchmarkPredict(b *testing.B) {

@@ -36,15 +36,15 @@ const (
 )
 
 func (r *rowPhase) init(e *Engine) {
-	widest, total := 0, e.spec.Inputs()
+	widest, total := 0, e.spec.DenseInputs()
 	for _, l := range e.layers {
 		widest, total = max(widest, l.width), total+3*l.width
 	}
 	r.e, r.capacity = e, max(1, min(chunkRows, max(e.spec.Batch, 64), chunkValues/total))
 	r.bounds = make([]int, e.team.Size()+1)
-	r.values = []kernel.Matrix{newMatrix(r.capacity, e.k.Pad(e.spec.Inputs()))}
+	r.values = []kernel.Matrix{newMatrix(r.capacity, e.k.Pad(e.spec.DenseInputs()))}
 	if e.spec.InputScale {
-		r.scaled = newMatrix(r.capacity, e.k.Pad(e.spec.Inputs()))
+		r.scaled = newMatrix(r.capacity, e.k.Pad(e.spec.DenseInputs()))
 	}
 	for _, l := range e.layers {
 		r.values = append(r.values, newMatrix(r.capacity, l.width))
@@ -56,7 +56,7 @@ func (r *rowPhase) init(e *Engine) {
 	r.rowWeights, r.losses, r.totals, r.rowKeys = aligned(padded), aligned(padded), aligned(padded), aligned(padded)
 	r.pairs = make([]*pairScratch, e.team.Size())
 	for w := 0; e.paired && w < len(r.pairs); w++ {
-		r.pairs[w] = newPairScratch(e.k, min(r.capacity, blockRows), max(widest, e.k.Pad(e.spec.Inputs())))
+		r.pairs[w] = newPairScratch(e.k, min(r.capacity, blockRows), max(widest, e.k.Pad(e.spec.DenseInputs())))
 	}
 	r.unitKeys, r.zeros = kernel.UnitKeys(widest), aligned(widest)
 }
@@ -91,10 +91,13 @@ func (r *rowPhase) Do(worker, block int) {
 	if c.train {
 		r.backward(k, from, to)
 	}
+	if c.train && r.e.sparse != nil {
+		r.e.sparse.keepDeltas(r.e.rowsBefore+c.offset+from, to-from, r.deltas[0].From(from, 0))
+	}
 }
 
 func (r *rowPhase) gather(from, to int) {
-	c, in, out := &r.e.chunk, r.e.spec.Inputs(), r.e.spec.Outputs()
+	c, in, out := &r.e.chunk, r.e.spec.DenseInputs(), r.e.spec.Outputs()
 	source, rows, x, t := c.source, c.rows[from:to], r.values[0], r.targets
 	gatherRows(x.From(from, 0), source.Inputs, in, rows)
 	switch t = t.From(from, 0); {
@@ -154,7 +157,14 @@ func (r *rowPhase) forward(k multiplier, from, to int) {
 				slopes = r.slopes[l].From(from, 0)
 			}
 		}
-		e.layers[l].forward(k, to-from, x, &e.weights.weights[l], e.weights.biases[l], y, slopes, next)
+		start := kernel.Matrix{Data: e.weights.biases[l]}
+		if l == 0 && e.sparse != nil {
+			for i, row := range c.rows[from:to] {
+				e.layers[0].sumSparse(e.k, y.Data[i*y.Stride:], e.weights, &c.source.Sparse, int(row))
+			}
+			start = y
+		}
+		e.layers[l].forward(k, to-from, x, &e.weights.weights[l], start, y, slopes, next)
 		if hidden && c.step.Dropout > 0 {
 			key := engine.LayerKey(e.spec.Seed, c.step.Number, l)
 			for i := from; i < to; i++ {

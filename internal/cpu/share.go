@@ -11,6 +11,7 @@ import (
 type sharing struct {
 	e        *Engine
 	gradient []float32 // all of e.gradient
+	batch    sharedBatch
 }
 
 func newSharing(e *Engine) *sharing {
@@ -52,6 +53,12 @@ func (e *Engine) RunShare(step engine.Step, before, after int, sum func([]float3
 	if err := sum(s.gradient); err != nil {
 		return 0, err
 	}
+	if e.sparse != nil {
+		if err := s.batch.exchange(e.sparse, step.Rows, before, after, sum); err != nil {
+			return 0, err
+		}
+		e.sparse.update(&s.batch.rows, s.batch.positions, threads)
+	}
 	e.team.Run(s, e.tiles.bounds[threads])
 	if e.spec.InputScale {
 		e.updateScale(e.gradient.scale)
@@ -68,6 +75,8 @@ func (s *sharing) Do(_, index int) {
 		if task.top == 0 && e.layers[l].Bias {
 			e.updateBiases(l, j, e.gradient.biases[l][j:][:strip.Stride])
 		}
-		e.updateWeights(task, j, strip.From(task.top, 0).Data)
+		if task.bottom > 0 {
+			e.updateWeights(task, j, strip.From(task.top, 0).Data)
+		}
 	}
 }

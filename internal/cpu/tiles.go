@@ -30,7 +30,8 @@ type tileScratch struct {
 }
 
 // A tileTask is rows [top, bottom) and columns [left, right) of a layer's
-// weights. The task at the top has those columns' biases too.
+// dense weights. The task at the top has those columns' biases too, and only them in a
+// layer with no dense inputs.
 type tileTask struct{ layer, top, bottom, left, right int }
 
 const (
@@ -52,7 +53,7 @@ func (t *tilePhase) init(e *Engine) {
 		widest = max(widest, e.rows.deltas[l].Stride)
 		t.weightCount += layer.In * layer.width
 		for left := 0; left < layer.width; left += group {
-			for top := 0; top < layer.In; top += tileRows {
+			for top := 0; top < max(1, layer.In); top += tileRows {
 				t.tasks = append(t.tasks, tileTask{l, top, min(top+tileRows, layer.In), left, min(left+group, layer.width)})
 			}
 		}
@@ -107,6 +108,12 @@ func (t *tilePhase) Do(worker, index int) {
 	e, task, s := t.e, &t.tasks[index], &t.scratch[worker]
 	rows, panel := len(e.chunk.rows), e.k.Panel()
 	x, deltas := e.rows.values[task.layer].From(0, task.top), e.rows.deltas[task.layer]
+	if task.bottom == 0 {
+		for j := task.left; j < task.right && e.layers[0].Bias; j += panel {
+			t.biases(0, j, &kernel.Product{Columns: min(panel, task.right-j), Depth: rows, B: deltas.From(0, j)}, s.gradient)
+		}
+		return
+	}
 	// Other cores wrote part of the next task's x.
 	p := kernel.Product{Lead: kernel.Lead{Data: x.Data[min(tileRows+5, len(x.Data)):], RowStride: 1, DepthStride: x.Stride}}
 	paired, packedX := e.paired && rows >= fewestPaired, x

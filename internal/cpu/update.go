@@ -22,6 +22,29 @@ func (e *Engine) updateWeights(task *tileTask, j int, gradient []float32) {
 	}
 }
 
+// updateSparse moves the weights of some sparse inputs, whose gradients lie end to end in
+// s. Their rows are not whole vectors, so they too are laid end to end for the optimizer.
+func (e *Engine) updateSparse(inputs []int32, s *sparseScratch) {
+	rule, out, adam := e.weightRule(0), e.layers[0].Out, e.spec.Optimizer.Adam
+	gatherRows(kernel.Matrix{Data: s.weights, Stride: out}, e.weights.sparse, out, inputs)
+	gatherRows(kernel.Matrix{Data: s.first, Stride: out}, e.first.sparse, out, inputs)
+	if adam {
+		gatherRows(kernel.Matrix{Data: s.second, Stride: out}, e.second.sparse, out, inputs)
+	}
+	e.k.Update(&rule, s.weights, s.gradient[:e.k.Pad(len(inputs)*out)], s.first, s.second)
+	scatterRows(e.weights.sparse, s.weights, out, inputs)
+	scatterRows(e.first.sparse, s.first, out, inputs)
+	if adam {
+		scatterRows(e.second.sparse, s.second, out, inputs)
+	}
+}
+
+func scatterRows(dst, src []float32, width int, rows []int32) {
+	for i, row := range rows {
+		copy(dst[int(row)*width:][:width], src[i*width:])
+	}
+}
+
 // updateBiases moves a layer's biases from column j on, as many as gradient has.
 func (e *Engine) updateBiases(l, j int, gradient []float32) {
 	rule := e.rule.At(e.chunk.step.Rate*e.spec.Optimizer.BiasRate, 0, 0)

@@ -13,15 +13,15 @@ type Engine interface {
 	// Run takes the steps in order and returns the sum of their losses, each
 	// measured before its update.
 	Run(steps []Step) (loss float64, err error)
-	// Gradient writes the gradient that Run would follow for the step, L2 term
-	// included, and changes nothing.
+	// Gradient writes the gradient of the step's Objective, and changes nothing. It has
+	// the L2 term of every weight, even of sparse ones that Run would leave alone.
 	Gradient(step Step, gradient []float32) (loss float64, err error)
 	// Forward measures the given rows without dropout. Unless sums is nil it
 	// receives the last layer's sums, len(rows)×outputs.
 	Forward(part Part, rows []int32, sums []float32) (loss float64, err error)
 	// Export fills the slices of s that are not nil.
 	Export(s State) error
-	// Restore takes over the slices of s that are not nil.
+	// Restore copies the slices of s that are not nil.
 	Restore(s State) error
 	Close() error
 }
@@ -29,8 +29,9 @@ type Engine interface {
 // A Sharer is an Engine that can take a step together with others of its kind and Spec.
 type Sharer interface {
 	// RunShare takes a step whose batch has so many rows before and after its own,
-	// which may be none. sum must add up all the engines' slices in place. The loss
-	// is that of its own rows. An error from sum is returned, with State unchanged.
+	// which may be none. sum must add up all the engines' slices in place; it is called
+	// once, or with sparse inputs up to three times. The loss is that of its own rows.
+	// An error from sum is returned, with State unchanged.
 	RunShare(step Step, before, after int, sum func([]float32) error) (loss float64, err error)
 }
 
@@ -45,7 +46,8 @@ const (
 
 // Rows are encoded examples, with either Labels or Targets.
 type Rows struct {
-	Inputs []float32 // rows×inputs
+	Inputs []float32  // rows×DenseInputs
+	Sparse SparseRows // a row for each, if the network has SparseInputs
 	// Labels has a class per row, and stands for one-hot targets. With a single
 	// output, the label (0 or 1) is the target itself.
 	Labels  []int32
@@ -85,6 +87,12 @@ type Spec struct {
 	// of one step, and nowhere else; on an error the call returns that, having changed
 	// no State.
 	Interruption func() error
+	// Lent spares copies of the sparse weights: an engine may keep them, and their sums, in
+	// those of its slices that are not nil. Export(Lent) and Restore(Lent) then copy only
+	// the rest. The slices must be all zeros, or be given to Restore before any other use.
+	// Until Close, any Run, RunShare or Restore may change them; they hold the whole
+	// state only after Export(Lent), and the caller writes to them only for Restore(Lent).
+	Lent State
 }
 
 // Precision is what the factors of a step's products may be rounded to. Weights,

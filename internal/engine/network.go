@@ -1,5 +1,7 @@
 package engine
 
+import "slices"
+
 // Activation is the function a layer applies to each of its sums.
 type Activation string
 
@@ -57,12 +59,25 @@ type Layer struct {
 // and last the input scale.
 type Network struct {
 	Layers []Layer
-	// InputScale multiplies each input by a learned factor.
+	// InputScale multiplies each dense input by a learned factor.
 	InputScale bool
+	// SparseInputs is how many of the first layer's inputs, the last ones, come as
+	// SparseRows. Their rows of its W are the sparse weights.
+	SparseInputs int
 }
 
-// Inputs returns the width of a row going in.
+// Inputs returns the width of a row going in, dense and sparse parts together.
 func (n Network) Inputs() int { return n.Layers[0].In }
+
+// DenseInputs returns the width of a row's dense part, which may be 0.
+func (n Network) DenseInputs() int { return n.Inputs() - n.SparseInputs }
+
+// Dense returns the network without its sparse inputs and their weights.
+func (n Network) Dense() Network {
+	layers := slices.Clone(n.Layers)
+	layers[0].In = n.DenseInputs()
+	return Network{Layers: layers, InputScale: n.InputScale && n.DenseInputs() > 0}
+}
 
 // Outputs returns the width of a row coming out.
 func (n Network) Outputs() int { return n.Layers[len(n.Layers)-1].Out }
@@ -77,7 +92,7 @@ func (n Network) Size() int {
 		}
 	}
 	if n.InputScale {
-		size += n.Inputs()
+		size += n.DenseInputs()
 	}
 	return size
 }
@@ -87,6 +102,7 @@ func (n Network) Size() int {
 type Groups[T float32 | float64] struct {
 	Weights, Biases [][]T // by layer
 	InputScale      []T
+	SparseWeights   []T // the end of Weights[0]: SparseInputs×Out
 }
 
 // Split cuts flat, of length n.Size(), into its groups.
@@ -102,6 +118,9 @@ func Split[T float32 | float64](n Network, flat []T) Groups[T] {
 		g.Weights = append(g.Weights, cut(true, l.In*l.Out))
 		g.Biases = append(g.Biases, cut(l.Bias, l.Out))
 	}
-	g.InputScale = cut(n.InputScale, n.Inputs())
+	g.InputScale = cut(n.InputScale, n.DenseInputs())
+	if n.SparseInputs > 0 {
+		g.SparseWeights = g.Weights[0][n.DenseInputs()*n.Layers[0].Out:]
+	}
 	return g
 }

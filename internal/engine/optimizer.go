@@ -10,6 +10,12 @@ import "math"
 //	Adam:      v ← Beta2·v + g²;  w ← w − rate·m̂/(√v̂ + Epsilon)
 //
 // where m̂ and v̂ are the sums divided by the total weight of their terms.
+//
+// The sparse weights move lazily. A step touches an input if a row of its batch lists it,
+// whatever the value or the row's weight. The weights of a touched input move as above,
+// once, with L2 and Shrink. Those of any other keep their w, m and v: momentum does not
+// carry them on, their sums do not decay, and neither L2 nor Shrink acts on them, then or
+// later. Adam's correction goes by Step.Number, not by how often an input was touched.
 type Optimizer struct {
 	Adam, Nesterov        bool
 	Beta1, Beta2, Epsilon float64

@@ -26,6 +26,7 @@ const sharedFloats = 12 * 1024
 type piece struct {
 	_                                                       structs.HostLayout
 	first, rows, position, number, flags                    int32
+	firstTouched, touched                                   int32
 	dropBelow                                               uint32
 	dropScale, rowFactor, rate, keep, adamFirst, adamSecond float32
 }
@@ -34,6 +35,10 @@ type run struct {
 	_ structs.HostLayout
 	source
 	order, pieces, sums, gradient address
+	sparse                        sparseRows
+	touched                       address
+	byInput                       sparseRows
+	deltas                        address
 	count, next                   int32
 	_                             piece
 }
@@ -43,10 +48,16 @@ type source struct {
 	inputs, targets, weights, labels address
 }
 
+type sparseRows struct {
+	_                       structs.HostLayout
+	starts, indices, values address
+}
+
 type layer struct {
 	_                                structs.HostLayout
 	in, out, inStride, outStride     int32
 	bias, activation, number, hidden int32
+	afterSparse                      int32
 	w, x, below, y, delta            int32
 	firstTile                        int32
 	rate, biasRate                   float32

@@ -72,7 +72,7 @@ func (e *Engine) capture(nodes []node, times int) uintptr {
 	return e.stream.capture(func() {
 		for range times {
 			for _, n := range nodes {
-				e.stream.launch(e.kernels, n.kernel, n.blocks, &launch{model: e.model, layer: e.layers[n.layer]})
+				e.stream.launch(e.kernels, n.kernel, n.blocks, &launch{model: e.model, layer: *n.layer})
 			}
 		}
 	})
@@ -82,6 +82,7 @@ func (e *Engine) capture(nodes []node, times int) uintptr {
 func (e *Engine) Run(steps []engine.Step) (loss float64, err error) {
 	err = e.stream.do(func() {
 		e.begin(engine.Train, nil, len(steps) == 1)
+		e.reserveDeltas(steps...)
 		for _, step := range steps {
 			e.addStep(step, pieceUpdates)
 		}
@@ -94,6 +95,7 @@ func (e *Engine) Run(steps []engine.Step) (loss float64, err error) {
 func (e *Engine) Gradient(step engine.Step, gradient []float32) (loss float64, err error) {
 	err = e.stream.do(func() {
 		e.begin(engine.Train, nil, true)
+		e.reserveDeltas(step)
 		e.addStep(step, 0)
 		loss = e.end()
 		e.read(gradient, e.gradient.at)

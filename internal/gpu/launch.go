@@ -14,6 +14,8 @@ const (
 	backwardLarge
 	updateSmall
 	updateLarge
+	forwardSparse
+	updateSparse
 )
 
 // kernels has each one's threads in a block, and the rows and columns a block covers.
@@ -31,6 +33,8 @@ var kernels = [...]struct {
 	backwardLarge: {"backwardLarge", 256, 128, 64},
 	updateSmall:   {"updateSmall", 128, 32, 32},
 	updateLarge:   {"updateLarge", 256, 128, 64},
+	forwardSparse: {name: "forwardSparse", threads: 128, rows: 8},
+	updateSparse:  {name: "updateSparse", threads: 128, rows: 1},
 }
 
 func (k kernel) rowBlocks(rows int) int { return (rows + kernels[k].rows - 1) / kernels[k].rows }
@@ -43,7 +47,7 @@ func (k kernel) tiles(rows int, columns int32) int {
 type node struct {
 	kernel kernel
 	blocks int
-	layer  int
+	layer  *layer
 }
 
 // A planner lists the launches of a step on a card.
@@ -61,18 +65,21 @@ func (p planner) prefersLarge(tiles int) bool {
 
 func (p planner) product(small, large kernel, layer, rows int, columns int32) node {
 	if tiles := large.tiles(rows, columns); p.prefersLarge(tiles) {
-		return node{large, tiles, layer}
+		return node{large, tiles, &p.layers[layer]}
 	}
-	return node{small, small.tiles(rows, columns), layer}
+	return node{small, small.tiles(rows, columns), &p.layers[layer]}
 }
 
 // forward goes from the data to the loss, for pieces of up to so many rows.
 func (p planner) forward(rows int) []node {
-	nodes, last := []node{{gather, gather.rowBlocks(rows), 0}}, p.depth-1
+	nodes, last := []node{{gather, gather.rowBlocks(rows), &p.layers[0]}}, &p.layers[p.depth-1]
+	if p.hasSparse() {
+		nodes = append(nodes, node{forwardSparse, forwardSparse.rowBlocks(rows), &p.sparse})
+	}
 	for i, l := range p.layers[:p.depth] {
 		nodes = append(nodes, p.product(forwardSmall, forwardLarge, i, rows, l.out))
 	}
-	if int(p.layers[last].out) <= kernels[forwardScore].columns {
+	if int(last.out) <= kernels[forwardScore].columns {
 		return append(nodes[:len(nodes)-1], node{forwardScore, forwardScore.rowBlocks(rows), last})
 	}
 	return append(nodes, node{score, score.rowBlocks(rows), last})
@@ -80,19 +87,25 @@ func (p planner) forward(rows int) []node {
 
 // step goes on to the update, and so settles each layer's firstTile.
 func (p planner) step() []node {
-	nodes, scaled := p.forward(p.stepRows), len(p.layers) > p.depth
-	for i := p.depth - 1; i > 0 || i == 0 && scaled; i-- {
+	nodes := p.forward(p.stepRows)
+	for i := p.depth - 1; i > 0 || i == 0 && p.hasScale(); i-- {
 		nodes = append(nodes, p.product(backwardSmall, backwardLarge, i, p.stepRows, p.layers[i].in))
 	}
 	update := p.update(updateLarge)
 	if !p.prefersLarge(update.blocks) {
 		update = p.update(updateSmall)
 	}
-	return append(nodes, update)
+	if update.blocks > 0 { // or else every parameter is a sparse weight
+		nodes = append(nodes, update)
+	}
+	if p.hasSparse() {
+		nodes = append(nodes, node{updateSparse, updateSparse.rowBlocks(p.stepRows), &p.sparse})
+	}
+	return nodes
 }
 
 func (p planner) update(k kernel) node {
-	n := node{kernel: k}
+	n := node{kernel: k, layer: &p.layers[0]}
 	for i, l := range p.layers {
 		p.layers[i].firstTile = int32(n.blocks)
 		n.blocks += k.tiles(l.weightRows(), l.out)

@@ -23,8 +23,10 @@ const (
 type layout struct {
 	layers               []layer // and last the input scale, if any
 	depth                int     // layers without it
+	sparse               layer   // the sparse weights, if it has inputs
 	stateSize, arenaSize int     // in floats
-	resident             bool    // the arena fits in shared memory
+	denseSize            int     // of the state, before the sparse weights
+	resident             bool    // the arena fits in shared memory, and has no sparse weights
 	// The most rows in a piece of a step, and in a piece that is only measured.
 	stepRows, capacity int
 }
@@ -37,7 +39,7 @@ func newLayout(spec engine.Spec, route Route) (layout, error) {
 	batch := max(spec.Batch, fewestRows)
 	// A stride of 4 modulo 8 spreads a column of quads over the banks of shared memory.
 	l := place(spec, min(batch, mostRows), func(width int) int { return (width+4)/8*8 + 4 })
-	if l.resident = route == Fastest && l.arenaSize <= sharedFloats; l.resident {
+	if l.resident = route == Fastest && l.arenaSize <= sharedFloats && !l.hasSparse(); l.resident {
 		return l, nil
 	}
 	// Rows begin on the 32-byte sectors that global memory is read in.
@@ -60,9 +62,10 @@ func place(spec engine.Spec, rows int, stride func(width int) int) layout {
 		l.arenaSize += rows * stride(width)
 		return int32(at)
 	}
-	shapes, o := spec.Layers, spec.Optimizer
-	if spec.InputScale {
-		shapes = append(slices.Clip(shapes), engine.Layer{Out: spec.Inputs(), Bias: true})
+	dense, o := spec.Dense(), spec.Optimizer
+	shapes := dense.Layers
+	if dense.InputScale {
+		shapes = append(slices.Clip(shapes), engine.Layer{Out: dense.Inputs(), Bias: true})
 	}
 	for i, s := range shapes {
 		next := layer{
@@ -76,11 +79,13 @@ func place(spec engine.Spec, rows int, stride func(width int) int) layout {
 		next.w = take(next.weightRows(), s.Out)
 		l.layers = append(l.layers, next)
 	}
+	l.denseSize = l.arenaSize
+	sparseWeights := take(spec.SparseInputs, spec.Layers[0].Out)
 	l.stateSize, l.arenaSize = l.arenaSize, 3*l.arenaSize
 
-	x, below := take(rows, spec.Inputs()), int32(0)
-	if spec.InputScale {
-		below = take(rows, spec.Inputs())
+	x, below := take(rows, dense.Inputs()), int32(0)
+	if dense.InputScale {
+		below = take(rows, dense.Inputs())
 		l.layers[l.depth].x, l.layers[l.depth].delta = take(rows, 0), below
 	}
 	for i, s := range spec.Layers {
@@ -88,8 +93,17 @@ func place(spec engine.Spec, rows int, stride func(width int) int) layout {
 		this.x, this.below, this.y, this.delta = x, below, take(rows, s.Out), take(rows, s.Out)
 		x, below = this.y, this.delta
 	}
+	if spec.SparseInputs > 0 {
+		l.sparse = l.layers[0]
+		l.sparse.in, l.sparse.bias, l.sparse.w = int32(spec.SparseInputs), 0, sparseWeights
+		l.layers[0].afterSparse = 1
+	}
 	return l
 }
+
+func (l *layout) hasSparse() bool { return l.sparse.in > 0 }
+
+func (l *layout) hasScale() bool { return len(l.layers) > l.depth }
 
 func oneIf(condition bool) int32 {
 	if condition {
@@ -102,11 +116,18 @@ func (l layer) weightRows() int { return int(l.in + l.bias) }
 
 // eachRow pairs the rows of a flat slice of parameters with those of a padded one.
 func (l *layout) eachRow(flat, padded []float32, visit func(flat, padded []float32)) {
-	for _, this := range l.layers {
-		for row := range this.weightRows() {
-			visit(flat[:this.out], padded[int(this.w)+row*int(this.outStride):][:this.out])
-			flat = flat[this.out:]
+	visitRows := func(of layer, top, bottom int) {
+		for row := top; row < bottom; row++ {
+			visit(flat[:of.out], padded[int(of.w)+row*int(of.outStride):][:of.out])
+			flat = flat[of.out:]
 		}
+	}
+	for i, this := range l.layers {
+		visitRows(this, 0, int(this.in))
+		if i == 0 {
+			visitRows(l.sparse, 0, int(l.sparse.in))
+		}
+		visitRows(this, int(this.in), this.weightRows())
 	}
 }
 
@@ -121,7 +142,7 @@ func (l *layout) model(spec engine.Spec) model {
 		targetScale: float32(a), targetShift: float32(b), lossParameter: float32(spec.ParameterValue()),
 		l2: float32(spec.L2), beta1: float32(o.Beta1), beta2: float32(o.Beta2), epsilon: float32(o.Epsilon),
 	}
-	if spec.InputScale {
+	if l.hasScale() {
 		m.scale = l.layers[l.depth].w
 	}
 	switch {

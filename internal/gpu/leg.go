@@ -12,6 +12,7 @@ type leg struct {
 	part   *part
 	pieces []piece
 	order  []int32
+	sparse sparseLeg
 	sums   []float32 // what is left of Forward's
 	header [1]run
 	// interruptible work changes no state before its last piece.
@@ -24,17 +25,26 @@ const (
 	legWork    = 1 << 35 // forward multiply-adds; an interruption is noticed between legs
 )
 
+func (l *leg) reset() {
+	l.pieces, l.order = l.pieces[:0], l.order[:0]
+	l.sparse.reset()
+}
+
 func (e *Engine) begin(which engine.Part, sums []float32, interruptible bool) {
 	l := &e.leg
 	l.interruptible = interruptible && e.spec.Interruption != nil
-	l.part, l.pieces, l.order, l.sums = &e.parts[which], l.pieces[:0], l.order[:0], sums
+	l.part, l.sums = &e.parts[which], sums
+	l.reset()
 	e.stream.zero(e.losses.at, 2*e.capacity)
 }
 
 // addStep cuts a step into pieces, the last of which gets a further flag.
 func (e *Engine) addStep(step engine.Step, finally int32) {
-	if e.gradient.at == 0 && (finally != pieceUpdates || len(step.Rows) > e.stepRows) {
-		e.stream.zero(e.stream.reserve(&e.gradient, 4*e.stateSize), e.stateSize)
+	switch {
+	case finally != pieceUpdates:
+		e.needGradient(e.stateSize)
+	case len(step.Rows) > e.stepRows:
+		e.needGradient(e.denseSize)
 	}
 	p := piece{
 		number: int32(step.Number), rate: float32(step.Rate), keep: float32(1 - step.Shrink),
@@ -52,6 +62,16 @@ func (e *Engine) addStep(step engine.Step, finally int32) {
 		e.add(p, batch)
 		p.position, p.flags = p.position+int32(len(batch)), pieceContinues
 	}
+	if e.hasSparse() && len(step.Rows) > 0 {
+		e.addTouched(step.Rows)
+	}
+}
+
+// needGradient makes room for the gradient of so many of the state's first floats.
+func (e *Engine) needGradient(floats int) {
+	if 4*floats > e.gradient.bytes {
+		e.stream.zero(e.stream.reserve(&e.gradient, 4*floats), floats)
+	}
 }
 
 func (e *Engine) add(p piece, rows []int32) {
@@ -59,13 +79,16 @@ func (e *Engine) add(p piece, rows []int32) {
 	if len(l.pieces) == mostPieces || len(l.pieces) > 0 && len(l.order)+len(rows) > l.part.legRows {
 		e.send()
 		e.stream.wait()
-		l.pieces, l.order = l.pieces[:0], l.order[:0]
+		l.reset()
 		if l.interruptible && e.stream.err == nil {
 			e.stream.err = e.spec.Interruption()
 		}
 	}
 	p.first, p.rows = int32(len(l.order)), int32(len(rows))
 	l.pieces, l.order = append(l.pieces, p), append(l.order, rows...)
+	for i := 0; e.hasSparse() && i < len(rows); i++ {
+		l.sparse.rows.Append(l.part.rows.Sparse.Row(int(rows[i])))
+	}
 }
 
 // send queues the leg.
@@ -76,10 +99,11 @@ func (e *Engine) send() {
 	}
 	r := &l.header[0]
 	*r = run{source: l.part.source, gradient: e.gradient.at, count: int32(len(l.pieces))}
-	if l.part.inputs == 0 {
+	if !l.part.onCard() {
 		r.source = e.stage(l.part.rows, l.order)
 	}
 	r.order, r.pieces = store(s, &e.order, l.order), store(s, &e.pieces, l.pieces)
+	l.sparse.store(s, r)
 	sums := min(len(l.sums), len(l.order)*e.spec.Outputs())
 	if sums > 0 {
 		r.sums = s.reserve(&e.sums, 4*sums)

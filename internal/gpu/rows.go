@@ -3,13 +3,15 @@ package gpu
 import "github.com/mlp/mlp/internal/engine"
 
 // A part is a set of rows. If they are not on the card, its source is zero, and
-// each leg brings the rows that it needs.
+// each leg brings the rows that it needs. Their sparse entries always come that way.
 type part struct {
 	rows engine.Rows
 	source
 	memory  rowBuffers
 	legRows int // the most in a leg, though one piece is always allowed
 }
+
+func (p *part) onCard() bool { return p.source != source{} }
 
 type rowBuffers struct{ inputs, targets, weights, labels buffer }
 
@@ -43,10 +45,14 @@ func (e *Engine) Load(which engine.Part, rows engine.Rows) error {
 			}
 		}
 		rowFloats := 1 + e.spec.Outputs() // its number and its sums
-		if p.inputs == 0 {
-			rowFloats += e.spec.Inputs() + e.spec.Outputs() + 1
+		if e.hasSparse() {
+			rowFloats += 2 + entryFloats*rows.Sparse.MeanEntries()
 		}
-		p.legRows = int(min(int64(min(legBytes, free/8)/(4*rowFloats)), legWork/int64(e.stateSize)))
+		if !p.onCard() {
+			rowFloats += e.spec.DenseInputs() + e.spec.Outputs() + 1
+		}
+		rowWork := max(1, e.denseSize+rows.Sparse.MeanEntries()*int(e.sparse.outStride))
+		p.legRows = int(min(int64(min(legBytes, free/8)/(4*rowFloats)), legWork/int64(rowWork)))
 	})
 }
 
@@ -59,7 +65,7 @@ type staging struct {
 // stage sends the rows that order lists, and renumbers order to match.
 func (e *Engine) stage(all engine.Rows, order []int32) source {
 	rows := &e.staging.rows
-	rows.Inputs = pick(rows.Inputs, all.Inputs, order, e.spec.Inputs())
+	rows.Inputs = pick(rows.Inputs, all.Inputs, order, e.spec.DenseInputs())
 	rows.Targets = pick(rows.Targets, all.Targets, order, e.spec.Outputs())
 	rows.Weights = pick(rows.Weights, all.Weights, order, 1)
 	rows.Labels = pick(rows.Labels, all.Labels, order, 1)

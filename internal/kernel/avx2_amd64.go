@@ -84,6 +84,51 @@ func sparse16AVX2(a *tileArgs)
 //go:noescape
 func sparse64AVX2(a *tileArgs)
 
+func rowSumAVX2(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		rowSum8AVX2(a)
+	case 2:
+		rowSum16AVX2(a)
+	case 3:
+		rowSum24AVX2(a)
+	case 4:
+		rowSum32AVX2(a)
+	case 5:
+		rowSum40AVX2(a)
+	case 6:
+		rowSum48AVX2(a)
+	case 7:
+		rowSum56AVX2(a)
+	case 8:
+		rowSum64AVX2(a)
+	}
+}
+
+//go:noescape
+func rowSum8AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum16AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum24AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum32AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum40AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum48AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum56AVX2(a *tileArgs)
+
+//go:noescape
+func rowSum64AVX2(a *tileArgs)
+
 func passAVX2(which int, a *passArgs) {
 	switch which {
 	case 0:

@@ -169,6 +169,51 @@ func sparse64AVX512(a *tileArgs)
 //go:noescape
 func sparse128AVX512(a *tileArgs)
 
+func rowSumAVX512(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		rowSum16AVX512(a)
+	case 2:
+		rowSum32AVX512(a)
+	case 3:
+		rowSum48AVX512(a)
+	case 4:
+		rowSum64AVX512(a)
+	case 5:
+		rowSum80AVX512(a)
+	case 6:
+		rowSum96AVX512(a)
+	case 7:
+		rowSum112AVX512(a)
+	case 8:
+		rowSum128AVX512(a)
+	}
+}
+
+//go:noescape
+func rowSum16AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum32AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum48AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum64AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum80AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum96AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum112AVX512(a *tileArgs)
+
+//go:noescape
+func rowSum128AVX512(a *tileArgs)
+
 func passAVX512(which int, a *passArgs) {
 	switch which {
 	case 0:

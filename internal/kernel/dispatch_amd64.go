@@ -31,6 +31,14 @@ func (s *Set) sparse(which int, a *tileArgs) {
 	}
 }
 
+func (s *Set) rowSum(which int, a *tileArgs) {
+	if s.isa == avx512 {
+		rowSumAVX512(which, a)
+	} else {
+		rowSumAVX2(which, a)
+	}
+}
+
 func (s *Set) pass(which pass, a *passArgs) {
 	switch s.isa {
 	case avx512:

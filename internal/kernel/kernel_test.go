@@ -109,6 +109,40 @@ func TestRowProductsSkipZeros(t *testing.T) {
 	})
 }
 
+func TestSumsOfRowsOfAnyWidth(t *testing.T) {
+	onEverySet(t, func(t *testing.T, s *Set) {
+		for columns := 1; columns <= 18*s.lanes; columns++ {
+			indices := []int32{4, 0, 4, 2}[:columns%5]
+			m, start, out := guarded(t, 5, columns), vector(t, columns+1), vector(t, columns)
+			factors := vector(t, 4)[:len(indices)]
+			s.SumRows(out, start, m, indices, factors)
+			want := ref.Widen(start[:columns])
+			for j := range want {
+				for i, index := range indices {
+					want[j] += float64(factors[i]) * float64(m.row(int(index))[j])
+				}
+			}
+			enginetest.Close(t, "sum", out, want, 1e-6)
+		}
+	})
+}
+
+func TestAnIndexOutsideTheRowsPanicsBeforeAssemblyRuns(t *testing.T) {
+	onEverySet(t, func(t *testing.T, s *Set) {
+		for _, index := range []int32{-1, 3} {
+			func() {
+				defer func() {
+					if recover() == nil {
+						t.Errorf("index %d of 3 gives no panic", index)
+					}
+				}()
+				m := Matrix{make([]float32, 3*s.lanes), s.lanes}
+				s.SumRows(make([]float32, s.lanes), m.Data, m, []int32{0, index, 1}, []float32{1, 1, 1})
+			}()
+		}
+	})
+}
+
 func TestTermsAreThePositionsThatAreNotZero(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		random := rand.New(rand.NewPCG(3, 4))

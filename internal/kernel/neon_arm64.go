@@ -139,6 +139,51 @@ func sparse16NEON(a *tileArgs)
 //go:noescape
 func sparse32NEON(a *tileArgs)
 
+func rowSumNEON(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		rowSum4NEON(a)
+	case 2:
+		rowSum8NEON(a)
+	case 3:
+		rowSum12NEON(a)
+	case 4:
+		rowSum16NEON(a)
+	case 5:
+		rowSum20NEON(a)
+	case 6:
+		rowSum24NEON(a)
+	case 7:
+		rowSum28NEON(a)
+	case 8:
+		rowSum32NEON(a)
+	}
+}
+
+//go:noescape
+func rowSum4NEON(a *tileArgs)
+
+//go:noescape
+func rowSum8NEON(a *tileArgs)
+
+//go:noescape
+func rowSum12NEON(a *tileArgs)
+
+//go:noescape
+func rowSum16NEON(a *tileArgs)
+
+//go:noescape
+func rowSum20NEON(a *tileArgs)
+
+//go:noescape
+func rowSum24NEON(a *tileArgs)
+
+//go:noescape
+func rowSum28NEON(a *tileArgs)
+
+//go:noescape
+func rowSum32NEON(a *tileArgs)
+
 func passNEON(which int, a *passArgs) {
 	switch which {
 	case 0:

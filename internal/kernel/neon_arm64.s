@@ -5725,6 +5725,334 @@ store:
 	WORD $0x3d801c47 // str q7, [x2, #112]
 	RET
 
+TEXT ·rowSum4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400021 // ldr s1, [x1, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	RET
+
+TEXT ·rowSum8NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400022 // ldr s2, [x1, #0]
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	RET
+
+TEXT ·rowSum12NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400023 // ldr s3, [x1, #0]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x4f831080 // fmla v0.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x4f831081 // fmla v1.4s, v4.4s, v3.s[0]
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x4f831082 // fmla v2.4s, v4.4s, v3.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	RET
+
+TEXT ·rowSum16NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400024 // ldr s4, [x1, #0]
+	WORD $0x3dc00085 // ldr q5, [x4, #0]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	WORD $0x3dc00885 // ldr q5, [x4, #32]
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	WORD $0x3dc00c85 // ldr q5, [x4, #48]
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	RET
+
+TEXT ·rowSum20NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x3dc01044 // ldr q4, [x2, #64]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400025 // ldr s5, [x1, #0]
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x4f8510c0 // fmla v0.4s, v6.4s, v5.s[0]
+	WORD $0x3dc00486 // ldr q6, [x4, #16]
+	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	WORD $0x3dc00c86 // ldr q6, [x4, #48]
+	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
+	WORD $0x3dc01086 // ldr q6, [x4, #64]
+	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3d801044 // str q4, [x2, #64]
+	RET
+
+TEXT ·rowSum24NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x3dc01044 // ldr q4, [x2, #64]
+	WORD $0x3dc01445 // ldr q5, [x2, #80]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400026 // ldr s6, [x1, #0]
+	WORD $0x3dc00087 // ldr q7, [x4, #0]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	WORD $0x3dc00887 // ldr q7, [x4, #32]
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x3dc01087 // ldr q7, [x4, #64]
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	WORD $0x3dc01487 // ldr q7, [x4, #80]
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3d801044 // str q4, [x2, #64]
+	WORD $0x3d801445 // str q5, [x2, #80]
+	RET
+
+TEXT ·rowSum28NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x3dc01044 // ldr q4, [x2, #64]
+	WORD $0x3dc01445 // ldr q5, [x2, #80]
+	WORD $0x3dc01846 // ldr q6, [x2, #96]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400027 // ldr s7, [x1, #0]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
+	WORD $0x3dc00488 // ldr q8, [x4, #16]
+	WORD $0x4f871101 // fmla v1.4s, v8.4s, v7.s[0]
+	WORD $0x3dc00888 // ldr q8, [x4, #32]
+	WORD $0x4f871102 // fmla v2.4s, v8.4s, v7.s[0]
+	WORD $0x3dc00c88 // ldr q8, [x4, #48]
+	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
+	WORD $0x3dc01088 // ldr q8, [x4, #64]
+	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
+	WORD $0x3dc01488 // ldr q8, [x4, #80]
+	WORD $0x4f871105 // fmla v5.4s, v8.4s, v7.s[0]
+	WORD $0x3dc01888 // ldr q8, [x4, #96]
+	WORD $0x4f871106 // fmla v6.4s, v8.4s, v7.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3d801044 // str q4, [x2, #64]
+	WORD $0x3d801445 // str q5, [x2, #80]
+	WORD $0x3d801846 // str q6, [x2, #96]
+	RET
+
+TEXT ·rowSum32NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x3dc01044 // ldr q4, [x2, #64]
+	WORD $0x3dc01445 // ldr q5, [x2, #80]
+	WORD $0x3dc01846 // ldr q6, [x2, #96]
+	WORD $0x3dc01c47 // ldr q7, [x2, #112]
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R5
+	MOVD 32(R0), R6
+
+loop:
+	MOVWU (R2), R4
+	MUL R6, R4
+	ADD R5<<0, R4, R4
+	WORD $0xbd400028 // ldr s8, [x1, #0]
+	WORD $0x3dc00089 // ldr q9, [x4, #0]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	WORD $0x3dc00889 // ldr q9, [x4, #32]
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x3dc00c89 // ldr q9, [x4, #48]
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	WORD $0x3dc01089 // ldr q9, [x4, #64]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x3dc01489 // ldr q9, [x4, #80]
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	WORD $0x3dc01889 // ldr q9, [x4, #96]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x3dc01c89 // ldr q9, [x4, #112]
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE loop
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x3d801044 // str q4, [x2, #64]
+	WORD $0x3d801445 // str q5, [x2, #80]
+	WORD $0x3d801846 // str q6, [x2, #96]
+	WORD $0x3d801c47 // str q7, [x2, #112]
+	RET
+
 TEXT ·identityNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1

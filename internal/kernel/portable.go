@@ -91,6 +91,16 @@ func multiplyRowPortable(out, start, x []float32, terms []int32, panel []float32
 	}
 }
 
+func sumRowsPortable(out, start []float32, m Matrix, indices []int32, factors []float32) {
+	copy(out, start[:len(out)])
+	for i, index := range indices {
+		factor := factors[i]
+		for j, x := range m.row(int(index))[:len(out)] {
+			out[j] += factor * x
+		}
+	}
+}
+
 func transposePortable(a *passArgs) {
 	for i := range a.rows {
 		for j, x := range a.operands[1].row(i)[:a.columns] {

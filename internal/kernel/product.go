@@ -134,11 +134,13 @@ func nextHeight(heights []int, rows int) int {
 	return 1
 }
 
+// widestRow is the most vectors in a kernel for one row; see gen/sparse.go.
+const widestRow = 8
+
 // MultiplyRow computes out = finish(start + x·W) over the listed terms of x
 // alone, for finish Keep or Rectify. W has len(out) columns, in panels laid end
 // to end, each of the given height.
 func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, height int, finish Finish) {
-	const widest = 8 // vectors; see gen/tile.go
 	_, _ = start[len(out)-1], w[height*len(out)-1]
 	a := tileArgs{a: &x[0], depth: len(terms), finish: finish, panelStride: 4 * height * s.panel}
 	if len(terms) > 0 {
@@ -152,13 +154,36 @@ func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, h
 		if s.isa == portable {
 			multiplyRowPortable(out[j:j+width], start[j:], x, terms, w[j*height:], finish)
 		} else {
-			if len(out)-j >= widest*s.lanes {
-				width = widest * s.lanes
+			if len(out)-j >= widestRow*s.lanes {
+				width = widestRow * s.lanes
 			}
 			a.b, a.start, a.out = &w[j*height], &start[j], &out[j]
 			s.sparse(width>>bits.TrailingZeros(uint(s.lanes)), &a)
 		}
 		j += width
+	}
+}
+
+// SumRows computes out = start + Σ factors[i]·(row indices[i] of m). out may have any
+// length, so the rows need no padding, and must not overlap start.
+func (s *Set) SumRows(out, start []float32, m Matrix, indices []int32, factors []float32) {
+	n := len(out)
+	if s.isa == portable || n < s.lanes || len(indices) == 0 {
+		sumRowsPortable(out, start, m, indices, factors)
+		return
+	}
+	var largest uint32 // a negative index counts as huge
+	for _, index := range indices {
+		largest = max(largest, uint32(index))
+	}
+	_, _, _ = m.Data[int(largest)*m.Stride+n-1], start[n-1], factors[len(indices)-1]
+	a := tileArgs{a: &factors[0], indices: &indices[0], depth: len(indices), bStride: 4 * m.Stride}
+	for j := 0; j < n; {
+		j = min(j, n-s.lanes) // a last, partial vector repeats some columns
+		vectors := min(widestRow, (n-j)>>bits.TrailingZeros(uint(s.lanes)))
+		a.b, a.start, a.out = &m.Data[j], &start[j], &out[j]
+		s.rowSum(vectors, &a)
+		j += vectors * s.lanes
 	}
 }
 

@@ -26,8 +26,8 @@ func (e *Engine) Load(part engine.Part, rows engine.Rows) error {
 }
 
 // example returns row r of a part.
-func (e *Engine) example(part engine.Part, r int32) (inputs []float32, targets []float64, weight float64) {
-	rows, in, out := e.parts[part], e.spec.Inputs(), e.spec.Outputs()
+func (e *Engine) example(part engine.Part, r int32) (inputs input, targets []float64, weight float64) {
+	rows, in, out := e.parts[part], e.spec.DenseInputs(), e.spec.Outputs()
 	switch {
 	case rows.Labels == nil:
 		targets = Widen(rows.Targets[int(r)*out:][:out])
@@ -41,7 +41,11 @@ func (e *Engine) example(part engine.Part, r int32) (inputs []float32, targets [
 	if rows.Weights != nil {
 		weight = float64(rows.Weights[r])
 	}
-	return rows.Inputs[int(r)*in:][:in], targets, weight
+	inputs.dense = rows.Inputs[int(r)*in:][:in]
+	if e.spec.SparseInputs > 0 {
+		inputs.indices, inputs.values = rows.Sparse.Row(int(r))
+	}
+	return inputs, targets, weight
 }
 
 // batch returns the step's summed loss and, unless it is nil, adds to gradient.
@@ -110,13 +114,35 @@ func (e *Engine) Run(steps []engine.Step) (total float64, _ error) {
 		total += loss
 		w, g := engine.Split(n, e.params), engine.Split(n, gradient)
 		m, v := engine.Split(n, e.first), engine.Split(n, e.second)
-		for l := range n.Layers {
-			update(o, step.Number, step.Rate*o.WeightRates[l], step.Shrink, w.Weights[l], g.Weights[l], m.Weights[l], v.Weights[l])
+		// moveWeights updates rows [top, bottom) of a layer's W.
+		moveWeights := func(l, top, bottom int) {
+			rows := func(of engine.Groups[float64]) []float64 {
+				return of.Weights[l][top*n.Layers[l].Out : bottom*n.Layers[l].Out]
+			}
+			update(o, step.Number, step.Rate*o.WeightRates[l], step.Shrink, rows(w), rows(g), rows(m), rows(v))
+		}
+		for l, layer := range n.Dense().Layers {
+			moveWeights(l, 0, layer.In)
 			update(o, step.Number, step.Rate*o.BiasRate, 0, w.Biases[l], g.Biases[l], m.Biases[l], v.Biases[l])
+		}
+		for index := range e.touched(step) {
+			moveWeights(0, n.DenseInputs()+index, n.DenseInputs()+index+1)
 		}
 		update(o, step.Number, step.Rate*o.ScaleRate, 0, w.InputScale, g.InputScale, m.InputScale, v.InputScale)
 	}
 	return total, nil
+}
+
+// touched returns the sparse inputs that a row of the step lists. The others' weights rest.
+func (e *Engine) touched(step engine.Step) map[int]bool {
+	listed := map[int]bool{}
+	for _, r := range step.Rows {
+		inputs, _, _ := e.example(engine.Train, r)
+		for _, index := range inputs.indices {
+			listed[int(index)] = true
+		}
+	}
+	return listed
 }
 
 func update(o engine.Optimizer, number int, rate, shrink float64, w, g, m, v []float64) {

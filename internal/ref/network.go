@@ -2,16 +2,24 @@ package ref
 
 import "github.com/mlp/mlp/internal/engine"
 
+// An input is one row: its dense part, and the entries of its sparse part.
+type input struct {
+	dense   []float32
+	indices []int32
+	values  []float32
+}
+
 // A trace is one row's way through the network.
 type trace struct {
 	values [][]float64 // values[l] goes into layer l; the last comes out of the network
 	slopes [][]float64 // slopes[l] is d values[l+1] / d (layer l's sums)
 }
 
-// forward computes y = f(x·W + b) layer by layer. mask gives the dropout factor
-// of a hidden unit, and may be nil.
-func forward(n engine.Network, p engine.Groups[float64], row []float32, mask func(layer, unit int) float64) trace {
-	x := Widen(row)
+// forward computes y = f(x·W + b) layer by layer. In the first, x·W includes
+// Σ value·W[index] over the sparse entries. mask gives the dropout factor of a hidden
+// unit, and may be nil.
+func forward(n engine.Network, p engine.Groups[float64], row input, mask func(layer, unit int) float64) trace {
+	x := Widen(row.dense)
 	for i, s := range p.InputScale {
 		x[i] *= s
 	}
@@ -22,6 +30,11 @@ func forward(n engine.Network, p engine.Groups[float64], row []float32, mask fun
 		for i, v := range x {
 			for j, w := range p.Weights[l][i*layer.Out:][:layer.Out] {
 				y[j] += v * w
+			}
+		}
+		for i := 0; l == 0 && i < len(row.indices); i++ {
+			for j, w := range p.SparseWeights[int(row.indices[i])*layer.Out:][:layer.Out] {
+				y[j] += float64(row.values[i]) * w
 			}
 		}
 		for j := range y {
@@ -40,7 +53,7 @@ func (t trace) output() []float64 { return t.values[len(t.values)-1] }
 
 // backward adds one row's gradient to g, given dy, the gradient at the output:
 // dz = dy ⊙ f′, db = dz, dW = xᵀ·dz, dx = dz·Wᵀ.
-func backward(n engine.Network, p, g engine.Groups[float64], row []float32, t trace, dy []float64) {
+func backward(n engine.Network, p, g engine.Groups[float64], row input, t trace, dy []float64) {
 	for l := len(n.Layers) - 1; l >= 0; l-- {
 		layer, dz := n.Layers[l], dy
 		for j := range dz {
@@ -49,7 +62,12 @@ func backward(n engine.Network, p, g engine.Groups[float64], row []float32, t tr
 				g.Biases[l][j] += dz[j]
 			}
 		}
-		dy = make([]float64, layer.In)
+		for i := 0; l == 0 && i < len(row.indices); i++ {
+			for j, d := range dz {
+				g.SparseWeights[int(row.indices[i])*layer.Out+j] += float64(row.values[i]) * d
+			}
+		}
+		dy = make([]float64, len(t.values[l]))
 		for i, x := range t.values[l] {
 			for j, d := range dz {
 				g.Weights[l][i*layer.Out+j] += x * d
@@ -58,14 +76,14 @@ func backward(n engine.Network, p, g engine.Groups[float64], row []float32, t tr
 		}
 	}
 	for i := range g.InputScale {
-		g.InputScale[i] += dy[i] * float64(row[i])
+		g.InputScale[i] += dy[i] * float64(row.dense[i])
 	}
 }
 
 // Values returns what goes into each layer for one row, and then what comes out
-// of the last.
+// of the last. The row is written out in full, sparse inputs and all.
 func Values(n engine.Network, params []float64, row []float32) [][]float64 {
-	return forward(n, engine.Split(n, params), row, nil).values
+	return forward(n, engine.Split(n, params), input{dense: row}, nil).values
 }
 
 // Penalty returns ½·l2·‖W‖².

@@ -13,6 +13,12 @@ var errStopped = errors.New("stopped by the test")
 
 func (s suite) interruptions(t *testing.T) {
 	p := NewProblem([]int{2, 3, 2}, engine.ReLU, engine.SquaredLoss, 64).UseAdam()
+	s.stopsCleanly(t, p)
+	s.stopsCleanly(t, p.UseSparse(9, 1))
+}
+
+func (s suite) stopsCleanly(t *testing.T, p *Problem) {
+	t.Helper()
 	answer := errStopped
 	p.Spec.Interruption = func() error { return answer }
 	e := p.Start(t, s.open)

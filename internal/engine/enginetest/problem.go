@@ -4,6 +4,7 @@ package enginetest
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/mlp/mlp/internal/engine"
@@ -54,7 +55,7 @@ func (p *Problem) Randomise() {
 	p.Params = normals(random, p.Spec.Size(), 0.3)
 	groups := engine.Split(p.Spec.Network, p.Params)
 	for l, layer := range p.Spec.Layers {
-		copy(groups.Weights[l], normals(random, layer.In*layer.Out, 0.6/math.Sqrt(float64(layer.In))))
+		copy(groups.Weights[l], normals(random, layer.In*layer.Out, 0.6/math.Sqrt(float64(max(1, layer.In)))))
 	}
 	for i := range groups.InputScale {
 		groups.InputScale[i]++
@@ -88,12 +89,48 @@ func (p *Problem) UseEverything() *Problem {
 	return p
 }
 
-// Steps returns so many steps, each over every row.
+// UseSparse adds so many sparse inputs. Rows have from no entries to twice the given number,
+// in no order and at times repeated; low indices are common and high ones rare.
+func (p *Problem) UseSparse(inputs, entries int) *Problem {
+	p.Spec.Layers[0].In, p.Spec.SparseInputs = p.Spec.Layers[0].In+inputs, inputs
+	random := rand.New(rand.NewPCG(3, uint64(inputs)))
+	for row := range p.Step.Rows {
+		indices := make([]int32, (row+1)%(2*entries+1))
+		for i := range indices {
+			indices[i] = random.Int32N(1 + random.Int32N(int32(inputs)))
+		}
+		if row == 1 {
+			indices[0] = int32(inputs - 1)
+		}
+		p.Rows.Sparse.Append(indices, normals(random, len(indices), 1))
+	}
+	p.Randomise()
+	return p
+}
+
+// FullRow returns a row with its sparse inputs written out.
+func (p *Problem) FullRow(row int) []float32 {
+	full, dense := make([]float32, p.Spec.Inputs()), p.Spec.DenseInputs()
+	copy(full, p.Rows.Inputs[row*dense:][:dense])
+	if p.Spec.SparseInputs > 0 {
+		indices, values := p.Rows.Sparse.Row(row)
+		for i, index := range indices {
+			full[dense+int(index)] += values[i]
+		}
+	}
+	return full
+}
+
+// Steps returns so many steps, each over every row. With sparse inputs each leaves out
+// another third of the rows, so that inputs are touched, rest, and are touched again.
 func (p *Problem) Steps(count int) []engine.Step {
 	steps := make([]engine.Step, count)
 	for i := range steps {
 		steps[i] = p.Step
 		steps[i].Number = i
+		if n := len(p.Step.Rows); p.Spec.SparseInputs > 0 {
+			steps[i].Rows = slices.Repeat(p.Step.Rows, 2)[i%3*n/3:][:n-n/3]
+		}
 	}
 	return steps
 }

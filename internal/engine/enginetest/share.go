@@ -49,8 +49,8 @@ func (r rank) Sum(values []float32) error {
 	return nil
 }
 
-// shareStep gives engine i the rows from cuts[i] up to cuts[i+1], and returns the total loss.
-func shareStep(t *testing.T, engines []engine.Engine, step engine.Step, cuts []int) (total float64) {
+// ShareStep gives engine i the rows from cuts[i] up to cuts[i+1], and returns the total loss.
+func ShareStep(t *testing.T, engines []engine.Engine, step engine.Step, cuts []int) (total float64) {
 	t.Helper()
 	losses, errs := make([]float64, len(engines)), make([]error, len(engines))
 	var all sync.WaitGroup
@@ -73,15 +73,18 @@ func (s suite) shares(t *testing.T) {
 	plain.Spec.Optimizer.Beta1 = 0.9
 	s.sharedAgrees(t, plain)
 	s.sharedAgrees(t, NewProblem([]int{53, 70, 9, 4}, engine.Tanh, engine.SoftmaxLoss, rows).UseAdam().UseEverything())
+	s.sharedAgrees(t, plain.UseSparse(300, 4))
+	// These indices need more than 16 bits.
+	s.sharedAgrees(t, NewProblem([]int{0, 1}, engine.Tanh, engine.SquaredLoss, rows).UseAdam().UseSparse(70_000, 4))
 }
 
 // sharedAgrees compares three engines that share some steps with ref, which takes them whole.
 func (s suite) sharedAgrees(t *testing.T, p *Problem) {
 	t.Helper()
+	steps := p.Steps(3)
+	rows := len(steps[0].Rows)
 	// Shares that are even, empty, and larger than the promised batch.
-	rows := len(p.Step.Rows)
 	cuts := [][]int{{0, rows / 3, 2 * rows / 3, rows}, {0, 0, 1, rows}, {0, rows - 7, rows, rows}}
-	steps := p.Steps(len(cuts))
 	wantLoss, want := p.Train(t, p.Start(t, reference), steps)
 
 	var engines []engine.Engine
@@ -91,7 +94,7 @@ func (s suite) sharedAgrees(t *testing.T, p *Problem) {
 	}
 	loss := 0.0
 	for i, step := range steps {
-		loss += shareStep(t, engines, step, cuts[i])
+		loss += ShareStep(t, engines, step, cuts[i])
 	}
 	_, got := p.Train(t, engines[0], nil)
 	Close(t, "loss", []float64{loss}, []float64{wantLoss}, s.tolerance)
@@ -105,13 +108,31 @@ func (s suite) sharedAgrees(t *testing.T, p *Problem) {
 
 func (s suite) failedShares(t *testing.T) {
 	p := NewProblem([]int{5, 7, 3}, engine.Tanh, engine.SoftmaxLoss, 9).UseAdam().UseEverything()
-	e := p.Start(t, s.open)
-	_, err := e.(engine.Sharer).RunShare(p.Step, 2, 3, func([]float32) error { return errStopped })
-	if !errors.Is(err, errStopped) {
-		t.Errorf("RunShare gives %v", err)
-	}
-	_, got := p.Train(t, e, p.Steps(1))
-	if _, want := p.Train(t, p.Start(t, s.open), p.Steps(1)); !reflect.DeepEqual(got, want) {
-		t.Error("the failed step has left a trace")
+	s.survivesFailedSums(t, p)
+	s.survivesFailedSums(t, p.UseSparse(20, 2))
+}
+
+// survivesFailedSums fails each of a step's sums in turn.
+func (s suite) survivesFailedSums(t *testing.T, p *Problem) {
+	t.Helper()
+	_, want := p.Train(t, p.Start(t, s.open), p.Steps(1))
+	for failing := 1; ; failing++ {
+		e, calls := p.Start(t, s.open), 0
+		_, err := e.(engine.Sharer).RunShare(p.Step, 2, 3, func([]float32) error {
+			if calls++; calls == failing {
+				return errStopped
+			}
+			return nil
+		})
+		if calls > 0 && calls < failing {
+			check(t, err)
+			return
+		}
+		if !errors.Is(err, errStopped) {
+			t.Fatalf("when sum %d fails, RunShare gives %v", failing, err)
+		}
+		if _, got := p.Train(t, e, p.Steps(1)); !reflect.DeepEqual(got, want) {
+			t.Errorf("when sum %d fails, the step leaves a trace", failing)
+		}
 	}
 }

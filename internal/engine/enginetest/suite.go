@@ -25,6 +25,7 @@ func Run(t *testing.T, open Open, tolerance float64) {
 	t.Run("same bits at any thread count", s.threads)
 	t.Run("nothing subnormal is stored", s.subnormals)
 	t.Run("an interrupted call changes nothing", s.interruptions)
+	t.Run("sparse inputs", s.sparse)
 	probe := open(NewProblem([]int{1, 1}, engine.Identity, engine.SquaredLoss, 1).Spec)
 	check(t, probe.Close())
 	if _, shares := probe.(engine.Sharer); shares {
@@ -113,6 +114,7 @@ func (s suite) optimizers(t *testing.T) {
 			choose(p)
 			s.agrees(t, p)
 			s.agrees(t, p.UseEverything())
+			s.agrees(t, p.UseSparse(30, 3))
 		})
 	}
 }
@@ -160,6 +162,12 @@ func (s suite) divergence(t *testing.T) {
 
 func (s suite) resumes(t *testing.T) {
 	p := NewProblem([]int{7, 33, 20, 4}, engine.Mish, engine.SoftmaxLoss, 21).UseAdam().UseEverything()
+	s.resumesExactly(t, p)
+	s.resumesExactly(t, p.UseSparse(90, 3))
+}
+
+func (s suite) resumesExactly(t *testing.T, p *Problem) {
+	t.Helper()
 	steps := p.Steps(6)
 	_, want := p.Train(t, p.Start(t, s.open), steps)
 	_, half := p.Train(t, p.Start(t, s.open), steps[:3])
@@ -171,7 +179,12 @@ func (s suite) resumes(t *testing.T) {
 }
 
 func (s suite) threads(t *testing.T) {
-	p := NewProblem([]int{101, 150, 70, 5}, engine.ReLU, engine.SoftmaxLoss, 601).UseAdam().UseEverything()
+	s.ignoresThreads(t, NewProblem([]int{101, 150, 70, 5}, engine.ReLU, engine.SoftmaxLoss, 601).UseAdam().UseEverything())
+	s.ignoresThreads(t, NewProblem([]int{2, 37, 3}, engine.ReLU, engine.SoftmaxLoss, 201).UseAdam().UseSparse(900, 20))
+}
+
+func (s suite) ignoresThreads(t *testing.T, p *Problem) {
+	t.Helper()
 	wantLoss, want := p.Train(t, p.Start(t, s.open), p.Steps(3))
 	for _, p.Spec.Threads = range []int{2, 3, 16} {
 		if loss, got := p.Train(t, p.Start(t, s.open), p.Steps(3)); loss != wantLoss || !reflect.DeepEqual(got, want) {
@@ -183,11 +196,17 @@ func (s suite) threads(t *testing.T) {
 // subnormals lets every sum, and every weight under decay, fade for want of a gradient.
 func (s suite) subnormals(t *testing.T) {
 	p := NewProblem([]int{3, 8, 2}, engine.ReLU, engine.SoftmaxLoss, 4).UseAdam()
+	s.fadesToZero(t, p)
+	s.fadesToZero(t, NewProblem([]int{0, 2}, engine.ReLU, engine.SoftmaxLoss, 2).UseAdam().UseSparse(2, 1))
+}
+
+func (s suite) fadesToZero(t *testing.T, p *Problem) {
+	t.Helper()
 	p.Spec.Optimizer.Beta1, p.Spec.Optimizer.Beta2, p.Step.Shrink = 0.5, 0.5, 0.5
 	e := p.Start(t, s.open)
 	for i, step := range p.Steps(200) {
 		if i == 1 {
-			p.Rows.Weights = make([]float32, 4)
+			p.Rows.Weights = make([]float32, len(p.Step.Rows))
 			check(t, e.Load(engine.Train, p.Rows))
 		}
 		_, state := p.Train(t, e, []engine.Step{step})

@@ -14,6 +14,7 @@
 #include "../kernels/product.cuh"
 #include "../kernels/resident.cuh"
 #include "../kernels/tiled.cuh"
+#include "../kernels/sparse.cuh"
 
 struct Kernel {
   unsigned threads;
@@ -51,7 +52,7 @@ static void runGrid(const Kernel& kernel, unsigned blocks, const Launch& argumen
   static const Kernel* running;
   static const Launch* launch;
   static unsigned coin = 1;
-  running = &kernel, launch = &argument, arrivals = 0;
+  running = &kernel, launch = &argument, arrivals = 0, gridDim.x = blocks;
   bool reverse = (coin = mix(coin + 1)) & 1;
   for (unsigned i = 0; i < blocks; i++) {
     blockIdx.x = reverse ? blocks - 1 - i : i;

@@ -12,7 +12,7 @@
 struct Index {
   unsigned x;
 };
-static Index threadIdx, blockIdx;
+static Index threadIdx, blockIdx, gridDim;
 
 // Where a thread has stopped.
 enum class Stop { WarpBarrier, BlockBarrier, End };

@@ -10,6 +10,7 @@
 #include "product.cuh"
 #include "resident.cuh"
 #include "tiled.cuh"
+#include "sparse.cuh"
 
 KERNEL(resident, ResidentThreads) { residentRun(launch.model); }
 
@@ -22,3 +23,5 @@ KERNEL(backwardSmall, Small::Threads) { backwardTile<ARITHMETIC, Small>(launch.m
 KERNEL(backwardLarge, Large::Threads) { backwardTile<ARITHMETIC, Large>(launch.model, launch.layer); }
 KERNEL(updateSmall, Small::Threads) { updateTile<ARITHMETIC, Small>(launch.model); }
 KERNEL(updateLarge, Large::Threads) { updateTile<ARITHMETIC, Large>(launch.model); }
+KERNEL(forwardSparse, RowThreads) { forwardSparseRows(launch.model, launch.layer); }
+KERNEL(updateSparse, RowThreads) { updateSparseRows(launch.model, launch.layer); }

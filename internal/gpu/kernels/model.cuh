@@ -15,8 +15,16 @@ struct Piece {
   int first, rows;  // of Run::order
   int position;     // of the first row in the step's batch
   int number, flags;
+  int firstTouched, touched;  // of Run::touched, in a piece that Completes
   unsigned dropBelow;
   float dropScale, rowFactor, rate, keep, adamFirst, adamSecond;
+};
+
+// SparseRows are those of internal/engine.
+struct SparseRows {
+  const long long* starts;
+  const int* indices;
+  const float* values;
 };
 
 // A Run is a list of pieces and the rows they draw on. It lives on the card, so
@@ -26,6 +34,10 @@ struct Run {
   const int *labels, *order;
   const Piece* pieces;
   float *sums, *gradient;  // either may be null
+  SparseRows sparse;       // a row for each of order
+  const int* touched;      // the sparse inputs that each step touches
+  SparseRows byInput;      // a row for each of touched, whose indices are positions in its step
+  float* deltas;           // the first layer's, from the step's earlier pieces
   int count, next;
   Piece current;
 };
@@ -38,6 +50,7 @@ struct Run {
 struct Layer {
   int in, out, inStride, outStride;
   int bias, activation, number, hidden;
+  int afterSparse;  // y starts with the sums over the sparse inputs
   int w;          // (in + bias) × out
   int x, below;   // rows × in; below is the delta of the layer before
   int y, delta;   // rows × out; delta holds f′ until the backward pass multiplies it

@@ -28,6 +28,10 @@ DEVICE void finishForward(const Model& m, float* arena, const Layer& l, const Pi
     for (int i = 0; i < 4; i++) z.at[i] += b.at[i];
   }
   int at = row * l.outStride + column;
+  if (l.afterSparse) {
+    Quad sparse = quad(arena + l.y + at);
+    for (int i = 0; i < 4; i++) z.at[i] += sparse.at[i];
+  }
   if (l.hidden) {
     unsigned key = p.dropBelow ? rowKey(m.seed, p.number, l.number, p.position + row) : 0;
     Quad slope;
