@@ -14,6 +14,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/matfile"
 	"github.com/mlp/mlp/format/npy"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // A variable has the fields that those of MAT and npz files share.
@@ -35,7 +36,8 @@ func readMAT(file []byte) (*network, error) {
 	const leastSide = 8
 	if side := int(math.Sqrt(float64(n.layers[0].in))); side >= leastSide && side*side == n.layers[0].in {
 		n.facts.Inputs.Image = &data.Image{Height: side, Width: side, ColumnMajor: true}
-		n.notice("in pictures, the inputs are taken as %d×%[1]d pixels stored column by column; plot's --image-size and --image-order override", side)
+		n.notices = append(n.notices, message.New("in plots, the inputs are taken as %d×%[1]d pixels stored column by column", side).
+			Advise("a plot's %v and %v override", message.ImageSize, message.ImageOrder))
 	}
 	return n, nil
 }
@@ -74,10 +76,10 @@ func fromVariables[V ~variable](variables []V, err error) (*network, error) {
 		}
 	}
 	if len(matrices) == 0 {
-		return nil, fmt.Errorf("the file holds %s, but no weights by a known name; save them as %s", cmp.Or(list(others), "nothing"), schemes)
+		return nil, fmt.Errorf("the file holds %s, but no weights by a known name; save them as %s", cmp.Or(message.List(others), "nothing"), schemes)
 	}
 	if len(others) > 0 {
-		n.notice("not read, as their names are not those of weights: %s", list(others))
+		n.notice("not read, as their names are not those of weights: %s", message.List(others))
 	}
 	return n, n.readNumbered(matrices)
 }

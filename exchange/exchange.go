@@ -13,6 +13,8 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx"
 )
 
@@ -116,7 +118,8 @@ func bareWeights(read func([]byte) (*network, error), write func(io.Writer, *net
 			if err != nil {
 				return nil, nil, err
 			}
-			return m, n.notices, nil
+			model.Of(m).Assumed = n.notices
+			return m, message.Library.Lines(n.notices), nil
 		},
 		write: func(w io.Writer, m *mlp.Model) ([]string, error) {
 			n, err := fold(m)
@@ -124,7 +127,7 @@ func bareWeights(read func([]byte) (*network, error), write func(io.Writer, *net
 				return nil, err
 			}
 			err = write(w, n)
-			return n.notices, err
+			return message.Library.Lines(n.notices), err
 		},
 	}
 }

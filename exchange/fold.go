@@ -9,6 +9,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 )
 
@@ -64,7 +65,8 @@ func (n *network) foldMembers(parts *model.Model) error {
 			l.out *= members
 		}
 		if total += l.in * l.out; members > 1 && total > mostWeights {
-			return fmt.Errorf("the ensemble of %d, as one network, would have over %d weights, most of them zero; export to .onnx, or train with a smaller --ensemble", members, mostWeights)
+			return message.New("the ensemble of %d, as one network, would have over %d weights, most of them zero", members, mostWeights).
+				Advise("export to .onnx").Advise("train with a smaller %v", message.Ensemble)
 		}
 		if l.weights = make([]float64, l.in*l.out); shape.Bias {
 			l.biases = make([]float64, l.out)
@@ -99,7 +101,7 @@ func (n *network) foldInputs(parts *model.Model) error {
 	const farthest = 1e4
 	scale, offset, err := parts.Inputs.Affine()
 	if err != nil {
-		return fmt.Errorf("%w; export to .onnx, which keeps the whole encoding%s", err, retraining(parts.Inputs))
+		return adviseRetraining(message.New("%v", err).Advise("export to .onnx, which keeps the whole encoding"), parts.Inputs)
 	}
 	l := &n.layers[0]
 	for i := range l.in {
@@ -115,15 +117,16 @@ func (n *network) foldInputs(parts *model.Model) error {
 	return nil
 }
 
-// retraining returns the other way out for an encoding that is not affine, if there is one.
-func retraining(in *encode.Inputs) string {
+// adviseRetraining adds the other way out for an encoding that is not affine.
+func adviseRetraining(m *message.Message, in *encode.Inputs) error {
+	standard := message.Scale.To(mlp.ScaleStandard)
 	if !in.IsNumeric() || slices.ContainsFunc(in.Columns, func(c encode.Column) bool { return c.MarkMissing }) {
-		return ", or train on complete columns of numbers with --scale standard"
+		return m.Advise("train on complete columns of numbers with %v", standard)
 	}
 	if in.Poly > 1 {
-		return ", or train with --scale standard and no --poly"
+		return m.Advise("train with %v and no %v", standard, message.Poly)
 	}
-	return ", or train with --scale standard"
+	return m.Advise("train with %v", standard)
 }
 
 // foldTarget makes the last layer give y = z·Scale + Mean.

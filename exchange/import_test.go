@@ -173,7 +173,7 @@ func TestFaultyWeightsAreExplained(t *testing.T) {
 		`{"Theta1": [[1, 2], [3, 4]], "Theta2": [[1, 2]]}`:                   `"Theta1" (2×2) gives 2 values, but "Theta2" (1×2) takes 1`,
 		`{"W1": [[1, 2, 3, 4]], "b1": [[1, 2], [3, 4]]}`:                     "not a vector",
 		`{"W1": [[]]}`:                                      "is empty",
-		`{"W1": 1, "W2": 1}`:                                "--activation",
+		`{"W1": 1, "W2": 1}`:                                "Options.Activation",
 		`{"W1": 1, "activation": "rleu"}`:                   `no activation "rleu"`,
 		`{"W1": 1, "W2": 1, "activation": ["relu", "elu"]}`: "2 activations for 1 hidden",
 		`{"W1": 1, "task": "guess"}`:                        "guess",

@@ -2,16 +2,16 @@ package exchange
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -20,7 +20,7 @@ type network struct {
 	layers  []layer
 	theta   bool // read from Theta1, Theta2, …, which brings defaults of its own
 	facts   facts
-	notices []string
+	notices []*message.Message
 }
 
 // A layer computes x·weights + biases.
@@ -71,16 +71,7 @@ func convert[To, From float32 | float64](values []From) []To {
 }
 
 func (n *network) notice(format string, args ...any) {
-	n.notices = append(n.notices, fmt.Sprintf(format, args...))
-}
-
-// list joins the first few items.
-func list(items []string) string {
-	const most = 12
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
+	n.notices = append(n.notices, message.New(format, args...))
 }
 
 // model settles the facts from the options, then the file, then the defaults.
@@ -106,10 +97,8 @@ func (n *network) model(o Options) (*mlp.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if classes := m.Classes(); len(f.Classes) == 0 && f.Task == "" && outputs > 1 {
-		n.notice("the %d outputs are taken as the classes %s to %s; --classes names them, and --task changes what they are", outputs, classes[0], classes[outputs-1])
-	} else if len(f.Classes) == 0 && f.Task == "" {
-		n.notice("the one output is taken to decide between the classes 0 and 1; --classes names them, and --task regress makes it a value")
+	if len(f.Classes) == 0 && f.Task == "" {
+		n.notices = append(n.notices, model.Of(m).AssumedClasses())
 	}
 	if m, err = f.Inputs.applyTo(m, cmp.Or(f.InputScale, 1)); err != nil || f.Threshold == 0 {
 		return m, err
@@ -127,7 +116,8 @@ func (n *network) activations(given mlp.Activation) ([]mlp.Activation, error) {
 	case len(stored) == 0 && n.theta:
 		given = cmp.Or(given, mlp.Sigmoid)
 	case len(stored) == 0 && given == "" && hidden > 0:
-		return nil, errors.New("the file does not say which activation its hidden layers use; give it, as in --activation relu")
+		return nil, message.New("the file does not say which activation its hidden layers use").
+			Advise("give it, as in %v", message.ImportActivation.To(mlp.ReLU))
 	case len(stored) > 1 && len(stored) != hidden:
 		return nil, fmt.Errorf("the file lists %d activations for %d hidden layers; give one for each, or one for all", len(stored), hidden)
 	}

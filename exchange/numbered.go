@@ -11,6 +11,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // numberedName matches Theta1, W2 or b3, in any case, alone or as a struct's field.
@@ -114,8 +115,8 @@ func (n *network) describe(matrices []matrix, how layout) {
 	for _, a := range slices.Compact(slices.Clone(n.facts.Activation)) {
 		steps = append(steps, string(a))
 	}
-	n.notice("the file has %s; weights are %s", list(names), how.text)
-	n.notice("between layers comes %s; after the last, %s", cmp.Or(list(steps), "nothing, as there is only one"), n.facts.ending())
+	n.notice("the file has %s; weights are %s", message.List(names), how.text)
+	n.notice("between layers comes %s; after the last, %s", cmp.Or(message.List(steps), "nothing, as there is only one"), n.facts.ending())
 }
 
 // ending names the functions that turn the last layer's sums into predictions.

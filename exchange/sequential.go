@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
 )
@@ -72,7 +73,7 @@ func linearModules(f *safetensors.File) ([]string, error) {
 	}
 	switch {
 	case len(others) > 0:
-		return nil, fmt.Errorf("only the weight and bias of Linear layers can be used, but the file has %s; for batch normalisation, export the network to .onnx and import that", list(others))
+		return nil, fmt.Errorf("only the weight and bias of Linear layers can be used, but the file has %s; for batch normalisation, export the network to .onnx and import that", message.List(others))
 	case len(modules) == 0:
 		return nil, errors.New("the file holds no tensors; save the network's state_dict()")
 	}
@@ -98,7 +99,7 @@ func quote(modules []string) string {
 	for i, module := range modules {
 		names[i] = fmt.Sprintf("%.80q", strings.TrimSuffix(module, "."))
 	}
-	return list(names)
+	return message.List(names)
 }
 
 func readTensor(f *safetensors.File, name string) (matrix, error) {

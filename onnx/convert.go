@@ -12,40 +12,46 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/chain"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
 // convert returns the model that computes what another program's graph does.
-func convert(source *wire.Model, o Options) (*model.Model, []string, error) {
+func convert(source *wire.Model, o Options) (*model.Model, error) {
 	n, err := chain.Read(source)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	parts := &model.Model{
 		Inputs: columnsOf(n), Layers: n.Layers, Members: [][]float32{n.Params},
 		Loss: n.Loss, Threshold: n.Threshold,
 	}
-	task, notice := taskOf(n, source.Producer, o)
+	task, assumed := taskOf(n, source.Producer, o)
 	if task == data.Regress && n.Loss == engine.SigmoidLoss && o.Loss == "" {
 		last := &parts.Layers[len(parts.Layers)-1]
 		if last.Activation != engine.Identity {
-			return nil, nil, fmt.Errorf("the graph ends in %s and then a sigmoid, and a regression's last layer has one activation; leave --task out", last.Activation)
+			return nil, message.New("the graph ends in %s and then a sigmoid, and a regression's last layer has one activation", last.Activation).
+				Advise("leave %v out", message.ImportTask)
 		}
 		last.Activation = engine.Sigmoid
 	}
 	if n.Loss == engine.SoftmaxLoss && task != data.Classify && o.Loss == "" {
-		return nil, nil, fmt.Errorf("the graph ends in a softmax, which does not suit the task %s; leave --task out, or pass a --loss to replace it", task)
+		return nil, message.New("the graph ends in a softmax, which does not suit the task %s", task).
+			Advise("leave %v out", message.ImportTask).Advise("pass a %v to replace it", message.ImportLoss)
 	}
 	retarget(parts, task)
 	if n.Classes != nil && task != data.Regress {
 		parts.Target.Classes = n.Classes
 	}
-	if notice == "" {
-		return parts, nil, nil
+	if assumed && task == data.Classify {
+		parts.Assumed = append(parts.Assumed, parts.AssumedClasses())
+	} else if assumed {
+		parts.Assumed = append(parts.Assumed, message.New("the graph's outputs are taken as values to predict").
+			Advise("pass %v or %v if they are scores for classes", message.ImportTask.To(data.Classify), message.ImportClasses))
 	}
-	return parts, []string{notice}, nil
+	return parts, nil
 }
 
 // columnsOf keeps the graph's scaling apart from the weights, where it is done in float64.
@@ -64,25 +70,23 @@ func columnsOf(n *chain.Network) *encode.Inputs {
 	return in
 }
 
-// taskOf returns the task, and a notice if it or the classes had to be assumed.
-func taskOf(n *chain.Network, producer string, o Options) (task data.Task, notice string) {
+// taskOf returns the task, and whether it or the classes had to be assumed.
+func taskOf(n *chain.Network, producer string, o Options) (task data.Task, assumed bool) {
 	last := n.Layers[len(n.Layers)-1]
 	bare := n.Loss == "" && !n.Decides
 	switch {
 	case o.Task != "":
-		return o.Task, ""
+		return o.Task, false
 	case n.Threshold > 0 && last.Out > 1:
-		return data.Multilabel, ""
+		return data.Multilabel, false
 	case len(o.Classes) > 0 || n.Classes != nil:
-		return data.Classify, ""
+		return data.Classify, false
 	case bare && o.Loss == mlp.PoissonLoss, bare && o.Loss == "" && producer == "skl2onnx": // its classifiers all decide
-		return data.Regress, ""
+		return data.Regress, false
 	case bare && o.Loss == "" && (last.Out == 1 || last.Activation != engine.Identity):
-		return data.Regress, "the graph's outputs are taken as values to predict; pass --task classify or --classes if they are scores for classes"
-	case last.Out == 1:
-		return data.Classify, "the one output is taken to decide between the classes 0 and 1; --classes names them, and --task regress makes it a value"
+		return data.Regress, true
 	}
-	return data.Classify, fmt.Sprintf("the %d outputs are taken as the classes 0 to %d; --classes names them, and --task changes what they are", last.Out, last.Out-1)
+	return data.Classify, true
 }
 
 // retarget gives a model a task with numbered classes, and keeps its loss if that suits.
@@ -143,7 +147,7 @@ func scaleInputs(parts *model.Model, s float64) error {
 		return nil
 	}
 	if _, _, err := parts.Inputs.Affine(); err != nil {
-		return fmt.Errorf("--input-scale needs plain scaling, and %w; leave it out, as the graph takes raw columns", err)
+		return message.New("%v needs plain scaling, and %v", message.ImportScale, err).Advise("leave it out, as the graph takes raw columns")
 	}
 	parts.Inputs = parts.Inputs.Clone()
 	for i := range parts.Inputs.Columns {

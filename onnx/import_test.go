@@ -124,7 +124,7 @@ func TestOptionsOverrideTheGraph(t *testing.T) {
 		wantRefusal(t, file, onnx.Options{Task: "guess"}, "guess")
 	}
 	wantRefusal(t, graph, onnx.Options{Task: data.Regress}, "softmax")
-	wantRefusal(t, export(t, trials()["array scaled by ramps"].model), onnx.Options{InputScale: 2}, "--input-scale", "ramps")
+	wantRefusal(t, export(t, trials()["array scaled by ramps"].model), onnx.Options{InputScale: 2}, "Options.InputScale", "ramps")
 
 	graph, want = fixture("torch_script11_normalised")
 	wantClose(t, "a sigmoid as a value", predict(t, load(t, graph, onnx.Options{Task: data.Regress}), want.Rows), want.Outputs, 1e-5)

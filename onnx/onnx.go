@@ -10,6 +10,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
@@ -67,7 +68,7 @@ func Import(r io.Reader, o Options) (m *mlp.Model, notices []string, err error) 
 	var parts *model.Model
 	if isUnchangedExport(source) {
 		parts, err = restore(source)
-	} else if parts, notices, err = convert(source, o); err != nil && source.Metadata[descriptionKey] != "" {
+	} else if parts, err = convert(source, o); err != nil && source.Metadata[descriptionKey] != "" {
 		err = fmt.Errorf("the graph was changed after mlp wrote it, so import the original if you have it: %w", err)
 	}
 	if err == nil {
@@ -76,5 +77,5 @@ func Import(r io.Reader, o Options) (m *mlp.Model, notices []string, err error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	return m, notices, nil
+	return m, message.Library.Lines(parts.Assumed), nil
 }

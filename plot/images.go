@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -26,7 +27,8 @@ func Images(rows *data.Table, options ...Option) (*Figure, error) {
 		return nil, err
 	}
 	if shape == (data.Image{}) {
-		return nil, fmt.Errorf("rows of %s are not known to be images; give their height and width (--image-size HxW)", plaintext.Counted(width, "value"))
+		return nil, message.New("rows of %s are not known to be images", plaintext.Counted(width, "value")).
+			Advise("give their height and width (%v)", message.ImageSize)
 	}
 	images, err := readImages(rows.Subset(sample(rows.Rows(), 100, s.seed)), shape)
 	if err != nil {

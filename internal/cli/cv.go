@@ -2,6 +2,7 @@ package cli
 
 import (
 	"maps"
+	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,7 @@ mlp cv demand.csv --target units --time date`,
 		}
 		progress, fold := a.newProgressBar(), -1
 		result, err := study.CrossScore(cmd.Context(), set, splits, func(train *data.Set) mlp.Config {
+			runtime.GC()            // the last fold's trainer makes room for this one's
 			c, _ := f.config(train) // load has checked the same flags
 			c.Progress, fold = func(p mlp.Progress) { progress.part("fold", float64(fold)+p.Done, len(splits)) }, fold+1
 			return c

@@ -122,11 +122,11 @@ func (a *app) readFile(name string) ([]byte, error) {
 }
 
 func (a *app) importWeights(name string, file []byte, format exchange.Format, o exchange.Options) (*mlp.Model, error) {
-	m, notices, err := exchange.Import(bytes.NewReader(file), format, o)
+	m, _, err := exchange.Import(bytes.NewReader(file), format, o)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	a.notice(notices...)
+	a.notify(model.Of(m).Assumed...)
 	return m, nil
 }
 

@@ -60,6 +60,18 @@ var (
 	HuberDelta  = Setting{Flag: "huber-delta", Go: "Config.HuberDelta"}
 	Valid       = Setting{Flag: "valid", Go: "Config.Valid"}
 	Resume      = Setting{Flag: "resume", Go: "Trainer.Resume"}
+	Ensemble    = Setting{Flag: "ensemble", Go: "Config.Ensemble"}
+
+	// Importing weights.
+	ImportActivation = Setting{Flag: "activation", Go: "Options.Activation"}
+	ImportClasses    = Setting{Flag: "classes", Go: "Options.Classes"}
+	ImportScale      = Setting{Flag: "input-scale", Go: "Options.InputScale"}
+	ImportTask       = Setting{Flag: "task", Go: "Options.Task"}
+	ImportLoss       = Setting{Flag: "loss", Go: "Options.Loss"}
+
+	// Plotting.
+	ImageSize  = Setting{Flag: "image-size", Go: "plot.ImageSize"}
+	ImageOrder = Setting{Flag: "image-order", Go: "plot.ColumnMajor"}
 
 	// Predicting.
 	Strict = Setting{Flag: "strict"}

@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // Limits on a network.
@@ -45,6 +46,9 @@ type Model struct {
 
 	// Members has each network's parameters, in the order of engine.Network.
 	Members [][]float32 `json:"-"`
+
+	// Assumed says what an import had to take for granted.
+	Assumed []*message.Message `json:"-"`
 
 	predictor *cpu.Predictor
 	numbers   cpu.Encoder // for rows that are all numbers
