@@ -128,3 +128,14 @@ func ExampleTrainer_Feed() {
 	fmt.Println(model.Classes(), evaluation.Score)
 	// Output: [cold hot mild] 1
 }
+
+func TestFeedReportsProgressThroughEachBatch(t *testing.T) {
+	var last mlp.Progress
+	trainer := trainerOf(t, noiseSet(1, 40, 3, 2), mlp.Config{Batch: 8, Progress: func(p mlp.Progress) { last = p }})
+	for number := 1; number <= 2; number++ {
+		epoch := sure(trainer.Feed(t.Context(), noiseSet(2, 30, 3, 2)))
+		if want := (mlp.Progress{Epoch: number, Epochs: number, Done: 1, Rows: 30 * int64(number), Loss: epoch.Loss}); last != want {
+			t.Errorf("got %+v, want %+v", last, want)
+		}
+	}
+}
