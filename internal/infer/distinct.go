@@ -56,11 +56,11 @@ func NewDistinct(room int) *Distinct {
 
 // Add counts rows that hold a cell.
 func (d *Distinct) Add(cell notation.Cell, rows int) {
-	v := Value{Rows: rows, Number: cell.Form != notation.Text}
-	if !v.Number {
+	k, v := key(cell), Value{Rows: rows, Number: cell.Form != notation.Text}
+	if !v.Number && (k <= d.Cutoff || rows >= commonRows) {
 		v.Words, v.Number = 1+int32(strings.Count(cell.Text, " ")), notation.IsNumber(cell.Text)
 	}
-	d.add(key(cell), v)
+	d.add(k, v)
 }
 
 func (d *Distinct) add(key uint64, v Value) {

@@ -112,7 +112,7 @@ func (t *Table) signsOfGrouping(column int) (possible, signs bool) {
 	s := t.Stats(column)
 	leastPointed, mostBare := math.Inf(1), 0.0
 	for _, g := range s.with(asPoint|hasPoint, 0) {
-		leastPointed = min(leastPointed, g.Least)
+		leastPointed = min(leastPointed, math.Sqrt(g.Least))
 	}
 	for _, g := range s.with(asPoint, hasPoint|missingAsPoint) {
 		mostBare = max(mostBare, -g.Min, g.Max)

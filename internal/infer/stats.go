@@ -21,7 +21,7 @@ type Group struct {
 	Traits   Traits
 	Cells    int
 	Min, Max float64   // of their values; see Classifier.ofText
-	Least    float64   // of their magnitudes
+	Least    float64   // of their squares
 	Examples []Example // the first plain number, or the first distinct texts
 }
 
@@ -50,23 +50,28 @@ func (s *Stats) group(traits Traits) *Group {
 
 func (g *Group) add(value float64, cells int) {
 	g.Cells += cells
-	if value < g.Min || value > g.Max || math.Abs(value) < g.Least {
-		g.Min, g.Max, g.Least = min(g.Min, value), max(g.Max, value), min(g.Least, math.Abs(value))
+	if value < g.Min || value > g.Max || value*value < g.Least {
+		g.Min, g.Max, g.Least = min(g.Min, value), max(g.Max, value), min(g.Least, value*value)
 	}
 }
 
 // AddPlain counts the plain numbers among consecutive cells, the first of which is on the given row.
 func (s *Stats) AddPlain(c *Classifier, values []float64, forms []notation.Form, row int) {
 	var g *Group
+	last, lastWhole := notation.Text, false // while these stay, so does the group
 	for i, value := range values {
-		f := forms[i]
+		f, fraction := forms[i], value-float64(int64(value))
 		if f == notation.Text {
 			continue
 		}
-		traits := c.ofPlain(value, f)
-		if g == nil || g.Traits != traits {
-			if g = s.group(traits); g.Cells == 0 {
+		// Otherwise the traits depend on the value too: -999, 1.234, 10.2023, 20240131.
+		usual := c.point.Missing == nil && f.Decimals() != 3 && (fraction-0.2)*(fraction-0.2) > 2e-4 && value*value < 1e14
+		if !usual || f != last || (fraction == 0) != lastWhole {
+			if g = s.group(c.ofPlain(value, f)); g.Cells == 0 {
 				g.Examples = []Example{{Row: int64(row + i), Text: notation.Cell{Value: value, Form: f}.String()}}
+			}
+			if last, lastWhole = f, fraction == 0; !usual {
+				last = notation.Text
 			}
 		}
 		g.add(value, 1)

@@ -26,8 +26,9 @@ const MaxClasses = 65_536
 // Targets sum up the target columns, row by row.
 type Targets struct {
 	// Classes counts the rows by the cell of one target, or by the place of the 1 among
-	// several. It takes in no more once it is Full.
+	// several.
 	Classes map[notation.Cell]int
+	Full    bool // they are too many to be classes, and no longer kept
 
 	// Of several targets.
 	Lacking   int  // rows in which one is missing
@@ -35,23 +36,23 @@ type Targets struct {
 	NotOneHot bool // some row has no 1, or several
 }
 
-// Full reports whether there are too many distinct cells to be classes.
-func (s *Targets) Full() bool { return len(s.Classes) > MaxClasses }
-
 // Count adds rows of a class.
 func (s *Targets) Count(class notation.Cell, rows int) {
+	if s.Full {
+		return
+	}
 	if s.Classes == nil {
 		s.Classes = make(map[notation.Cell]int)
 	}
-	if !s.Full() {
-		s.Classes[class] += rows
+	if s.Classes[class] += rows; len(s.Classes) > MaxClasses {
+		s.Classes, s.Full = nil, true
 	}
 }
 
 // Merge adds the statistics of other rows.
 func (s *Targets) Merge(other *Targets) {
 	s.Lacking += other.Lacking
-	s.NotFlags, s.NotOneHot = s.NotFlags || other.NotFlags, s.NotOneHot || other.NotOneHot
+	s.Full, s.NotFlags, s.NotOneHot = s.Full || other.Full, s.NotFlags || other.NotFlags, s.NotOneHot || other.NotOneHot
 	for class, rows := range other.Classes {
 		s.Count(class, rows)
 	}
@@ -80,7 +81,7 @@ func (s *Targets) TaskOfNumbers(format notation.Format) (Task, string) {
 		}
 	}
 	switch {
-	case s.Full():
+	case s.Full:
 		return Regress, "holds more than 65,536 distinct numbers"
 	case rows == 0:
 		return Regress, "holds no value"

@@ -85,7 +85,6 @@ func NewClassifier(missing []string) *Classifier {
 	return &Classifier{point, notation.NewParser(format)}
 }
 
-// ofPlain is for nearly every cell of a large file.
 func (c *Classifier) ofPlain(value float64, f notation.Form) Traits {
 	t := plain | anyNumber | (fractionAsPoint | fractionAsComma).when(!notation.IsWhole(value))
 	if f.Decimals() > 0 {

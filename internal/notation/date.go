@@ -88,9 +88,8 @@ func cutClock(text string) (date string, seconds float64, ok bool) {
 	}
 	if colon >= 3 && len(text) == colon+6 && text[colon+3] == ':' && (text[colon-3] == ' ' || text[colon-3] == 'T') {
 		// The usual 15:04:05 is spared the pattern, which is ten times slower.
-		groups := [7]string{text[colon-2 : colon], text[colon+1 : colon+3], text[colon+4:]}
-		if AllDigits(groups[0]) && AllDigits(groups[1]) && AllDigits(groups[2]) {
-			seconds, ok = secondsOfDay(groups[:])
+		if h, m, s := text[colon-2:colon], text[colon+1:colon+3], text[colon+4:]; AllDigits(h) && AllDigits(m) && AllDigits(s) {
+			seconds, ok = clockSeconds(atoi(h), atoi(m), float64(atoi(s)), 0)
 			return strings.TrimRight(text[:colon-3], ", "), seconds, ok
 		}
 	}
@@ -121,11 +120,18 @@ func secondsOfDay(groups []string) (float64, bool) {
 	if groups[4] == "-" {
 		zone = -zone
 	}
+	return clockSeconds(hour, minute, second, zone)
+}
+
+func clockSeconds(hour, minute int, second float64, zone int) (float64, bool) {
 	return float64(hour*3600+minute*60-zone) + second, hour <= 24 && minute < 60 && second < 61
 }
 
 // calendarFields returns zeros for what is not a date.
 func calendarFields(text string, order DateOrder) (year, month, day int) {
+	if len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && AllDigits(text[5:7]) { // the usual 2024-01-31
+		return atoi(text[:4]), atoi(text[5:7]), atoi(text[8:])
+	}
 	parts := make([]string, 0, 4)
 	for part := range strings.FieldsFuncSeq(text, isDateSeparator) {
 		if len(parts) == cap(parts) {
@@ -227,12 +233,14 @@ func abbreviates(text, name string) bool {
 	return len(text) >= 3 && len(text) <= len(name) && strings.EqualFold(text, name[:len(text)])
 }
 
-// atoi returns 0 for anything but digits.
-func atoi(text string) int {
-	if !AllDigits(text) {
-		return 0
+// atoi returns 0 for anything but a few digits.
+func atoi(text string) (n int) {
+	for i := range len(text) {
+		if text[i]-'0' > 9 || n > 1e6 {
+			return 0
+		}
+		n = 10*n + int(text[i]-'0')
 	}
-	n, _ := strconv.Atoi(text)
 	return n
 }
 

@@ -12,7 +12,7 @@ import (
 // $12, (12), 12-, 12%, １２. It is stricter than strconv.ParseFloat: no hexadecimal,
 // underscores, infinity or NaN.
 func ParseNumber(text string, mark Decimal) (float64, bool) {
-	if strings.ContainsFunc(text, isWordLetter) { // most words end here
+	if strings.ContainsFunc(text, inNoNumber) { // most words and dates end here
 		return 0, false
 	}
 	text, divisor := stripDecoration(strings.Map(narrowDigit, text))
@@ -40,7 +40,10 @@ func ParseNumber(text string, mark Decimal) (float64, bool) {
 	return value / divisor, err == nil
 }
 
-func isWordLetter(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' && r|0x20 != 'e' }
+func inNoNumber(r rune) bool {
+	lower := r | 0x20
+	return lower >= 'a' && lower <= 'z' && lower != 'e' || r == ':' || r == '/'
+}
 
 // stripDecoration removes a sign, a currency symbol and a percent sign, and
 // returns what they divide the number by.

@@ -119,7 +119,7 @@ func ScanPlain(text []byte) (value float64, f Form, ok bool) {
 func scanFraction(text []byte, whole int, mantissa uint64) (value float64, f Form, ok bool) {
 	i, digits := whole, whole
 	if mark := text[i]; mark == '.' || mark == ',' {
-		if i++; mantissa == 0 { // leading zeros cannot overflow
+		if i++; len(text) > exactDigits && mantissa == 0 { // leading zeros cannot overflow
 			for i < len(text) && text[i] == '0' {
 				i++
 			}

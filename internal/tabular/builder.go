@@ -33,7 +33,8 @@ type Builder struct {
 	More       bool // the next Table is not the end of the file
 
 	next       source  // the table that is being filled
-	previous   *source // the last chunk
+	chunked    bool    // some have been taken
+	previous   *source // the last of them, if the file is for a model
 	buffer     rowBuffer
 	head       []infer.Record // the first rows, until the header is found
 	namesGiven bool           // by SetNames, so every row is data
@@ -263,19 +264,20 @@ func (b *Builder) Table() (*Table, error) {
 		}
 	}
 	b.buffer.flush(b.next.stored, b.next.classifier)
-	s, whole := b.next, !b.More && b.previous == nil
+	s, whole := b.next, !b.More && !b.chunked
 	for i := range s.stored {
 		s.stored[i].texts.slots = nil
 	}
 	forModel := s.outline.Options.Expect != nil
-	if forModel && b.previous != nil {
+	if b.previous != nil {
 		s.outline.Earlier = b.previous.formatsSoFar()
 	}
 	s.trimEmptyColumns()
 	if s.guessAnew(); forModel {
 		s.notes.Notices = append(s.notes.Notices, s.guesses.Percentages()...)
+		b.previous = &s
 	}
-	b.previous, b.next.notes = &s, Notes{}
+	b.chunked, b.next.notes = true, Notes{}
 	b.newColumns()
 	t := &Table{source: &s}
 	switch {

@@ -49,7 +49,10 @@ func (t *Table) Categories(column int, format Format) (names []string, codes []i
 	coded, firstRows := t.coded(column)
 	byName, byCell := make(map[string]int32), make([]int32, len(firstRows))
 	for i, row := range firstRows {
-		text := t.Text(row, column)
+		text := coded.Cells[i].Text
+		if coded.Cells[i].Form != notation.Text || t.array != nil {
+			text = t.Text(row, column)
+		}
 		name := t.categoryName(text)
 		if slices.Contains(missing, strings.TrimSpace(text)) || slices.Contains(missing, name) || t.array != nil && name == "NaN" {
 			name = ""

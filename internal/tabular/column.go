@@ -117,9 +117,12 @@ func narrowed(narrow []int32, values []float64, forms []notation.Form) bool {
 	return true
 }
 
-// read copies the values of consecutive rows, whatever their forms.
-func (c *column) read(dst []float64, from int) {
-	for len(dst) > 0 {
+// read copies the values of consecutive rows of a view, whatever their forms.
+func (c *column) read(dst []float64, from int, view []int) {
+	for i := 0; i < len(dst) && view != nil; i++ {
+		dst[i], _ = c.at(view[from+i])
+	}
+	for len(dst) > 0 && view == nil {
 		b, i := &c.blocks[from>>c.shift], from&(1<<c.shift-1)
 		part := dst[:min(len(dst), 1<<c.shift-i)]
 		switch {

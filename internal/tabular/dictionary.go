@@ -26,7 +26,8 @@ func (d *dictionary) entry(i int) []byte {
 // add counts one cell and returns its entry.
 func (d *dictionary) add(text []byte) int {
 	if 2*d.size() >= len(d.slots) {
-		d.slots = make([]int32, max(8, 2*len(d.slots)))
+		// It grows fast at first, which spares each chunk most of the rehashing.
+		d.slots = make([]int32, max(8, min(8*len(d.slots), 1<<15), 2*len(d.slots)))
 		for i := range d.ends {
 			*d.slot(d.entry(i)) = int32(i + 1)
 		}

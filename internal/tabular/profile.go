@@ -25,7 +25,7 @@ type ColumnProfile struct {
 
 // NewProfile returns the profile of no rows.
 func NewProfile(width int, targets []int) *Profile {
-	const distinctValues = 1 << 17 // in all columns: some 5 MB
+	const distinctValues = 1 << 16 // in all columns: some 3 MB
 	p := &Profile{TargetColumns: targets, Columns: make([]ColumnProfile, width)}
 	for i := range p.Columns {
 		p.Columns[i].Distinct = infer.NewDistinct(max(128, distinctValues/width))

@@ -114,7 +114,7 @@ func (t *Table) countDistinct(d *infer.Distinct, column int) {
 func (t *Table) countTargets(stats *infer.Targets) (classes infer.Coded) {
 	if t.Width() > 1 {
 		classes = t.countFlags(stats)
-	} else if !stats.Full() {
+	} else if !stats.Full {
 		classes, _ = t.coded(0)
 	}
 	sizes := make([]int, len(classes.Cells))

@@ -33,7 +33,7 @@ func (s *Set) targetStats() *infer.Targets {
 		return &p.Targets
 	}
 	stats := new(infer.Targets)
-	for from := 0; from < s.Rows() && !stats.Full(); from += infer.MaxClasses {
+	for from := 0; from < s.Rows() && !stats.Full; from += infer.MaxClasses {
 		s.targets.Slice(from, min(s.Rows(), from+infer.MaxClasses)).countTargets(stats)
 	}
 	return stats
@@ -240,7 +240,7 @@ func (s *Set) classSizes() []int {
 	for _, label := range s.labels {
 		sizes[label]++
 	}
-	if p := s.profile(); p != nil {
+	if p := s.profile(); p != nil && !p.Targets.Full {
 		classes := s.targets.countTargets(new(infer.Targets))
 		for row, label := range s.labels {
 			sizes[label] = max(sizes[label], p.Targets.Classes[classes.Cells[classes.Codes[row]]])

@@ -29,8 +29,8 @@ func (t *Table) Reader(column int, format Format) (ColumnReader, error) {
 		}
 		c := &t.stored[at]
 		r := c.reading(format)
-		if t.rows == nil && c.texts.size() == 0 && c.plain.ReadsAsStored(format) {
-			return c.read, nil
+		if c.texts.size() == 0 && c.plain.ReadsAsStored(format) {
+			return func(dst []float64, from int) { c.read(dst, from, t.rows) }, nil
 		}
 		value, suspect = r.value, r.suspect
 	}
