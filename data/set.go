@@ -78,7 +78,8 @@ func NewValueSet(rows []float32, width int, values []float32) (*Set, error) {
 		return nil, err
 	}
 	if n := inputs.Rows(); n == 0 || len(values) == 0 || len(values)%n != 0 {
-		return nil, fmt.Errorf("there are %s of inputs, but %s", plaintext.Counted(n, "row"), plaintext.Counted(len(values), "value"))
+		return nil, fmt.Errorf("there are %s of inputs, but %s", plaintext.Counted(n, "row"),
+			plaintext.Counted(len(values), "value"))
 	}
 	targets, err := FromRows(values, len(values)/inputs.Rows())
 	if err != nil {

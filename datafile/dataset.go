@@ -50,8 +50,9 @@ func (d *Dataset) canScan() bool {
 	return d.options.Labels == "" && source.CheckChunks(d.names[0], source.Options(d.options)) == nil
 }
 
-func (d *Dataset) read() (err error) {
-	if info, err := os.Stat(d.names[0]); err == nil && info.Size() > limit.Limit(d.options.Memory).Bytes()/3 && d.canScan() {
+func (d *Dataset) read() error {
+	info, err := os.Stat(d.names[0])
+	if err == nil && info.Size() > limit.Limit(d.options.Memory).Bytes()/3 && d.canScan() {
 		return limit.ErrOutgrown
 	}
 	if d.set, err = ReadSet(d.names[0], d.options); err == nil {

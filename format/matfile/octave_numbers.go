@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -97,7 +98,7 @@ func (o octave) steps(v *Variable) error {
 	}
 	v.Shape = []int{1, int(length)}
 	if err := o.budget.Limit.Expansion(int64(len(legend)), 8*int64(length)); err != nil {
-		v.Unusable = err.Error()
+		v.Unusable = message.Page.Word(err) + "; if you trust the file, raise the memory limit"
 		return nil //nolint:nilerr // the variable records it, and the others stay readable
 	}
 	return o.densify(v, int(length), func(k int) entry {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -18,7 +19,7 @@ func (f *file) densify(v *Variable, count int, at func(k int) entry) error {
 	}
 	size, err := f.budget.Take(8, v.Shape...)
 	if err != nil {
-		v.Unusable = "it is too large as a dense matrix: " + err.Error()
+		v.Unusable = "it is too large as a dense matrix: " + message.Page.Word(err) + ", or raise the limit"
 		return nil //nolint:nilerr // the variable records it, and the others stay readable
 	}
 	for k := range count {

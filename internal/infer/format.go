@@ -203,7 +203,8 @@ func (t *Table) dateOrder(column int, trained notation.DateOrder) (notation.Date
 	}
 	return notation.DayFirst, message.New("%s holds %s, and no row tells its day from its month",
 		t.Label(column), message.Quote(open[0].Text)).At(open[0].Place).
-		Advise("pass %v, %v%v", message.Dates.To(notation.DayFirst), message.Dates.To(notation.MonthFirst), t.orCategories(column))
+		Advise("pass %v, %v%v", message.Dates.To(notation.DayFirst), message.Dates.To(notation.MonthFirst),
+			t.orCategories(column))
 }
 
 func (o *Outline) orCategories(column int) message.Phrase {

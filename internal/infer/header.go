@@ -165,7 +165,8 @@ func (h *Head) findExpected(head []Record) (at int, ok bool) {
 
 // skipRemarks passes over lines of a single cell above rows of several.
 func skipRemarks(head []Record) int {
-	at := slices.IndexFunc(head, func(r Record) bool { return len(r.Cells) > 1 || r.Padded || notation.IsNumber(r.text(0)) })
+	isNoRemark := func(r Record) bool { return len(r.Cells) > 1 || r.Padded || notation.IsNumber(r.text(0)) }
+	at := slices.IndexFunc(head, isNoRemark)
 	if at <= 0 || len(head[at].Cells) == 1 || len(head[len(head)-1].Cells) == 1 {
 		return 0
 	}

@@ -94,7 +94,8 @@ func (t *Table) LeakNotice(column int, l *Leak, task Task, rows int) *message.Me
 	case rows <= 4: // a truth table may well repeat an input
 		return nil
 	case task == Classify && renames:
-	case task != Classify && c.Format.Kind == notation.KindNumber && !l.NotLinear && slices.ContainsFunc(l.Lines, straight):
+	case task != Classify && c.Format.Kind == notation.KindNumber && !l.NotLinear &&
+		slices.ContainsFunc(l.Lines, straight):
 	case task == Classify && c.Format.Kind == notation.KindCategory && determines:
 		how = "each category of %s has only one class"
 	case task == Classify && c.Format.Kind != notation.KindCategory && missingDetermines:

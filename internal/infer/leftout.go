@@ -15,7 +15,8 @@ const (
 )
 
 var (
-	idName    = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid|key|index|idx|rowid|rownames?)$|^id[^\pL]|^(row|no|nr|#)\.?$)|\p{Ll}(Id|ID)$`)
+	idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid|key|index|idx|rowid|rownames?)$|` +
+		`^id[^\pL]|^(row|no|nr|#)\.?$)|\p{Ll}(Id|ID)$`)
 	indexName = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
 )
 
@@ -106,7 +107,8 @@ func (t *Table) Notices(columns []int) (notices []*message.Message) {
 
 func (t *Table) leftOutNotice(columns []int, why string) *message.Message {
 	if only := columns[0]; len(columns) == 1 {
-		return message.New("left out %s (%s)", t.Label(only), why).Advise("%v keeps it", message.Use.To(t.Argument(only)))
+		return message.New("left out %s (%s)", t.Label(only), why).
+			Advise("%v keeps it", message.Use.To(t.Argument(only)))
 	}
 	names := make([]string, len(columns))
 	for i, column := range columns {

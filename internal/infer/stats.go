@@ -65,7 +65,8 @@ func (s *Stats) AddPlain(c *Classifier, values []float64, forms []notation.Form,
 			continue
 		}
 		// Otherwise the traits depend on the value too: -999, 1.234, 10.2023, 20240131.
-		usual := c.point.Missing == nil && f.Decimals() != 3 && (fraction-0.2)*(fraction-0.2) > 2e-4 && value*value < 1e14
+		usual := c.point.Missing == nil && f.Decimals() != 3 && (fraction-0.2)*(fraction-0.2) > 2e-4 &&
+			value*value < 1e14
 		if !usual || f != last || (fraction == 0) != lastWhole {
 			if g = s.group(c.ofPlain(value, f)); g.Cells == 0 {
 				g.Examples = []Example{{Row: int64(row + i), Text: notation.Cell{Value: value, Form: f}.String()}}

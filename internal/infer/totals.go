@@ -17,7 +17,8 @@ const closingRows = 3
 
 var (
 	totalWords = []string{
-		"total", "totals", "subtotal", "sub-total", "sum", "summe", "zwischensumme", "gesamt", "gesamtergebnis", "ergebnis",
+		"total", "totals", "subtotal", "sub-total", "sum", "summe", "zwischensumme", "gesamt", "gesamtergebnis",
+		"ergebnis",
 	}
 	averageWords = []string{"average", "avg", "mean", "median", "mittelwert", "durchschnitt"}
 )
@@ -121,7 +122,8 @@ func (p *Prover) Add(c Chunk, first int64, above, below int) {
 		if above == 0 {
 			s.startFile()
 		}
-		lastAddsUp := s.add(c.Rows(), called, p.whole && !closing, func(row int) float64 { return c.Value(row, column, &parser) })
+		value := func(row int) float64 { return c.Value(row, column, &parser) }
+		lastAddsUp := s.add(c.Rows(), called, p.whole && !closing, value)
 		p.closes, p.refuted = p.closes || closing && lastAddsUp, p.refuted && s.refuted
 		p.above[column] = p.textAbove(c, c.Rows(), column)
 	}
@@ -140,7 +142,7 @@ func (p *Prover) readCaptions(c Chunk, first int64, below int) (called []int) {
 		odd := strings.EqualFold(group, "grand") || strings.HasPrefix(strings.ToLower(e.Text), "subtotal")
 		if group != "" && !odd {
 			above := p.textAbove(c, row, column)
-			odd = group == above || above == "" && p.above == nil
+			odd = group == above || above == "" && p.above == nil // to MayHoldTotals, anything may lie above
 		}
 		switch {
 		case p.rows+row == 0:
@@ -301,6 +303,7 @@ func (t Totals) Notices(name string) (notices []*message.Message) {
 	if t.Doubts > 1 {
 		others = ", and the " + plaintext.Counted(t.Doubts-1, "later row") + " like it"
 	}
-	return append(notices, message.New("%v holds %s, but is read as data", t.Doubtful.Place, message.Quote(t.Doubtful.Text)).
+	return append(notices, message.New("%v holds %s, but is read as data", t.Doubtful.Place,
+		message.Quote(t.Doubtful.Text)).
 		Advise("if it sums up other rows, remove it%s", others))
 }

@@ -56,7 +56,8 @@ func under(format notation.Format) (value, fraction, missing Traits) {
 		return 0, 0, blank | missingAsPoint
 	case format.Kind == notation.KindDate:
 		byOrder := map[notation.DateOrder]Traits{
-			"": needsNoOrder, notation.DayFirst: dayFirst, notation.MonthFirst: monthFirst, notation.YearFirst: yearFirst,
+			"": needsNoOrder, notation.DayFirst: dayFirst, notation.MonthFirst: monthFirst,
+			notation.YearFirst: yearFirst,
 		}
 		return byOrder[format.Dates], fractionAsPoint, noValue | missingAsPoint
 	case format.Decimal == notation.Comma:
@@ -111,16 +112,19 @@ var paddedPeriodPattern = regexp.MustCompile(`^0[1-9]\.(19|20)\d\d$`)
 // ofText also returns the cell's value: as a number, taking an ambiguous mark as a
 // decimal one, or else as a date, in the first order that fits.
 func (c *Classifier) ofText(text string) (Traits, float64) {
-	t := blank.when(text == "" || slices.Contains(c.point.Missing, text)) | missingWord.when(notation.MeansMissing(text))
+	t := blank.when(text == "" || slices.Contains(c.point.Missing, text)) |
+		missingWord.when(notation.MeansMissing(text))
 	dateTraits, value := ofTextDate(text)
 	byPoint, isPoint := notation.ParseNumber(text, notation.Point)
 	byComma, isComma := notation.ParseNumber(text, notation.Comma)
 	if t |= dateTraits | code.when(notation.LooksLikeCode(text)); !isPoint && !isComma {
 		return t, value
 	}
-	t |= number | asPoint.when(isPoint) | asComma.when(isComma) | ambiguous.when(isPoint && isComma && byPoint != byComma)
+	t |= number | asPoint.when(isPoint) | asComma.when(isComma) |
+		ambiguous.when(isPoint && isComma && byPoint != byComma)
 	t |= fractionAsPoint.when(!notation.IsWhole(byPoint)) | fractionAsComma.when(!notation.IsWhole(byComma))
-	t |= missingAsPoint.when(c.point.IsMissing(byPoint) && isPoint) | missingAsComma.when(c.comma.IsMissing(byComma) && isComma)
+	t |= missingAsPoint.when(c.point.IsMissing(byPoint) && isPoint) |
+		missingAsComma.when(c.comma.IsMissing(byComma) && isComma)
 	t |= hasPoint.when(strings.Contains(text, ".")) | hasComma.when(strings.Contains(text, ","))
 	t |= percent.when(strings.HasSuffix(text, "%")) | euroLike.when(strings.ContainsFunc(text, isEuroLike))
 	t |= paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text))

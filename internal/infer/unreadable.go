@@ -25,18 +25,20 @@ func (t *Table) Unreadable(column int, cell Example, format notation.Format, amo
 		return t.Mend(m, "its decimal mark is not that of the others; ",
 			"pass %v or %v", message.Decimal.To(notation.Point), message.Decimal.To(notation.Comma))
 	case dates && notation.IsDate(cell.Text):
-		return t.Mend(m, "its day and month are in another order; ", "pass %v, mdy or ymd", message.Dates.To(notation.DayFirst))
+		return t.Mend(m, "its day and month are in another order; ", "pass %v, mdy or ymd",
+			message.Dates.To(notation.DayFirst))
 	case !dates && s.isTicked():
 		return m.Advise("if it marks a label, write 1 in the marked cells and 0 in the blank ones")
 	case numbers && t.Options.Expect == nil && s.Rows() >= enoughToJudge && s.count(number, 0) == 0:
 		return m.Advise("no cell of the column is a number, so write it as numbers, or use it as categories")
 	case among == "" && dates && notation.IsNumber(cell.Text):
-		const serial = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, such as 2024-01-31"
-		return t.Mend(m, serial+"; otherwise ", "pass %v", missing)
+		const serial = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, "
+		return t.Mend(m, serial+"such as 2024-01-31; otherwise ", "pass %v", missing)
 	case among == "" && numbers && (notation.IsDate(cell.Text) || notation.IsFlag(cell.Text)):
 		return m.Advise("write the column as numbers, as it was in training")
 	case among != "" && cell.Row == 0 && t.Names == nil:
-		return t.Mend(m, "", "pass %v%v", missing, message.Optional(", or %v if this line is the header", message.Header.To(HeaderYes)))
+		return t.Mend(m, "", "pass %v%v", missing,
+			message.Optional(", or %v if this line is the header", message.Header.To(HeaderYes)))
 	case among != "" && !notation.IsInfinity(cell.Text):
 		return t.Mend(m, "", "pass %v%v", missing, t.orCategories(column))
 	}

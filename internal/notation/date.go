@@ -11,7 +11,8 @@ import (
 
 // The groups are hour, minute, second, AM or PM, and the zone's sign, hours and minutes.
 var clockPattern = regexp.MustCompile(
-	`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: UTC)?$`)
+	`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?` +
+		`(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: UTC)?$`)
 
 // ParseDate reads a date, with or without a time of day, as seconds since
 // 1970. A time without a zone is taken as UTC, so the machine's zone plays no
@@ -88,7 +89,8 @@ func cutClock(text string) (date string, seconds float64, ok bool) {
 	}
 	if colon >= 3 && len(text) == colon+6 && text[colon+3] == ':' && (text[colon-3] == ' ' || text[colon-3] == 'T') {
 		// The usual 15:04:05 is spared the pattern, which is ten times slower.
-		if h, m, s := text[colon-2:colon], text[colon+1:colon+3], text[colon+4:]; AllDigits(h) && AllDigits(m) && AllDigits(s) {
+		h, m, s := text[colon-2:colon], text[colon+1:colon+3], text[colon+4:]
+		if AllDigits(h) && AllDigits(m) && AllDigits(s) {
 			seconds, ok = clockSeconds(atoi(h), atoi(m), float64(atoi(s)), 0)
 			return strings.TrimRight(text[:colon-3], ", "), seconds, ok
 		}
@@ -129,8 +131,8 @@ func clockSeconds(hour, minute int, second float64, zone int) (float64, bool) {
 
 // calendarFields returns zeros for what is not a date.
 func calendarFields(text string, order DateOrder) (year, month, day int) {
-	if len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && AllDigits(text[5:7]) { // the usual 2024-01-31
-		return atoi(text[:4]), atoi(text[5:7]), atoi(text[8:])
+	if len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && AllDigits(text[5:7]) {
+		return atoi(text[:4]), atoi(text[5:7]), atoi(text[8:]) // the usual 2024-01-31
 	}
 	parts := make([]string, 0, 4)
 	for part := range strings.FieldsFuncSeq(text, isDateSeparator) {

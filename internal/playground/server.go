@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/message"
 )
 
 //go:embed web
@@ -111,7 +112,7 @@ func refuse(w http.ResponseWriter, err error) {
 	} else if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		status, err = http.StatusRequestEntityTooLarge, errLargeFile
 	}
-	http.Error(w, err.Error(), status)
+	http.Error(w, message.Page.Word(err), status)
 }
 
 // answer makes a handler that takes and gives JSON.

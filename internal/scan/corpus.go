@@ -105,7 +105,8 @@ func (c *Corpus) Whole() bool { return c.Sampled == c.Rows }
 // EachSet reads the files again, and visits this process's rows that have a target, at
 // most so many at a time. It passes over those of except, a subset of the sample or nil.
 // The weights are nil if rows count equally; unlike a set's own they may all be 0.
-func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int, visit func(*data.Set, []float64) error) error {
+func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int,
+	visit func(set *data.Set, weights []float64) error) error {
 	passed := map[int64]bool{}
 	for row := 0; except != nil && row < except.Rows(); row++ {
 		passed[c.ids[except.SourceRow(row)]] = true

@@ -115,7 +115,8 @@ func pack(t *tabular.Table, row int) []byte {
 		if cells = append(cells, byte(cell.Form)); cell.Form == notation.Text {
 			cells = append(binary.AppendUvarint(cells, uint64(len(cell.Text))), cell.Text...)
 		} else {
-			cells = binary.AppendUvarint(cells, bits.ReverseBytes64(math.Float64bits(cell.Value))) // round ones are short
+			// Reversed, the bits of a round number are short.
+			cells = binary.AppendUvarint(cells, bits.ReverseBytes64(math.Float64bits(cell.Value)))
 		}
 	}
 	return slices.Clone(cells)

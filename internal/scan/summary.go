@@ -73,7 +73,8 @@ func summarise(ctx context.Context, s *Source, r Request) (*summary, error) {
 func (f *findings) gather(g cluster.Group) error {
 	all, err := cluster.Gather(g, *f)
 	for _, its := range all {
-		f.Narrowest, f.Widest, f.Captions = min(f.Narrowest, its.Narrowest), max(f.Widest, its.Widest), f.Captions || its.Captions
+		f.Narrowest, f.Widest = min(f.Narrowest, its.Narrowest), max(f.Widest, its.Widest)
+		f.Captions = f.Captions || its.Captions
 		maps.Copy(f.Heights, its.Heights)
 	}
 	return err
@@ -108,11 +109,13 @@ func (p *summary) sameColumns(file string, names []string) error {
 	const wayOut = "files that are read together need the same columns, in the same order"
 	for i := range min(len(names), len(p.Names)) {
 		if names[i] != p.Names[i] {
-			return fmt.Errorf("%s: column %d is %.80q, but in %s it is %.80q; %s", file, i+1, names[i], p.File, p.Names[i], wayOut)
+			return fmt.Errorf("%s: column %d is %.80q, but in %s it is %.80q; %s", file, i+1, names[i], p.File,
+				p.Names[i], wayOut)
 		}
 	}
 	if len(names) != len(p.Names) {
-		return fmt.Errorf("%s: there are %d columns, but %s begins with %d; %s", file, len(names), p.File, len(p.Names), wayOut)
+		return fmt.Errorf("%s: there are %d columns, but %s begins with %d; %s", file, len(names), p.File,
+			len(p.Names), wayOut)
 	}
 	return nil
 }

@@ -66,7 +66,8 @@ func (t *tally) add(c *tabular.Table, column int, values []float64, first []bool
 	for row, code := range codes {
 		if code == next {
 			next++
-			newText, newShape := remember(t.texts, names[code], t.mostTexts), remember(t.shapes, shape(names[code]), levels)
+			newText := remember(t.texts, names[code], t.mostTexts)
+			newShape := remember(t.shapes, shape(names[code]), levels)
 			first[row] = first[row] || newText || newShape
 		}
 	}

@@ -64,7 +64,8 @@ func (c *Content) chooseInputs(o Options) (err error) {
 		return c.errorf("%s and holds text; inputs in an array must be numbers, so save the table as CSV", c.x)
 	}
 	c.Table = data.FromArray(c.x.Array).WithName(c.Name)
-	if err = c.shapeRows(o.Data.Expect); err == nil && o.X == "" && c.x.Name != "" && !strings.EqualFold(c.x.Name, "X") {
+	err = c.shapeRows(o.Data.Expect)
+	if err == nil && o.X == "" && c.x.Name != "" && !strings.EqualFold(c.x.Name, "X") {
 		c.note(message.New("the inputs are %v", c.x.Variable).Advise("%v names another variable", message.X))
 	}
 	return err
@@ -82,7 +83,8 @@ func (c *Content) shapeRows(expect *data.Layout) (err error) {
 		return err
 	}
 	// MATLAB flattens a picture column by column, and does not record its shape.
-	if side := int(math.Sqrt(float64(width))); c.Format == formatMAT && len(shape) == 2 && side*side == width && encode.LooksLikePixels(c.Table) {
+	side := int(math.Sqrt(float64(width)))
+	if c.Format == formatMAT && len(shape) == 2 && side*side == width && encode.LooksLikePixels(c.Table) {
 		c.Table, err = c.Table.WithImage(data.Image{Height: side, Width: side, ColumnMajor: true})
 	}
 	return err
@@ -110,7 +112,8 @@ func (c *Content) arraySet(o Options, task data.Task) (*data.Set, error) {
 	byColumn := len(o.Targets) > 0 && (o.Data.Expect == nil || !hasY)
 	switch {
 	case o.Y != "" && c.x.Name == "":
-		return nil, c.errorf("the file holds one array, so %v names nothing", message.Y).Advise("give the targets with %v", labelsFile)
+		return nil, c.errorf("the file holds one array, so %v names nothing", message.Y).
+			Advise("give the targets with %v", labelsFile)
 	case o.Y != "" && len(o.Targets) > 0 && o.Data.Expect == nil:
 		return nil, c.errorf("%v and %v both name the targets; give one", message.Y, message.Target)
 	case o.Y != "" || hasY && !byColumn:
@@ -122,8 +125,10 @@ func (c *Content) arraySet(o Options, task data.Task) (*data.Set, error) {
 	case !alone && !byColumn:
 		return nil, c.lacks("y", message.Y)
 	case c.Table.Width() == 1:
-		return nil, c.errorf("%s, like labels", c.x).Advise("give the inputs as the data, and this file with %v", message.Labels)
-	case len(c.x.Shape) > 2, !byColumn && (c.Format == formatIDX || strings.EqualFold(c.x.Name, "X")), byColumn && !c.canHoldTargets(o):
+		return nil, c.errorf("%s, like labels", c.x).
+			Advise("give the inputs as the data, and this file with %v", message.Labels)
+	case len(c.x.Shape) > 2, !byColumn && (c.Format == formatIDX || strings.EqualFold(c.x.Name, "X")), byColumn &&
+		!c.canHoldTargets(o):
 		return nil, c.errorf("%s, and there are no targets", c.x).Advise("give them with %v", labelsFile)
 	}
 	return c.Table.Set(task, o.Targets...)
@@ -149,12 +154,14 @@ func (c *Content) pair(y part, task data.Task) (*data.Set, error) {
 	count, width, lying := orient(shape, rows, c.Table.Width())
 	switch {
 	case y.file != "" && len(xShape) == 1 && width > 1:
-		return mismatch("the files look swapped: give the images or inputs first, and the labels with %v", message.Labels)
+		return mismatch("the files look swapped: give the images or inputs first, and the labels with %v",
+			message.Labels)
 	case len(shape) > 2 && width > 1 && c.Table.Width() == 1:
 		return mismatch("they look swapped: %v names the inputs and %v the targets", message.X, message.Y)
 	case len(shape) > 2 && width > 1:
 		return mismatch("targets must be a vector, or a matrix with a row for each example")
-	case count != rows && c.Variables != nil && len(xShape) > 1 && slices.Contains(shape, xShape[len(xShape)-1]) && xShape[len(xShape)-1] > 1:
+	case count != rows && c.Variables != nil && len(xShape) > 1 && slices.Contains(shape, xShape[len(xShape)-1]) &&
+		xShape[len(xShape)-1] > 1:
 		return mismatch("the inputs look transposed: %s", c.transposeAdvice())
 	case count != rows:
 		return mismatch("both need one row for each example, so check that they belong together")

@@ -80,7 +80,8 @@ func (f *file) content(o Options) (c *Content, err error) {
 }
 
 func (f *file) csvOptions(o Options) []csvfile.Option {
-	return []csvfile.Option{csvfile.Name(f.name), csvfile.Separator(o.Separator), csvfile.Encoding(o.Encoding), csvfile.With(o.Data)}
+	return []csvfile.Option{csvfile.Name(f.name), csvfile.Separator(o.Separator), csvfile.Encoding(o.Encoding),
+		csvfile.With(o.Data)}
 }
 
 func (f *file) parquet(o Options) (*parquet.Reader, error) {

@@ -116,7 +116,8 @@ func explainGzip(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return rawarray.ErrTruncated
-	case errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) || errors.As(err, new(flate.CorruptInputError)):
+	case errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) ||
+		errors.As(err, new(flate.CorruptInputError)):
 		return rawarray.Damaged("%v", err)
 	}
 	return err

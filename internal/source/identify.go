@@ -116,7 +116,8 @@ const (
 // signatures are the first bytes of files that people mistake for readable data.
 var signatures = []struct{ start, what, wayOut string }{
 	{"version https://git-lfs", "a Git LFS pointer, not the data", "fetch the real file with git lfs pull"},
-	{"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls), or one with a password", "save it as .xlsx without a password, or as CSV"},
+	{"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls), or one with a password",
+		"save it as .xlsx without a password, or as CSV"},
 	{"\x89HDF\r\n", "an HDF5 file", "save its arrays with numpy.savez, or in Octave with save -v7"},
 	{"ARROW1\x00", "an Arrow or Feather file", export},
 	{"SQLite format 3\x00", "an SQLite database", export},

@@ -34,7 +34,8 @@ func Set(argument string, o Options) (*data.Set, error) {
 		return nil, err
 	}
 	if c.Problem == nil && c.Set.Inputs().Width() > encode.MaxWidth { // before the notices look at each
-		return nil, c.errorf("%d columns are more than the limit of 1,000,000 inputs; save fewer", c.Set.Inputs().Width())
+		return nil, c.errorf("%d columns are more than the limit of 1,000,000 inputs; save fewer",
+			c.Set.Inputs().Width())
 	}
 	return c.Set, c.Problem
 }
@@ -73,7 +74,8 @@ func (c *Content) set(o Options) (set *data.Set, err error) {
 	case c.Variables != nil:
 		set, err = c.arraySet(o, task)
 	case o.Y != "":
-		err = c.errorf("%v names a variable of a .mat or .npz file", message.Y).Advise("name a column with %v", message.Target)
+		err = c.errorf("%v names a variable of a .mat or .npz file", message.Y).
+			Advise("name a column with %v", message.Target)
 	case c.target != "" && (len(o.Targets) == 0 || o.Data.Expect != nil && !c.hasColumns(o.Targets)):
 		set, err = c.Table.Set(task, c.target) // a model's targets yield to the file's own labels
 	default:

@@ -118,5 +118,6 @@ func (c *Content) lacks(name string, setting message.Setting) error {
 	if more := len(c.Variables) - most; more > 0 {
 		list = append(list, fmt.Sprintf("and %d more", more))
 	}
-	return c.errorf("there is no one variable named %q", name).Advise("%v chooses among %s", setting, strings.Join(list, ", "))
+	return c.errorf("there is no one variable named %q", name).
+		Advise("%v chooses among %s", setting, strings.Join(list, ", "))
 }

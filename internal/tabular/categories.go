@@ -54,7 +54,8 @@ func (t *Table) Categories(column int, format Format) (names []string, codes []i
 			text = t.Text(row, column)
 		}
 		name := t.categoryName(text)
-		if slices.Contains(missing, strings.TrimSpace(text)) || slices.Contains(missing, name) || t.array != nil && name == "NaN" {
+		if slices.Contains(missing, strings.TrimSpace(text)) || slices.Contains(missing, name) ||
+			t.array != nil && name == "NaN" {
 			name = ""
 		}
 		if _, ok := byName[name]; !ok {

@@ -21,7 +21,8 @@ func (t *Table) Find(column string) (int, error) {
 			Advise("give its number, from 1 to %d", t.width).Advise("pass %v", message.Header.To(infer.HeaderYes))
 	}
 	if err != nil {
-		return 0, t.Errorf("there is no column %s; the columns are %s", message.Quote(column), message.QuoteList(t.Names()))
+		return 0, t.Errorf("there is no column %s; the columns are %s", message.Quote(column),
+			message.QuoteList(t.Names()))
 	}
 	for at := range t.Width() {
 		if t.sourceColumn(at) == number-1 {

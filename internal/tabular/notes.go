@@ -28,7 +28,8 @@ func (n *Notes) Merge(other Notes) {
 func (n Notes) Messages(name string) []*message.Message {
 	notices := slices.Clone(n.Notices)
 	if n.EmptyRows > 0 {
-		notices = append(notices, message.New("skipped %s in which every cell is empty", plaintext.Counted(n.EmptyRows, "row")))
+		notices = append(notices, message.New("skipped %s in which every cell is empty",
+			plaintext.Counted(n.EmptyRows, "row")))
 	}
 	return append(notices, n.Totals.Notices(name)...)
 }

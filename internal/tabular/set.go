@@ -38,7 +38,8 @@ func (t *Table) Set(task infer.Task, columns ...string) (*Set, error) {
 	}
 	var notices []*message.Message
 	if len(columns) == 0 {
-		notices = append(notices, message.New("the target is the last column, %s", t.label(at[0])).Advise("%v names another", message.Target))
+		notices = append(notices, message.New("the target is the last column, %s", t.label(at[0])).
+			Advise("%v names another", message.Target))
 	}
 	targets, inputs := t.passOverTotals().pick(at)
 	return newSet(inputs, targets, task, notices)
@@ -57,7 +58,8 @@ func NewSet(inputs, targets *Table, task infer.Task) (*Set, error) {
 		return nil, err
 	}
 	if targets.Width() == 0 || targets.Width() > infer.MaxClasses {
-		return nil, targets.Errorf("the targets have %s; there must be from 1 to 65,536", plaintext.Counted(targets.Width(), "column"))
+		return nil, targets.Errorf("the targets have %s; there must be from 1 to 65,536",
+			plaintext.Counted(targets.Width(), "column"))
 	}
 	return newSet(inputs, targets, task, targets.Notices())
 }
@@ -160,15 +162,18 @@ func gather[T any](values []T, rows []int) []T {
 // WithWeights returns the set with a weight, zero or more, for each row.
 func (s *Set) WithWeights(weights []float64) (*Set, error) {
 	if len(weights) != s.Rows() {
-		return nil, fmt.Errorf("there are %s for %s", plaintext.Counted(len(weights), "weight"), plaintext.Counted(s.Rows(), "row"))
+		return nil, fmt.Errorf("there are %s for %s", plaintext.Counted(len(weights), "weight"),
+			plaintext.Counted(s.Rows(), "row"))
 	}
 	total := 0.0
 	for row, weight := range weights {
 		if math.IsNaN(weight) {
-			return nil, message.New("the weight is missing; give the row one, or 0 to ignore it").At(s.inputs.Place(row))
+			return nil, message.New("the weight is missing; give the row one, or 0 to ignore it").
+				At(s.inputs.Place(row))
 		}
 		if weight < 0 || math.IsInf(weight, 0) {
-			return nil, message.New("the weight is %v, but must be finite and not negative", weight).At(s.inputs.Place(row))
+			return nil, message.New("the weight is %v, but must be finite and not negative", weight).
+				At(s.inputs.Place(row))
 		}
 		total += weight
 	}

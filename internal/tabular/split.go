@@ -26,7 +26,8 @@ func (s *Set) HoldOut(share float64, seed uint64) (Split, error) {
 	for _, rows := range s.strata(seed) {
 		// Rounding the running total spreads the remainders over the classes.
 		seen += len(rows)
-		n := max(0, min(int(math.Round(share*float64(seen)))-held, int(math.Ceil(share*float64(len(rows)))), len(rows)-1))
+		n := max(0, min(int(math.Round(share*float64(seen)))-held, int(math.Ceil(share*float64(len(rows)))),
+			len(rows)-1))
 		for _, row := range rows[:n] {
 			fold[row] = 1
 		}
@@ -96,7 +97,8 @@ func (s *Set) TimeFolds(column string, k int) ([]Split, error) {
 	for i := k - 1; i >= 0; i-- {
 		at, _ := slices.BinarySearch(starts, len(order)-(k-i)*size)
 		at = max(i, min(at, len(starts)-1))
-		folds[i] = Split{slices.Sorted(slices.Values(order[:starts[at]])), slices.Sorted(slices.Values(order[starts[at]:end]))}
+		folds[i] = Split{slices.Sorted(slices.Values(order[:starts[at]])),
+			slices.Sorted(slices.Values(order[starts[at]:end]))}
 		end, starts = starts[at], starts[:at]
 	}
 	return folds, nil
@@ -121,14 +123,17 @@ func (s *Set) times(column string) ([]float64, error) {
 	}
 	times, err := s.inputs.ReadColumn(at, info.Format)
 	if err != nil && categories {
-		return nil, s.inputs.Errorf("%v needs dates or numbers, but %s holds categories", message.Time, s.inputs.label(at)).
-			Advise("write them as dates, such as 2024-01").Advise("pass %v if the rows are in order of time", message.Ordered)
+		return nil, s.inputs.Errorf("%v needs dates or numbers, but %s holds categories", message.Time,
+			s.inputs.label(at)).
+			Advise("write them as dates, such as 2024-01").
+			Advise("pass %v if the rows are in order of time", message.Ordered)
 	}
 	if err = cmp.Or(info.Err, err); err != nil {
 		return nil, err
 	}
 	if row := slices.IndexFunc(times, math.IsNaN); row >= 0 {
-		return nil, fmt.Errorf("%s: the row has no time in %s; fill the cell, or remove the row", s.inputs.Place(row), message.Quote(info.Name))
+		return nil, fmt.Errorf("%s: the row has no time in %s; fill the cell, or remove the row", s.inputs.Place(row),
+			message.Quote(info.Name))
 	}
 	return times, nil
 }
@@ -138,7 +143,8 @@ func checkFolds(k, units int, unit string) error {
 		return fmt.Errorf("there must be at least 2 folds, not %d", k)
 	}
 	if k > units {
-		return message.New("%d folds are too many for %s", k, plaintext.Counted(units, unit)).Advise("pass fewer %v", message.Folds)
+		return message.New("%d folds are too many for %s", k, plaintext.Counted(units, unit)).
+			Advise("pass fewer %v", message.Folds)
 	}
 	return nil
 }

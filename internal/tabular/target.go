@@ -51,13 +51,15 @@ func (s *Set) inferTask() error {
 		return c.Err
 	case c.Format.Kind == notation.KindDate:
 		return t.Errorf("the target, %s, holds dates", t.label(0)).
-			Advise("%v names another column", message.Target).Advise("%v takes them as classes", message.Task.To(infer.Classify))
+			Advise("%v names another column", message.Target).
+			Advise("%v takes them as classes", message.Task.To(infer.Classify))
 	case c.Format.Kind == notation.KindCategory:
 		s.task = infer.Classify
 	default:
 		s.task, why = s.targetStats().TaskOfNumbers(c.Format)
 	}
-	s.notices = append(s.notices, message.New("the task is %s, as %s %s", s.task, subject, why).Advise("%v overrides", message.Task))
+	s.notices = append(s.notices, message.New("the task is %s, as %s %s", s.task, subject, why).
+		Advise("%v overrides", message.Task))
 	return nil
 }
 
@@ -134,7 +136,8 @@ func (s *Set) readClasses() error {
 	for i, class := range s.classes {
 		if index[class] = int32(i); notation.MeansMissing(class) && t.outline.Options.Expect == nil {
 			s.notices = append(s.notices,
-				message.New("%s is taken as a class", message.Quote(class)).Advise("%v skips its rows", message.Missing.To(class)))
+				message.New("%s is taken as a class", message.Quote(class)).
+					Advise("%v skips its rows", message.Missing.To(class)))
 		}
 	}
 	s.labels = codes

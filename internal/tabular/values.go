@@ -56,7 +56,8 @@ func (t *Table) unreadable(row, column int, format Format) error {
 	if format.Kind == notation.KindFlag {
 		wanted = "0 or 1"
 	}
-	return message.New("%s holds %s, which is not %s", t.outline.Label(at), message.Quote(text), wanted).At(t.Place(row)).
+	return message.New("%s holds %s, which is not %s", t.outline.Label(at), message.Quote(text), wanted).
+		At(t.Place(row)).
 		Advise("fix the value, or make it NaN if it is missing")
 }
 

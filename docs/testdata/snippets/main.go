@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"iter"
 	"net/http"
 	"os"
 
@@ -31,7 +30,6 @@ var (
 	seed       uint64
 	token      = "secret"
 	names      []string
-	read       func(string, data.Options) iter.Seq2[*data.Table, error]
 )
 
 type snippet struct {
