@@ -58,16 +58,6 @@ func (c *Config) checkSampled() error {
 	)
 }
 
-// checkFeeding reports a setting that needs a run of known length.
-func (c *Config) checkFeeding() error {
-	const noEnd = "needs a run of known length, which new batches do not have; change it, and give Config.Start to keep a model's weights"
-	return cmp.Or(
-		refuse(c.Schedule != ScheduleConstant, "Schedule", "%q "+noEnd, c.Schedule),
-		refuse(c.Fade, "Fade", noEnd), refuse(c.Reserve > 0, "Reserve", noEnd),
-		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, which needs all rows at once; choose another to feed batches"),
-	)
-}
-
 const maxEpochs = 10_000_000
 
 func refuse(when bool, field, format string, args ...any) error {

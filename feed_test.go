@@ -62,10 +62,8 @@ func TestABatchThatCannotBeFedChangesNothing(t *testing.T) {
 	if _, err := trainer.Feed(&fuse{t.Context(), 0}, cluster(1, "a")); !errors.Is(err, context.Canceled) || !bytes.Equal(checkpointOf(trainer), before) {
 		t.Errorf("the trainer has changed, or the last error is wrong: %v", err)
 	}
-	for want, c := range map[string]mlp.Config{"Schedule": {Schedule: mlp.ScheduleCosine}, "Fade": {Fade: true}, "Reserve": {Reserve: 0.1}, "L-BFGS": {Optimizer: mlp.LBFGS}} {
-		_, err := trainerOf(t, irisSet(), c).Feed(t.Context(), irisSet())
-		wantErrorSaying(t, err, want)
-	}
+	_, err := trainerOf(t, irisSet(), mlp.Config{Optimizer: mlp.LBFGS}).Feed(t.Context(), irisSet())
+	wantErrorSaying(t, err, "L-BFGS")
 }
 
 func TestALongBatchStopsPartWay(t *testing.T) {

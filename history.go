@@ -34,6 +34,11 @@ type History struct {
 	ValidBaseline float64 `json:"valid_baseline,omitempty"`
 	// Temperature is what Calibrate divided the last layer by.
 	Temperature float64 `json:"temperature,omitempty"`
+
+	// Forgotten counts the calls of [Trainer.Feed] that the lists leave out, so that a stream
+	// does not grow them for ever. They keep the earliest, the best and at least the latest
+	// 5,000. Kept and ValidEpoch are then places in the lists.
+	Forgotten int `json:"forgotten,omitempty"`
 }
 
 func (h History) clone() History {

@@ -69,11 +69,16 @@ func (t *Trainer) Sets() (train, valid *data.Set) {
 }
 
 // Notices returns what was decided in preparing the set that a user should know, and
-// then the [Surprises] of all batches given to [Trainer.Feed], counted together.
+// then the [Surprises] of all batches given to [Trainer.Feed], counted together. The
+// last says if [Trainer.Model] would now discard the latest batches.
 func (t *Trainer) Notices() []string {
 	lines := message.Library.Lines(message.Of(t))
 	for _, line := range (Surprises{t.fed}).Notices() {
 		lines = append(lines, "in the batches fed, "+line)
+	}
+	if t.run.Discarding() {
+		lines = append(lines, "the latest batches did not lower the validation loss, so Model discards what they taught; "+
+			"if the data has changed since those rows were set aside, train without Config.Holdout, Valid and Patience")
 	}
 	return lines
 }
@@ -100,16 +105,20 @@ func (t *Trainer) Epochs(ctx context.Context) iter.Seq2[Epoch, error] {
 // Config.Progress is told how far it is through these rows.
 //
 // That first set fixes the encoding and the classes. A later one may lack classes, but
-// one with a new class is refused, and changes nothing. If there are validation rows
-// they are measured after each call, and [Trainer.Model] gives the best so far, even
-// once a batch has ended training with a [DivergedError]. [Trainer.Notices] counts the
+// one with a new class is refused, and changes nothing. [Trainer.Notices] counts the
 // batches' unseen categories and values far out of range.
 //
-// A stream has no known end, so the Config must have ScheduleConstant, no Fade
-// and no Reserve, and not LBFGS. If ctx ends, the steps taken until then remain.
+// Any Config will do but one with LBFGS. A stream has no known end, so under a Schedule
+// other than ScheduleConstant the rate is a tenth of Rate, and Fade has run its course.
+// If ctx ends, the steps taken until then remain.
+//
+// The rows of Valid or Holdout are measured after each call, and [Trainer.Model] gives
+// the weights that did best on them, even once a batch has ended training with a
+// [DivergedError]. Those rows never change, so leave them out if the data may.
 func (t *Trainer) Feed(ctx context.Context, set *data.Set) (Epoch, error) {
 	refused := Epoch{Number: t.run.History.Epochs() + 1}
-	if err := cmp.Or(t.run.Err(), ctx.Err(), t.config.checkFeeding()); err != nil {
+	needsAll := refuse(t.config.Optimizer == LBFGS, "Optimizer", "is L-BFGS, which needs all rows at once; choose another to feed batches")
+	if err := cmp.Or(t.run.Err(), ctx.Err(), needsAll); err != nil {
 		return refused, err
 	}
 	source, surprises, err := t.data.Fed(set)
@@ -134,6 +143,7 @@ func (t *Trainer) Model() (*Model, error) {
 		Loss: h.Loss, ValidLoss: h.ValidLoss, Kept: s.Kept, Objective: s.Objective,
 		Stop: cmp.Or(Stop(h.Stop), StopInterrupted), TrainRows: h.TrainRows, ValidRows: h.ValidRows,
 		ValidEpoch: h.Best, ValidScore: s.ValidScore, ValidBaseline: s.ValidBaseline, Temperature: h.Temperature,
+		Forgotten: h.Forgotten,
 	}}
 	return model.Publish[Model](s.Model)
 }

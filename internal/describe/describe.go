@@ -43,6 +43,10 @@ func KeptWeights(h mlp.History) string {
 	switch {
 	case h.ValidEpoch == 0:
 		return "Kept the weights of the last epoch."
+	case h.Stop == mlp.StopFed && h.Kept == h.ValidEpoch:
+		return "Kept the weights that had the least validation loss, of all the batches fed."
+	case h.Stop == mlp.StopFed:
+		return "Kept the weights after the last batch fed."
 	case h.Kept == h.ValidEpoch:
 		return fmt.Sprintf("Kept the weights of epoch %d, which had the least validation loss.", h.Kept)
 	}
@@ -79,7 +83,7 @@ func Facts(m *mlp.Model) [][]string {
 		return append(facts, []string{"training", "none: the weights were imported, or set by hand"})
 	}
 	training := fmt.Sprintf("%s on %s, validated on %s; stopped by: %s; training loss %.6g",
-		plaintext.Counted(len(h.Loss), "epoch"), plaintext.Counted(h.TrainRows, "row"), plaintext.Thousands(h.ValidRows), h.Stop, h.Objective)
+		plaintext.Counted(len(h.Loss)+h.Forgotten, "epoch"), plaintext.Counted(h.TrainRows, "row"), plaintext.Thousands(h.ValidRows), h.Stop, h.Objective)
 	return append(facts, []string{"training", training}, []string{"weights", KeptWeights(h)})
 }
 

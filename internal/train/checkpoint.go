@@ -105,10 +105,13 @@ func (t *Trainer) readStates(file *safetensors.File, validated bool) ([]memberSt
 // checkPosition reports counts that no run of this plan, for so many epochs, passes through.
 func (t *Trainer) checkPosition(p Position, epochs int) error {
 	h, done, validated := &p.History, p.History.Epochs(), 0
-	if t.data.Reserved > 0 {
+	switch {
+	case t.data.Reserved > 0 && h.Stop == stopFed: // perhaps before the first stage was over
+		validated = min(len(h.ValidLoss), len(h.Loss))
+	case t.data.Reserved > 0:
 		validated = min(done, t.stages[0].epochs)
-	} else if t.valid != nil {
-		validated = done
+	case t.valid != nil:
+		validated = len(h.Loss)
 	}
 	s := t.stageOf(done)
 	inEpoch := done < epochs && p.Step >= s.stepsBefore(done) && p.Step <= s.stepsBefore(done+1)

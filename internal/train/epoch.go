@@ -17,18 +17,25 @@ func (t *Trainer) Epoch(ctx context.Context) (Epoch, error) {
 	return t.epoch(ctx, t.stageOf(t.History.Epochs()))
 }
 
-// Feed runs one epoch on other rows, at the full rate, and ends the plan's own epochs.
+// Feed runs one epoch on other rows, and ends the plan's own epochs.
 func (t *Trainer) Feed(ctx context.Context, source rows.Source) (Epoch, error) {
 	s := t.plan.stageOver(source, source.Rows(), 1)
-	s.fed, s.validates = true, t.valid != nil
+	s.fed, s.validates = true, t.valid != nil && t.data.Reserved == 0
 	s.firstEpoch, s.firstStep, s.firstRow = t.History.Epochs(), t.Step, t.rowsDone
 	t.History.Stop = stopFed
 	t.levelMembers()
 	e, err := t.epoch(ctx, s)
+	t.History.forget(t.plan.Epochs)
 	if t.hasDiverged && t.History.Best > 0 {
 		t.salvaged = t.salvage() == nil
 	}
 	return e, err
+}
+
+// Discarding reports whether validation has passed over the latest fed epoch.
+func (t *Trainer) Discarding() bool {
+	h := &t.History
+	return h.Stop == stopFed && t.data.Reserved == 0 && h.Best < len(h.ValidLoss)
 }
 
 // salvage moves the best weights to new members, where they can be measured. An

@@ -32,7 +32,7 @@ func (t *Trainer) Snapshot() (s Snapshot, _ error) {
 		}
 		s.ValidScore, s.ValidBaseline = scores.Score, scores.Baseline
 	}
-	refitted := t.data.Reserved > 0 && t.History.Stop != ""
+	refitted := t.data.Reserved > 0 && t.History.Stop != "" && !t.salvaged
 	best := validated != nil && !refitted
 	if s.Objective, err = t.objectiveInTime(best); err != nil {
 		return s, err
@@ -44,7 +44,7 @@ func (t *Trainer) Snapshot() (s Snapshot, _ error) {
 		s.Model, s.Kept = validated, t.History.Best
 		return s, nil
 	}
-	s.Kept = t.History.Epochs()
+	s.Kept = len(t.History.Loss)
 	s.Model, err = t.model(false)
 	return s, err
 }

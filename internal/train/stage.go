@@ -68,14 +68,20 @@ func (t *Trainer) stageOf(epoch int) stage {
 // step returns a step of a stage, less its rows. best is the epoch of least validation loss.
 //
 // A refit takes up from that epoch. The sooner it came, the sooner the network
-// overfits, so the gentler the refit is.
+// overfits, so the gentler the refit is. A stream has no end for a schedule to lead to,
+// so it goes on at a rate from late in one.
 func (p *Plan) step(s stage, number, best int) engine.Step {
 	schedule, at, steps := p.Schedule, number-s.firstStep, s.steps()
 	if s.refits && schedule == "waves" {
 		schedule = "one-cycle"
 	}
 	rate, fade := p.Rate*rateFactor(schedule, at, steps), fading(at, steps)
-	if s.refits {
+	switch {
+	case s.fed && schedule != "constant":
+		rate, fade = p.Rate/10, 0
+	case s.fed:
+		fade = 0
+	case s.refits:
 		reached := float64(best) / float64(s.firstEpoch)
 		rate, fade = rate*reached*math.Sqrt(reached), fading(best, s.firstEpoch)
 	}

@@ -51,7 +51,7 @@ func (t *Trainer) validate(epoch int) (float64, error) {
 	}
 	h.ValidLoss = append(h.ValidLoss, loss)
 	if h.Best == 0 || loss < t.lossToBeat() {
-		h.Best, h.Temperature = epoch, temperature
+		h.Best, h.Temperature = len(h.ValidLoss), temperature
 		_, err = t.meanOverMembers(func(m *member) (float64, error) { return 0, m.keepBest() })
 	}
 	return loss, err
