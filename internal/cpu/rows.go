@@ -129,9 +129,7 @@ func gatherRows(dst kernel.Matrix, src []float32, width int, rows []int32) {
 			copy(into, values)
 			continue
 		}
-		for j := range width { // cheaper than the call
-			into[j] = values[j]
-		}
+		copyShort(into, values)
 	}
 }
 

@@ -15,18 +15,24 @@ type sparsePhase struct {
 	e       *Engine
 	deltas  kernel.Matrix // a row for each position in the batch
 	touched engine.Touched
+	state   [][]float32 // the sparse weights and the sums that the optimizer keeps; nil before the first update
 
-	taskInputs int // the most in a task
-	bounds     []int
-	scratch    []sparseScratch // by worker
+	bounds  []int
+	scratch []sparseScratch // by worker
 }
 
-// sparseScratch holds a task's rows, end to end.
-type sparseScratch struct{ gradient, weights, first, second []float32 }
+// sparseScratch is a worker's room for a group of inputs.
+type sparseScratch struct {
+	gradient []float32
+	tails    [3][]float32 // for each of sparsePhase.state
+}
 
-// A task has about so many weights, and its scratch stays in the first-level cache
-// (BenchmarkSparseStep).
-const taskWeights = 1 << 10
+// The phase is bound by the latency of memory. So it takes inputs in groups, and prefetches
+// the next group's rows while it works on one (BenchmarkSparseStep).
+const (
+	groupInputs = 8
+	taskInputs  = 8 * groupInputs
+)
 
 func newSparsePhase(e *Engine) *sparsePhase {
 	n, lent, out := e.spec.Network, e.spec.Lent, e.layers[0].Out
@@ -34,11 +40,14 @@ func newSparsePhase(e *Engine) *sparsePhase {
 	e.first.sparse, e.second.sparse = sparseWeights(n, lent.First), sparseWeights(n, lent.Second)
 	e.weights.needSparse(n)
 
-	s := &sparsePhase{e: e, taskInputs: max(1, taskWeights/out), bounds: make([]int, e.team.Size()+1)}
+	s := &sparsePhase{e: e, bounds: make([]int, e.team.Size()+1)}
 	s.deltas.Stride = e.layers[0].width
-	size := e.k.Pad(s.taskInputs * out)
 	for range e.team.Size() {
-		s.scratch = append(s.scratch, sparseScratch{aligned(size), aligned(size), aligned(size), aligned(size)})
+		scratch := sparseScratch{gradient: aligned(groupInputs * e.k.Pad(out))}
+		for j := range scratch.tails {
+			scratch.tails[j] = aligned(groupInputs * e.k.Lanes())
+		}
+		s.scratch = append(s.scratch, scratch)
 	}
 	return s
 }
@@ -80,26 +89,51 @@ func (s *sparsePhase) gradient(rows *engine.SparseRows, batch []int32, gradient 
 	addL2(gradient, s.e.weights.sparse, s.e.spec.L2)
 }
 
+// needState allocates the optimizer's sums, unless they are lent or restored.
+func (s *sparsePhase) needState() {
+	e, o := s.e, &s.e.spec.Optimizer
+	kept := []*params{e.weights}
+	switch {
+	case o.Adam:
+		kept = append(kept, e.first, e.second)
+	case !o.Plain():
+		kept = append(kept, e.first)
+	}
+	for _, p := range kept {
+		p.needSparse(e.spec.Network)
+		s.state = append(s.state, p.sparse)
+	}
+}
+
 // update does the phase, for the batch whose deltas are kept.
 func (s *sparsePhase) update(rows *engine.SparseRows, batch []int32, threads int) {
-	e := s.e
-	e.first.needSparse(e.spec.Network)
-	if e.spec.Optimizer.Adam {
-		e.second.needSparse(e.spec.Network)
+	if s.state == nil {
+		s.needState()
 	}
 	s.touched.Group(rows, batch)
-	if tasks := ceilDiv(len(s.touched.Inputs), s.taskInputs); tasks > 0 {
-		e.team.Run(s, team.Even(s.bounds, tasks, threads))
+	if tasks := ceilDiv(len(s.touched.Inputs), taskInputs); tasks > 0 {
+		s.e.team.Run(s, team.Even(s.bounds, tasks, threads))
 	}
+}
+
+// group returns the touched inputs from one on, as many as make a group or are left.
+func (s *sparsePhase) group(from int) []int32 {
+	all := s.touched.Inputs
+	return all[min(from, len(all)):min(from+groupInputs, len(all))]
 }
 
 // Do implements team.Job.
 func (s *sparsePhase) Do(worker, task int) {
 	scratch, out := &s.scratch[worker], s.e.layers[0].Out
-	from := task * s.taskInputs
-	inputs := s.touched.Inputs[from:min(from+s.taskInputs, len(s.touched.Inputs))]
-	for i := range inputs {
-		s.sum(scratch.gradient[i*out:], from+i)
+	end := min((task+1)*taskInputs, len(s.touched.Inputs))
+	for from := task * taskInputs; from < end; from += groupInputs {
+		for _, block := range s.state {
+			s.e.k.PrefetchRows(kernel.Matrix{Data: block, Stride: out}, s.group(from+groupInputs))
+		}
+		inputs := s.group(from)
+		for i := range inputs {
+			s.sum(scratch.gradient[i*out:], from+i)
+		}
+		s.e.updateSparse(s.state, inputs, scratch)
 	}
-	s.e.updateSparse(inputs, scratch)
 }

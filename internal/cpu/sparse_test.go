@@ -25,41 +25,46 @@ func TestSparseWeightsAreCopiedOnlyAsNeeded(t *testing.T) {
 	p := enginetest.NewProblem([]int{3, width, 2}, engine.ReLU, engine.SoftmaxLoss, rows).UseSparse(inputs, 5).UseAdam()
 	p.Spec.Batch = rows / 4 // so that steps go in chunks
 	k, n := chosen(t), len(p.Params)
-	state, gradient := engine.State{Params: slices.Clone(p.Params), First: make([]float32, n), Second: make([]float32, n)}, make([]float32, n)
+	state := engine.State{Params: slices.Clone(p.Params), First: make([]float32, n), Second: make([]float32, n)}
+	gradient, noSum := make([]float32, n), func([]float32) error { return nil }
+	expectCopies := func(name string, want int, work func()) {
+		if copies := float64(allocatedBy(work)) / (4 * inputs * width); copies > float64(want)+0.2 {
+			t.Errorf("%s allocates %.2f times the sparse weights, want %d", name, copies, want)
+		}
+	}
 	must := func(_ float64, err error) {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	use := func(adam bool, lent engine.State, steps int) func() {
-		return func() {
-			p.Spec.Optimizer.Adam, p.Spec.Lent = adam, lent
+	expectCopies("a predictor", 0, func() { NewPredictor(k, p.Spec.Network, [][]float32{p.Params}) })
+	for _, c := range []struct {
+		name          string
+		adam          bool
+		beta1         float64
+		lent          engine.State
+		steps, copies int
+	}{
+		{"gradients alone", true, 0.9, engine.State{}, 0, 1},
+		{"plain SGD", false, 0, engine.State{}, 2, 1},
+		{"momentum", false, 0.9, engine.State{}, 2, 2},
+		{"Adam", true, 0.9, engine.State{}, 2, 3},
+		{"Adam with lent weights", true, 0.9, engine.State{Params: state.Params}, 2, 2},
+		{"Adam with all lent", true, 0.9, state, 2, 0},
+	} {
+		p.Spec.Optimizer.Adam, p.Spec.Optimizer.Beta1, p.Spec.Lent = c.adam, c.beta1, c.lent
+		clear(state.First)
+		clear(state.Second)
+		expectCopies(c.name, c.copies, func() {
 			e := p.Start(t, on(k))
 			must(e.Gradient(p.Step, gradient))
-			for _, step := range p.Steps(steps) {
+			for _, step := range p.Steps(c.steps) {
 				must(e.Run([]engine.Step{step}))
-				must(e.(engine.Sharer).RunShare(step, 1, 1, func([]float32) error { return nil }))
+				must(e.(engine.Sharer).RunShare(step, 1, 1, noSum))
 			}
 			must(0, e.Export(state))
 			must(0, e.Restore(state))
-		}
-	}
-	for name, c := range map[string]struct {
-		work   func()
-		copies int
-	}{
-		"a predictor":            {func() { NewPredictor(k, p.Spec.Network, [][]float32{p.Params}) }, 0},
-		"gradients alone":        {use(true, engine.State{}, 0), 1},
-		"SGD":                    {use(false, engine.State{}, 2), 2},
-		"Adam":                   {use(true, engine.State{}, 2), 3},
-		"Adam with lent weights": {use(true, engine.State{Params: state.Params}, 2), 2},
-		"Adam with all lent":     {use(true, state, 2), 0},
-	} {
-		clear(state.First)
-		clear(state.Second)
-		if copies := float64(allocatedBy(c.work)) / (4 * inputs * width); copies > float64(c.copies)+0.2 {
-			t.Errorf("%s allocates %.2f times the sparse weights, want %d", name, copies, c.copies)
-		}
+		})
 	}
 }
 

@@ -23,25 +23,49 @@ func (e *Engine) updateWeights(task *tileTask, j int, gradient []float32) {
 }
 
 // updateSparse moves the weights of some sparse inputs, whose gradients lie end to end in
-// s. Their rows are not whole vectors, so they too are laid end to end for the optimizer.
-func (e *Engine) updateSparse(inputs []int32, s *sparseScratch) {
-	rule, out, adam := e.weightRule(0), e.layers[0].Out, e.spec.Optimizer.Adam
-	gatherRows(kernel.Matrix{Data: s.weights, Stride: out}, e.weights.sparse, out, inputs)
-	gatherRows(kernel.Matrix{Data: s.first, Stride: out}, e.first.sparse, out, inputs)
-	if adam {
-		gatherRows(kernel.Matrix{Data: s.second, Stride: out}, e.second.sparse, out, inputs)
+// s. state has the sparse weights, and then as many of their sums as the optimizer keeps.
+//
+// Their rows have no padding. The whole vectors of each are moved where they lie, and the
+// tails that are left over are laid end to end and moved together.
+func (e *Engine) updateSparse(state [][]float32, inputs []int32, s *sparseScratch) {
+	rule, out := e.weightRule(0), e.layers[0].Out
+	tail := out & (e.k.Lanes() - 1)
+	whole := out - tail
+	update := func(gradient []float32, operands *[3][]float32) {
+		for absent := len(state); absent < len(operands); absent++ {
+			operands[absent] = gradient // the rule multiplies that sum by zero, or ignores it
+		}
+		e.k.Update(&rule, operands[0], gradient, operands[1], operands[2])
 	}
-	e.k.Update(&rule, s.weights, s.gradient[:e.k.Pad(len(inputs)*out)], s.first, s.second)
-	scatterRows(e.weights.sparse, s.weights, out, inputs)
-	scatterRows(e.first.sparse, s.first, out, inputs)
-	if adam {
-		scatterRows(e.second.sparse, s.second, out, inputs)
+	var operands [3][]float32
+	for i := 0; whole > 0 && i < len(inputs); i++ {
+		for j, block := range state {
+			operands[j] = block[int(inputs[i])*out:]
+		}
+		update(s.gradient[i*out:][:whole], &operands)
+	}
+	if tail == 0 {
+		return
+	}
+	for i, input := range inputs {
+		copyShort(s.gradient[i*tail:][:tail], s.gradient[i*out+whole:])
+		for j, block := range state {
+			copyShort(s.tails[j][i*tail:][:tail], block[int(input)*out+whole:])
+		}
+	}
+	operands = s.tails
+	update(s.gradient[:e.k.Pad(len(inputs)*tail)], &operands)
+	for i, input := range inputs {
+		for j, block := range state {
+			copyShort(block[int(input)*out+whole:][:tail], s.tails[j][i*tail:])
+		}
 	}
 }
 
-func scatterRows(dst, src []float32, width int, rows []int32) {
-	for i, row := range rows {
-		copy(dst[int(row)*width:][:width], src[i*width:])
+// copyShort fills dst. For a few values a loop is cheaper than the call in copy.
+func copyShort(dst, src []float32) {
+	for i := range dst {
+		dst[i] = src[i]
 	}
 }
 

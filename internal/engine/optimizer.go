@@ -26,6 +26,10 @@ type Optimizer struct {
 	BiasRate, ScaleRate float64
 }
 
+// Plain reports whether the optimizer is SGD without momentum. No step then depends on m,
+// and an engine need not keep that of the sparse weights up to date.
+func (o Optimizer) Plain() bool { return !o.Adam && o.Beta1 == 0 }
+
 // AdamFactors returns a and b with m̂ = a·m and v̂ = b·v at a step number.
 func (o Optimizer) AdamFactors(number int) (a, b float64) {
 	t := float64(number + 1)

@@ -344,3 +344,6 @@ func transposeAVX2(a *passArgs)
 
 //go:noescape
 func burnAVX2(a *passArgs)
+
+//go:noescape
+func prefetchRowsAVX2(a *tileArgs)

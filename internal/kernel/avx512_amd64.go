@@ -429,3 +429,6 @@ func transposeAVX512(a *passArgs)
 
 //go:noescape
 func burnAVX512(a *passArgs)
+
+//go:noescape
+func prefetchRowsAVX512(a *tileArgs)

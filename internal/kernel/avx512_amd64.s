@@ -10086,6 +10086,33 @@ loop:
 	VZEROUPPER
 	RET
 
+TEXT ·prefetchRowsAVX512(SB), NOSPLIT, $0-8
+	MOVQ a+0(FP), DI
+	MOVQ 120(DI), AX
+	MOVQ 40(DI), BX
+	MOVQ 24(DI), R8
+	MOVQ 32(DI), R9
+
+row:
+	MOVL (AX), CX
+	IMULQ R9, CX
+	ADDQ R8, CX
+	MOVQ CX, DX
+	ADDQ R9, DX
+
+line:
+	PREFETCHT1 (CX)
+	ADDQ $64, CX
+	CMPQ CX, DX
+	JLT line
+	ADDQ $-1, DX
+	PREFETCHT1 (DX)
+	ADDQ $4, AX
+	DECQ BX
+	JNE row
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/4, $0x00000000
 DATA constants<>+4(SB)/4, $0x60000000
 DATA constants<>+8(SB)/4, $0x3f800000

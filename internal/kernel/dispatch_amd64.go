@@ -39,6 +39,14 @@ func (s *Set) rowSum(which int, a *tileArgs) {
 	}
 }
 
+func (s *Set) prefetchRows(a *tileArgs) {
+	if s.isa == avx512 {
+		prefetchRowsAVX512(a)
+	} else {
+		prefetchRowsAVX2(a)
+	}
+}
+
 func (s *Set) pass(which pass, a *passArgs) {
 	switch s.isa {
 	case avx512:

@@ -5,10 +5,11 @@ package kernel
 func native() []*Set { return nil }
 
 // The portable set never reaches these.
-func (*Set) tile(int, *tileArgs)   {}
-func (*Set) sparse(int, *tileArgs) {}
-func (*Set) rowSum(int, *tileArgs) {}
-func (*Set) burn(int)              {}
+func (*Set) tile(int, *tileArgs)    {}
+func (*Set) sparse(int, *tileArgs)  {}
+func (*Set) rowSum(int, *tileArgs)  {}
+func (*Set) prefetchRows(*tileArgs) {}
+func (*Set) burn(int)               {}
 
 func (*Set) pass(which pass, a *passArgs) { passPortable(which, a) }
 func (*Set) transpose(a *passArgs)        { transposePortable(a) }

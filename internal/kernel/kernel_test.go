@@ -115,6 +115,7 @@ func TestSumsOfRowsOfAnyWidth(t *testing.T) {
 			indices := []int32{4, 0, 4, 2}[:columns%5]
 			m, start, out := guarded(t, 5, columns), vector(t, columns+1), vector(t, columns)
 			factors := vector(t, 4)[:len(indices)]
+			s.PrefetchRows(m, []int32{1, 1 << 30})
 			s.SumRows(out, start, m, indices, factors)
 			want := ref.Widen(start[:columns])
 			for j := range want {

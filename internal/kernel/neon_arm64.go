@@ -399,3 +399,6 @@ func transposeNEON(a *passArgs)
 
 //go:noescape
 func burnNEON(a *passArgs)
+
+//go:noescape
+func prefetchRowsNEON(a *tileArgs)

@@ -9204,6 +9204,32 @@ loop:
 	BNE loop
 	RET
 
+TEXT ·prefetchRowsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 120(R0), R2
+	MOVD 40(R0), R3
+	MOVD 24(R0), R6
+	MOVD 32(R0), R7
+
+row:
+	MOVWU (R2), R4
+	MUL R7, R4
+	ADD R6<<0, R4, R4
+	MOVD R4, R5
+	ADD R7<<0, R5, R5
+
+line:
+	PRFM 0(R4), PLDL2KEEP
+	ADD $64, R4
+	CMP R5, R4
+	BLT line
+	ADD $-1, R5
+	PRFM 0(R5), PLDL2KEEP
+	ADD $4, R2
+	SUBS $1, R3
+	BNE row
+	RET
+
 DATA constants<>+0(SB)/4, $0x00000000
 DATA constants<>+4(SB)/4, $0x60000000
 DATA constants<>+8(SB)/4, $0x3f800000

@@ -187,6 +187,14 @@ func (s *Set) SumRows(out, start []float32, m Matrix, indices []int32, factors [
 	}
 }
 
+// PrefetchRows starts to draw the listed rows of m, each a whole stride long, into cache.
+// It reads nothing, so the indices need not exist.
+func (s *Set) PrefetchRows(m Matrix, indices []int32) {
+	if s.isa != portable && len(indices) > 0 && len(m.Data) > 0 {
+		s.prefetchRows(&tileArgs{b: &m.Data[0], bStride: 4 * m.Stride, indices: &indices[0], depth: len(indices)})
+	}
+}
+
 // Terms lists in order, in buffer, the positions at which x is not zero.
 func (s *Set) Terms(buffer []int32, x []float32) []int32 {
 	buffer = buffer[:len(x)]

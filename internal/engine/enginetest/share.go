@@ -98,7 +98,7 @@ func (s suite) sharedAgrees(t *testing.T, p *Problem) {
 	}
 	_, got := p.Train(t, engines[0], nil)
 	Close(t, "loss", []float64{loss}, []float64{wantLoss}, s.tolerance)
-	s.closeStates(t, got, want)
+	s.closeStates(t, p, got, want)
 	for i, e := range engines {
 		if _, its := p.Train(t, e, nil); !reflect.DeepEqual(its, got) {
 			t.Errorf("engine %d has drifted from engine 0", i)

@@ -24,7 +24,11 @@ func (s suite) sparseShapes(t *testing.T) {
 		f := engine.Activations[i%len(engine.Activations)]
 		for _, dense := range []int{0, 1 + 6*i} {
 			t.Run(fmt.Sprint(dense, " dense, ", width, " ", f), func(t *testing.T) {
-				s.agrees(t, NewProblem([]int{dense, width, 3}, f, engine.SoftmaxLoss, 11).UseSparse(40, 3).UseEverything())
+				deep := NewProblem([]int{dense, width, 3}, f, engine.SoftmaxLoss, 11).UseSparse(40, 3).UseEverything()
+				if deep.Spec.Optimizer.Beta1 = 0.9; dense == 0 {
+					deep.UseAdam()
+				}
+				s.agrees(t, deep)
 				alone := NewProblem([]int{dense, width}, f, engine.SquaredLoss, 11)
 				alone.Spec.Layers[0].Bias = i%2 == 0
 				s.agrees(t, alone.UseSparse(1+5*i, 2))

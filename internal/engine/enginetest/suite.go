@@ -64,11 +64,14 @@ func (s suite) agrees(t *testing.T, p *Problem) {
 	Close(t, "sums", got.sums, want.sums, s.tolerance)
 	Close(t, "gradient", got.gradient, want.gradient, s.tolerance)
 	Close(t, "losses", got.losses[:], want.losses[:], s.tolerance)
-	s.closeStates(t, got.state, want.state)
+	s.closeStates(t, p, got.state, want.state)
 }
 
-func (s suite) closeStates(t *testing.T, got, want engine.State) {
+func (s suite) closeStates(t *testing.T, p *Problem, got, want engine.State) {
 	t.Helper()
+	if p.Spec.Optimizer.Plain() { // an engine need not keep these
+		copy(engine.Split(p.Spec.Network, want.First).SparseWeights, engine.Split(p.Spec.Network, got.First).SparseWeights)
+	}
 	Close(t, "parameters", got.Params, want.Params, s.tolerance)
 	Close(t, "first sums", got.First, want.First, s.tolerance)
 	Close(t, "second sums", got.Second, want.Second, s.tolerance)

@@ -55,6 +55,7 @@ func kernelsFor(m machine) (assembly, declarations string) {
 	for _, name := range []string{transpose(m), burn(m)} {
 		decl.line("//go:noescape\nfunc %s(a *passArgs)\n", name)
 	}
+	decl.line("//go:noescape\nfunc %s(a *tileArgs)\n", prefetchRows(m))
 	return m.out().String() + m.out().constantTable(), decl.String()
 }
 

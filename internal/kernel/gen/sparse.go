@@ -94,3 +94,38 @@ func rowSums(m machine) []string {
 	}
 	return names
 }
+
+// prefetchRows emits the kernel that draws rows B[indices[i]] into cache.
+func prefetchRows(m machine) string {
+	const (
+		indices = firstFree + iota
+		count
+		row
+		end
+		b
+		bStride
+	)
+	const cacheLine = 64
+	name := "prefetchRows" + m.traits().name
+	m.begin(name)
+	m.loadArg(indices, argIndices)
+	m.loadArg(count, argDepth)
+	m.loadArg(b, argB)
+	m.loadArg(bStride, argBStride)
+	m.out().label("row")
+	m.loadIndex(row, indices)
+	m.multiply(row, bStride)
+	m.add(row, b, 1)
+	m.move(end, row)
+	m.add(end, bStride, 1)
+	m.out().label("line")
+	m.prefetch(at(row, 0), toSecondLevel)
+	m.addImmediate(row, cacheLine)
+	m.jumpIfBelow(row, end, "line")
+	m.addImmediate(end, -1) // a row that starts within a line reaches one more
+	m.prefetch(at(end, 0), toSecondLevel)
+	m.addImmediate(indices, 4)
+	m.countDown(count, "row")
+	m.end()
+	return name
+}
