@@ -27,7 +27,8 @@ func TestTheListsKeepEveryReleasedPromise(t *testing.T) {
 			t.Errorf("testdata/released/%s is not the list of commit %s; restore it", name, releasedCommit)
 		}
 		if lost := testapi.Without(released, testapi.Read(t, name)); lost != "" {
-			t.Errorf("%s has lost promises of commit %s; restore them, and what they name:\n%s", name, releasedCommit, lost)
+			t.Errorf("%s has lost promises of commit %s; restore them, and what they name:\n%s",
+				name, releasedCommit, lost)
 		}
 	}
 }

@@ -86,7 +86,8 @@ func TestEachPrecisionKeepsItsTolerance(t *testing.T) {
 	problems := []*enginetest.Problem{
 		enginetest.NewProblem([]int{35, 130, 65, 5}, engine.Tanh, engine.SoftmaxLoss, 131).UseEverything(),
 		enginetest.NewProblem([]int{200, 32, 64, 33}, engine.GELU, engine.SquaredLoss, 33).UseAdam().UseEverything(),
-		enginetest.NewProblem([]int{35, 40, 5}, engine.Tanh, engine.SoftmaxLoss, 33).UseSparse(60, 4).UseAdam().UseEverything(),
+		enginetest.NewProblem([]int{35, 40, 5}, engine.Tanh, engine.SoftmaxLoss, 33).
+			UseSparse(60, 4).UseAdam().UseEverything(),
 	}
 	for i, f := range []engine.Activation{engine.Identity, engine.Sigmoid, engine.ELU, engine.SiLU, engine.Mish} {
 		loss := []engine.Loss{engine.HuberLoss, engine.SigmoidLoss, engine.PoissonLoss}[i%3]

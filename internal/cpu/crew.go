@@ -99,5 +99,6 @@ func (j *columnJob) Do(_, task int) {
 		j.layer.forwardRow(j.k, j.x.Data, j.terms, &w, j.start.Data[from:], j.y.Data[from:])
 		return
 	}
-	j.layer.forward(multiplier{Set: j.k}, j.rows, j.x, &w, j.start.From(0, from), j.y.From(0, from), kernel.Matrix{}, nil)
+	start, y := j.start.From(0, from), j.y.From(0, from)
+	j.layer.forward(multiplier{Set: j.k}, j.rows, j.x, &w, start, y, kernel.Matrix{}, nil)
 }

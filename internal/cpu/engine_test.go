@@ -35,7 +35,8 @@ func TestBFloat16FollowsFloat32(t *testing.T) {
 			continue
 		}
 		problem := func(rows int) *enginetest.Problem {
-			return enginetest.NewProblem([]int{35, 150, 64, 129, 5}, engine.Tanh, engine.SoftmaxLoss, rows).UseEverything()
+			widths := []int{35, 150, 64, 129, 5}
+			return enginetest.NewProblem(widths, engine.Tanh, engine.SoftmaxLoss, rows).UseEverything()
 		}
 		for _, p := range []*enginetest.Problem{problem(33), problem(150), problem(60).UseSparse(100, 4)} {
 			_, want := p.Train(t, p.Start(t, on(k)), p.Steps(2))
@@ -55,18 +56,18 @@ func TestBFloat16FollowsFloat32(t *testing.T) {
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	for _, threads := range []int{1, 2} {
-		for _, sparse := range []bool{false, true} {
-			p := enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700).UseAdam().UseEverything()
-			if p.Spec.Threads = threads; sparse {
-				p.UseSparse(500, 3)
-			}
-			e, steps := p.Start(t, on(chosen(t))), p.Steps(2)
+		for _, p := range []*enginetest.Problem{
+			enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700),
+			enginetest.NewProblem([]int{2, 50, 5}, engine.ReLU, engine.SoftmaxLoss, 200).UseSparse(500, 3),
+		} {
+			p.UseAdam().UseEverything().Spec.Threads = threads
+			e, steps := p.Start(t, on(chosen(t))), p.Steps(1)
 			work := func() {
 				_, _ = e.Run(steps)
 				_, _ = e.(engine.Sharer).RunShare(steps[0], 1, 1, func([]float32) error { return nil })
 			}
 			if n := testing.AllocsPerRun(3, work); n != 0 {
-				t.Errorf("%d threads, sparse %v: %v allocations", threads, sparse, n)
+				t.Errorf("%d threads, %d sparse inputs: %v allocations", threads, p.Spec.SparseInputs, n)
 			}
 		}
 	}

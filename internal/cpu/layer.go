@@ -37,7 +37,9 @@ func (l *layer) sumSparse(k *kernel.Set, y []float32, p *params, rows *engine.Sp
 // forward computes y = f(start + x·W) for so many rows, and f′ too unless slopes is
 // the zero Matrix. start is the biases or, after sumSparse, y itself. next is the memory
 // that will be wanted after W.
-func (l *layer) forward(k multiplier, rows int, x kernel.Matrix, w *panels, start, y, slopes kernel.Matrix, next []float32) {
+func (l *layer) forward(
+	k multiplier, rows int, x kernel.Matrix, w *panels, start, y, slopes kernel.Matrix, next []float32,
+) {
 	if l.In == 0 {
 		k.Activate(l.activate, rows, w.width, y, slopes)
 		return

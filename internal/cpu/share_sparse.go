@@ -18,6 +18,9 @@ type sharedBatch struct {
 	message   []float32
 }
 
+// A summer adds up all the engines' slices in place.
+type summer = func([]float32) error
+
 const (
 	countFloats = 2
 	entryFloats = countFloats + 1 // an index and a value
@@ -31,7 +34,7 @@ func countAt(src []float32) int { return int(src[0])<<16 | int(src[1]) }
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // exchange completes the phase's deltas and fills b, given the engine's own rows of the batch.
-func (b *sharedBatch) exchange(s *sparsePhase, own []int32, before, after int, sum func([]float32) error) error {
+func (b *sharedBatch) exchange(s *sparsePhase, own []int32, before, after int, sum summer) error {
 	rows, source := before+len(own)+after, &s.e.parts[engine.Train].Sparse
 
 	// First the deltas, and each row's number of entries.
@@ -55,8 +58,8 @@ func (b *sharedBatch) exchange(s *sparsePhase, own []int32, before, after int, s
 	return b.exchangeEntries(source, own, b.rows.Starts[before], sum)
 }
 
-// exchangeEntries fills b.rows, whose Starts are known. The engine's own entries begin at first.
-func (b *sharedBatch) exchangeEntries(source *engine.SparseRows, own []int32, first int, sum func([]float32) error) error {
+// exchangeEntries fills b.rows, whose Starts are known. The engine's own entries go from at on.
+func (b *sharedBatch) exchangeEntries(source *engine.SparseRows, own []int32, at int, sum summer) error {
 	entries := b.rows.Entries()
 	b.rows.Indices, b.rows.Values = resized(b.rows.Indices, entries), resized(b.rows.Values, entries)
 	if entries == 0 {
@@ -64,7 +67,7 @@ func (b *sharedBatch) exchangeEntries(source *engine.SparseRows, own []int32, fi
 	}
 	b.message = resized(b.message, entries*entryFloats)
 	clear(b.message)
-	rest := b.message[first*entryFloats:]
+	rest := b.message[at*entryFloats:]
 	for _, row := range own {
 		indices, values := source.Row(int(row))
 		for i, index := range indices {

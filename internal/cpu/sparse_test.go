@@ -90,11 +90,14 @@ func BenchmarkSparseStep(b *testing.B) {
 		optimizer            string
 	}{
 		{1_000_000, 64, 256, "adam"}, {1_000_000, 64, 256, "sgd"}, {1_000_000, 100, 256, "adam"},
-		{1_000_000, 64, 32, "adam"}, {1_000_000, 64, 2048, "adam"}, {1_000_000, 1, 256, "adam"}, {10_000, 64, 256, "adam"},
+		{1_000_000, 64, 32, "adam"}, {1_000_000, 64, 2048, "adam"},
+		{1_000_000, 1, 256, "adam"}, {10_000, 64, 256, "adam"},
 	} {
 		for _, threads := range []int{1, 2} {
-			b.Run(fmt.Sprintf("%d-%d-2×%d/%s/threads=%d", s.inputs, s.width, s.batch, s.optimizer, threads), func(b *testing.B) {
-				p := enginetest.NewProblem([]int{0, s.width, 2}, engine.ReLU, engine.SoftmaxLoss, rows).UseSparse(s.inputs, 1)
+			name := fmt.Sprintf("%d-%d-2×%d/%s/threads=%d", s.inputs, s.width, s.batch, s.optimizer, threads)
+			b.Run(name, func(b *testing.B) {
+				p := enginetest.NewProblem([]int{0, s.width, 2}, engine.ReLU, engine.SoftmaxLoss, rows)
+				p.UseSparse(s.inputs, 1)
 				if s.optimizer == "adam" {
 					p.UseAdam()
 				}

@@ -110,7 +110,8 @@ func (t *tilePhase) Do(worker, index int) {
 	x, deltas := e.rows.values[task.layer].From(0, task.top), e.rows.deltas[task.layer]
 	if task.bottom == 0 {
 		for j := task.left; j < task.right && e.layers[0].Bias; j += panel {
-			t.biases(0, j, &kernel.Product{Columns: min(panel, task.right-j), Depth: rows, B: deltas.From(0, j)}, s.gradient)
+			p := kernel.Product{Columns: min(panel, task.right-j), Depth: rows, B: deltas.From(0, j)}
+			t.biases(0, j, &p, s.gradient)
 		}
 		return
 	}

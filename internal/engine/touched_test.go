@@ -31,7 +31,8 @@ func TestGroupingKeepsEachInputsEntriesInTheBatchsOrder(t *testing.T) {
 			batch[position] = random.Int32N(30)
 			indices, its := rows.Row(int(batch[position]))
 			for i, input := range indices {
-				positions[input], values[input] = append(positions[input], int32(position)), append(values[input], its[i])
+				positions[input] = append(positions[input], int32(position))
+				values[input] = append(values[input], its[i])
 			}
 		}
 
@@ -40,7 +41,8 @@ func TestGroupingKeepsEachInputsEntriesInTheBatchsOrder(t *testing.T) {
 			t.Fatalf("the inputs are %v, want %v", touched.Inputs, want)
 		}
 		for i, input := range touched.Inputs {
-			if at, its := touched.ByInput.Row(i); !slices.Equal(at, positions[input]) || !slices.Equal(its, values[input]) {
+			at, its := touched.ByInput.Row(i)
+			if !slices.Equal(at, positions[input]) || !slices.Equal(its, values[input]) {
 				t.Errorf("input %d has %v at %v, want %v at %v", input, its, at, values[input], positions[input])
 			}
 		}

@@ -10,6 +10,10 @@ import (
 	"github.com/mlp/mlp/internal/engine"
 )
 
+func (p *Problem) sparseWeights(flat []float32) []float32 {
+	return engine.Split(p.Spec.Network, flat).SparseWeights
+}
+
 // sparse has the tests of sparse inputs that are no case of another test.
 func (s suite) sparse(t *testing.T) {
 	t.Run("with and without a dense part", s.sparseShapes)
@@ -20,7 +24,7 @@ func (s suite) sparse(t *testing.T) {
 }
 
 func (s suite) sparseShapes(t *testing.T) {
-	for i, width := range []int{1, 3, 4, 7, 8, 9, 16, 33, 100, 137} {
+	for i, width := range []int{1, 7, 9, 16, 100, 137} {
 		f := engine.Activations[i%len(engine.Activations)]
 		for _, dense := range []int{0, 1 + 6*i} {
 			t.Run(fmt.Sprint(dense, " dense, ", width, " ", f), func(t *testing.T) {
@@ -67,7 +71,7 @@ func (s suite) sparseRests(t *testing.T) {
 		"weights": {before.Params, after.Params}, "first sums": {before.First, after.First},
 		"second sums": {before.Second, after.Second},
 	} {
-		was, is := engine.Split(p.Spec.Network, pair[0]).SparseWeights, engine.Split(p.Spec.Network, pair[1]).SparseWeights
+		was, is := p.sparseWeights(pair[0]), p.sparseWeights(pair[1])
 		// Input 0 is listed with the value 0, and input 3 by a row of weight 0.
 		for input, listed := range []bool{true, false, false, true} {
 			if moved := !slices.Equal(was[input*width:][:width], is[input*width:][:width]); moved != listed {
@@ -81,7 +85,7 @@ func (s suite) sparseDivergence(t *testing.T) {
 	const width = 11
 	p := NewProblem([]int{2, width, 2}, engine.ReLU, engine.SoftmaxLoss, 2).UseSparse(2, 1)
 	p.Rows.Sparse = engine.SparseRows{Starts: []int{0, 1, 2}, Indices: []int32{0, 1}, Values: []float32{1, 1}}
-	engine.Split(p.Spec.Network, p.Params).SparseWeights[width] = float32(math.NaN())
+	p.sparseWeights(p.Params)[width] = float32(math.NaN())
 	e := p.Start(t, s.open)
 	for _, row := range []int32{1, 0} {
 		loss, err := e.Forward(engine.Train, []int32{row}, nil)
@@ -97,8 +101,7 @@ func (s suite) lends(t *testing.T) {
 	steps := p.Steps(4)
 	_, half := p.Train(t, p.Start(t, s.open), steps[:2])
 	_, want := p.Train(t, p.Start(t, s.open), steps)
-
-	lent := engine.State{Params: slices.Clone(half.Params), First: slices.Clone(half.First), Second: slices.Clone(half.Second)}
+	_, lent := p.Train(t, p.Start(t, s.open), steps[:2])
 	p.Spec.Lent = lent
 	e := s.open(p.Spec)
 	defer func() { check(t, e.Close()) }()

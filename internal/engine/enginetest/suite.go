@@ -70,7 +70,7 @@ func (s suite) agrees(t *testing.T, p *Problem) {
 func (s suite) closeStates(t *testing.T, p *Problem, got, want engine.State) {
 	t.Helper()
 	if p.Spec.Optimizer.Plain() { // an engine need not keep these
-		copy(engine.Split(p.Spec.Network, want.First).SparseWeights, engine.Split(p.Spec.Network, got.First).SparseWeights)
+		copy(p.sparseWeights(want.First), p.sparseWeights(got.First))
 	}
 	Close(t, "parameters", got.Params, want.Params, s.tolerance)
 	Close(t, "first sums", got.First, want.First, s.tolerance)
@@ -182,7 +182,8 @@ func (s suite) resumesExactly(t *testing.T, p *Problem) {
 }
 
 func (s suite) threads(t *testing.T) {
-	s.ignoresThreads(t, NewProblem([]int{101, 150, 70, 5}, engine.ReLU, engine.SoftmaxLoss, 601).UseAdam().UseEverything())
+	p := NewProblem([]int{101, 150, 70, 5}, engine.ReLU, engine.SoftmaxLoss, 601)
+	s.ignoresThreads(t, p.UseAdam().UseEverything())
 	s.ignoresThreads(t, NewProblem([]int{2, 37, 3}, engine.ReLU, engine.SoftmaxLoss, 201).UseAdam().UseSparse(900, 20))
 }
 
