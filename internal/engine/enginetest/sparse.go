@@ -19,7 +19,7 @@ func (s suite) sparse(t *testing.T) {
 	t.Run("with and without a dense part", s.sparseShapes)
 	t.Run("batches of any size", s.sparseBatches)
 	t.Run("an input rests unless it is listed", s.sparseRests)
-	t.Run("NaN shows only in rows that list it", s.sparseDivergence)
+	t.Run("NaN shows only in the rows that meet it", s.sparseDivergence)
 	t.Run("lent memory changes no result", s.lends)
 }
 
@@ -51,7 +51,7 @@ func (s suite) sparseBatches(t *testing.T) {
 	p.Rows.Sparse.Append([]int32{1, 2}, []float32{3, 4})
 	p.UseSparse(8, 2).Rows.Sparse.Starts = p.Rows.Sparse.Starts[1:]
 	s.agrees(t, p)
-	p.Rows.Sparse = engine.SparseRows{Starts: make([]int, 6)}
+	p.Rows.Sparse, p.Spec.L2 = engine.SparseRows{Starts: make([]int, 6)}, 0.1
 	s.agrees(t, p)
 }
 
@@ -83,14 +83,15 @@ func (s suite) sparseRests(t *testing.T) {
 
 func (s suite) sparseDivergence(t *testing.T) {
 	const width = 11
-	p := NewProblem([]int{2, width, 2}, engine.ReLU, engine.SoftmaxLoss, 2).UseSparse(2, 1)
-	p.Rows.Sparse = engine.SparseRows{Starts: []int{0, 1, 2}, Indices: []int32{0, 1}, Values: []float32{1, 1}}
-	p.sparseWeights(p.Params)[width] = float32(math.NaN())
+	p := NewProblem([]int{1, width}, engine.ReLU, engine.SquaredLoss, 3).UseSparse(2, 1)
+	// Row 1 lists a weight that is NaN, and row 2 has NaN as its dense input.
+	p.Rows.Sparse = engine.SparseRows{Starts: []int{0, 1, 2, 2}, Indices: []int32{0, 1}, Values: []float32{1, 1}}
+	p.sparseWeights(p.Params)[width], p.Rows.Inputs[2] = float32(math.NaN()), float32(math.NaN())
 	e := p.Start(t, s.open)
-	for _, row := range []int32{1, 0} {
+	for _, row := range []int32{1, 2, 0} {
 		loss, err := e.Forward(engine.Train, []int32{row}, nil)
 		check(t, err)
-		if math.IsNaN(loss) != (row == 1) {
+		if math.IsNaN(loss) != (row > 0) {
 			t.Errorf("row %d has the loss %v", row, loss)
 		}
 	}
