@@ -33,8 +33,12 @@ const (
 )
 
 // take locks the crew, unless it is busy or of no use, and returns how many threads
-// to use. governor belongs to the kind of job, and is made on first use.
-func (c *sharedTeam) take(governor **team.Governor, useful int) (threads int) {
+// to use. governor belongs to the kind of job, and is made on first use. allowed is the
+// caller's own limit, or 0.
+func (c *sharedTeam) take(governor **team.Governor, useful, allowed int) (threads int) {
+	if allowed > 0 {
+		useful = min(useful, allowed)
+	}
 	if useful < 2 || !c.TryLock() {
 		return 0
 	}
@@ -58,7 +62,8 @@ func (c *sharedTeam) run(governor *team.Governor, job team.Job, tasks, threads i
 
 // shareRows does a request in blocks of rows, if that is worthwhile and the crew is free.
 func (c *sharedTeam) shareRows(r *request) bool {
-	threads := c.take(&r.rowGovernor, min(r.count/ceilDiv(workPerHelper, r.rowWork), r.count/rowsPerHelper))
+	useful := min(r.count/ceilDiv(workPerHelper, r.rowWork), r.count/rowsPerHelper)
+	threads := c.take(&r.rowGovernor, useful, r.threads)
 	if threads > 0 {
 		c.request = *r
 		c.request.blocks = min(r.count, threads*ceilDiv(r.blocks, threads))
@@ -81,9 +86,9 @@ type columnJob struct {
 const columnGroup = 128
 
 // shareColumns does a job, if that is worthwhile and the crew is free.
-func (c *sharedTeam) shareColumns(p *Predictor, job columnJob) bool {
+func (c *sharedTeam) shareColumns(p *Predictor, allowed int, job columnJob) bool {
 	tasks := ceilDiv(job.w.width, columnGroup)
-	threads := c.take(&p.columnGovernor, min(tasks, 2*len(job.w.data)/sharedWeights))
+	threads := c.take(&p.columnGovernor, min(tasks, 2*len(job.w.data)/sharedWeights), allowed)
 	if threads > 0 {
 		c.columns = job
 		c.run(p.columnGovernor, &c.columns, tasks, threads, float64(len(job.w.data))*float64(max(job.rows, rowsPerHelper)))

@@ -79,12 +79,19 @@ type request struct {
 	blocks    int
 	sparse    engine.SparseRows
 	rowWork   int // Predictor.work, and that of the sparse entries
+	threads   int // the most that it may use; 0 for any number
 }
 
 // Predict writes a row of out for each of rows, for a network with no sparse inputs.
 // The lengths must agree.
 func (p *Predictor) Predict(out, rows []float32, encoder Encoder, link engine.Link) {
+	p.PredictOn(0, out, rows, encoder, link)
+}
+
+// PredictOn is Predict on at most so many threads, or on any number if that is 0.
+func (p *Predictor) PredictOn(threads int, out, rows []float32, encoder Encoder, link engine.Link) {
 	r := request{Predictor: p, Encoder: encoder, link: link, out: out, rows: rows, count: 1, rowWork: p.work}
+	r.threads = threads
 	if len(rows) != encoder.Width {
 		r.count = len(rows) / encoder.Width
 	}
@@ -113,6 +120,9 @@ func (r *request) run() {
 		r.Do(0, block)
 	}
 }
+
+// RowWork returns about how many multiply-adds a row takes, less any sparse entries.
+func (p *Predictor) RowWork() int { return p.work }
 
 // Finite reports whether no value is NaN or infinite.
 func (p *Predictor) Finite(values []float32) bool { return p.k.Finite(values) }
@@ -204,7 +214,7 @@ func (r *request) forward(s *scratch, member *params, first, rows int, x kernel.
 			terms = p.k.Terms(s.terms, x.Data[:l.In])
 		}
 		switch {
-		case len(w.data) >= sharedWeights && crew.shareColumns(p, columnJob{p.k, l, w, rows, x, start, y, terms}):
+		case len(w.data) >= sharedWeights && crew.shareColumns(p, r.threads, columnJob{p.k, l, w, rows, x, start, y, terms}):
 		case byTerms:
 			l.forwardRow(p.k, x.Data, terms, w, start.Data, y.Data)
 		default:

@@ -114,6 +114,9 @@ func (in *Inputs) Names() []string {
 // IsNumeric reports whether every column is a number, as EncodeNumbers needs.
 func (in *Inputs) IsNumeric() bool { return in.planned().numeric }
 
+// TakesArrays reports whether an array is read as the same cells in a file would be.
+func (in *Inputs) TakesArrays() bool { return in.IsNumeric() && len(in.Columns[0].Format.Missing) == 0 }
+
 // IsIdentity reports whether a row with no missing value is its own encoding.
 func (in *Inputs) IsIdentity() bool { return in.planned().identity }
 

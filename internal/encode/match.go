@@ -18,7 +18,7 @@ func (in *Inputs) Match(t *data.Table) ([]int, error) {
 	}
 	if in.Named && t.Named() {
 		found := tabular.Of(t).Match(in.Names())
-		if err := in.lacking(found); err != nil {
+		if err := in.Lacking(found); err != nil {
 			m := tabular.Of(t).Errorf("%v", err)
 			if slices.Max(found) >= 0 {
 				return nil, m.Advise("add or rename them; a cell may be empty where its value is not known")
@@ -45,8 +45,8 @@ func (in *Inputs) Match(t *data.Table) ([]int, error) {
 		Advise("%v removes one", message.Drop.To(message.AnyColumn))
 }
 
-// lacking lists every column that was not found.
-func (in *Inputs) lacking(found []int) error {
+// Lacking returns an error that lists every column whose place was not found, or nil.
+func (in *Inputs) Lacking(found []int) error {
 	var names []string
 	for i, at := range found {
 		if at < 0 {

@@ -49,7 +49,7 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 	}
 	have := slices.Sorted(maps.Keys(record))
 	found := infer.MatchNames(have, names)
-	if err := in.lacking(found); err != nil {
+	if err := in.Lacking(found); err != nil {
 		return nil, fmt.Errorf("%w; give null for a value that is not known", err)
 	}
 	keys := make([]string, len(found))
@@ -57,6 +57,12 @@ func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, e
 		keys[i] = have[at]
 	}
 	return keys, nil
+}
+
+// KeepsSpelling reports whether a number given for this column is read as text, as a
+// code of twenty digits must be.
+func (c *Column) KeepsSpelling() bool {
+	return c.Format.Kind != data.KindNumber && c.Format.Kind != data.KindDate
 }
 
 // Cell returns a record's value for this column as a cell.
@@ -67,7 +73,7 @@ func (c *Column) Cell(value any) (tabular.Cell, error) {
 	case time.Time:
 		return tabular.TimeCell(value), nil
 	case json.Number:
-		if x, err := value.Float64(); err == nil && c.Format.Kind != data.KindCategory {
+		if x, err := value.Float64(); err == nil && !c.KeepsSpelling() {
 			return tabular.NumberCell(x), nil
 		}
 	}

@@ -23,6 +23,11 @@ const (
 	Pooled                  // a rare or unseen category of a column that has many
 )
 
+// String returns a word for the surprise, which the server's metrics publish.
+func (s Surprise) String() string {
+	return [...]string{Unseen: "unseen", Missing: "missing", Drift: "drift", Pooled: "pooled"}[s]
+}
+
 // A Finding counts one surprise in one column.
 type Finding struct {
 	What    Surprise

@@ -51,9 +51,31 @@ func (m *Model) firstOverflow(outputs []float32) int {
 }
 
 // Forward writes the logits of encoded rows. It returns the first row that overflows, or -1.
-func (m *Model) Forward(logits, inputs []float32) (overflow int) {
-	m.predictor.Predict(logits, inputs, cpu.Encoder{Width: m.Inputs.Width()}, engine.IdentityLink)
+func (m *Model) Forward(logits, inputs []float32) (overflow int) { return m.forward(logits, inputs, 0) }
+
+func (m *Model) forward(logits, inputs []float32, threads int) (overflow int) {
+	m.predictor.PredictOn(threads, logits, inputs, cpu.Encoder{Width: m.Inputs.Width()}, engine.IdentityLink)
 	return m.firstOverflow(logits)
+}
+
+// RowWork returns about how many multiply-adds a row takes.
+func (m *Model) RowWork() int { return m.predictor.RowWork() }
+
+// ChunkRows returns the most rows that [Model.ForwardRows] should be given at a time.
+func (m *Model) ChunkRows() int { return chunkRows(m.Inputs.Width()) }
+
+// ForwardRows encodes a table's rows from ≤ i < to, and writes their logits. It uses at
+// most so many threads, or any number if that is 0.
+func (m *Model) ForwardRows(logits []float32, table *data.Table, from, to, threads int) (encode.Report, error) {
+	inputs, surprises, err := m.Inputs.Encode(rowRange(table, from, to))
+	if err != nil {
+		return surprises, err
+	}
+	if row := m.forward(logits, inputs, threads); row >= 0 {
+		return surprises, message.New("this row's numbers are so large that the network overflows").
+			At(tabular.Of(table).Place(from + row)).Advise("check their units")
+	}
+	return surprises, nil
 }
 
 // Logits visits those of each of a table's rows, and returns them for further visits. It
@@ -68,19 +90,13 @@ func (m *Model) Logits(table *data.Table, visit func(row int, z []float64)) (*Lo
 	}
 	firstVisit := true
 	compute := func(logits []float32, from, to int) error {
-		inputs, found, err := m.Inputs.Encode(rowRange(table, from, to))
-		if err != nil {
-			return err
-		}
+		found, err := m.ForwardRows(logits, table, from, to, 0)
 		if firstVisit {
 			surprises.Merge(found)
 		}
-		if row := m.Forward(logits, inputs); row >= 0 {
-			return fmt.Errorf("%s: this row's numbers are so large that the network overflows; check their units", tabular.Of(table).Place(from+row))
-		}
-		return nil
+		return err
 	}
-	logits := NewLogits(table.Rows(), m.Network().Outputs(), chunkRows(m.Inputs.Width()), compute)
+	logits := NewLogits(table.Rows(), m.Network().Outputs(), m.ChunkRows(), compute)
 	err := logits.Each(visit)
 	firstVisit = false
 	return logits, surprises, err
@@ -137,13 +153,20 @@ var rowBuffers = sync.Pool{New: func() any { return new([]float32) }}
 // predictOrdinary answers without a table, which costs more to build than a small
 // network does to run. It leaves odd values, and all errors, to the table.
 func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
-	width, outputs := m.Inputs.Width(), m.Network().Outputs()
 	buffer := rowBuffers.Get().(*[]float32)
 	defer rowBuffers.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], width+outputs)
-	inputs, logits := (*buffer)[:width], (*buffer)[width:width+outputs]
-	if !m.Inputs.EncodeOrdinary(inputs, record) || m.Forward(logits, inputs) >= 0 {
+	logits, ok := m.ForwardOrdinary(buffer, record)
+	if !ok {
 		return Prediction{}, false
 	}
 	return m.Answer(ref.Widen(logits)), true
+}
+
+// ForwardOrdinary returns a record's logits, which lie in the buffer, or false if the record
+// has to go through a table. It grows the buffer as it needs.
+func (m *Model) ForwardOrdinary(buffer *[]float32, record map[string]any) (logits []float32, ok bool) {
+	width, outputs := m.Inputs.Width(), m.Network().Outputs()
+	*buffer = slices.Grow((*buffer)[:0], width+outputs)
+	inputs, logits := (*buffer)[:width], (*buffer)[width:width+outputs]
+	return logits, m.Inputs.EncodeOrdinary(inputs, record) && m.Forward(logits, inputs) < 0
 }
