@@ -22,7 +22,7 @@ type Engine struct {
 	layers []layer
 	loss   *kernel.Loss
 	paired bool // whether large products are in bfloat16
-	parts  [2]engine.Rows
+	parts  [2]part
 
 	weights, first, second *params
 	transposed             []panels // Wᵀ, for every layer but the first
@@ -42,11 +42,18 @@ type Engine struct {
 	governor *team.Governor
 }
 
+// A part is loaded rows. Values below kernel.Tiny count as zero, but the slices are the
+// caller's: dense ones are flushed as they are gathered, and sparse ones in a copy.
+type part struct {
+	engine.Rows
+	hasTiny bool // among its inputs or targets
+}
+
 // A chunk is the part of a batch that the two phases are working on. A batch
 // larger than the buffers goes through in several, its gradient carried along.
 type chunk struct {
 	step   engine.Step
-	source *engine.Rows
+	source *part
 	rows   []int32
 	offset int  // of rows in step.Rows
 	train  bool // whether to go backward too
@@ -99,16 +106,17 @@ func (e *Engine) needGradient() {
 }
 
 // Load implements engine.Engine.
-func (e *Engine) Load(part engine.Part, rows engine.Rows) error {
-	e.parts[part] = rows
-	if e.sparse != nil && part == engine.Train {
+func (e *Engine) Load(which engine.Part, rows engine.Rows) error {
+	rows.Sparse = flushedSparse(e.k, kernel.Tiny, rows.Sparse, new(engine.SparseRows))
+	e.parts[which] = part{rows, e.k.AnyBelow(kernel.Tiny, rows.Inputs) || e.k.AnyBelow(kernel.Tiny, rows.Targets)}
+	if e.sparse != nil && which == engine.Train {
 		e.sparse.reserve(&rows.Sparse)
 	}
 	return nil
 }
 
 // rowWork estimates the forward multiply-adds in one of some rows.
-func (e *Engine) rowWork(rows *engine.Rows) int {
+func (e *Engine) rowWork(rows *part) int {
 	return e.tiles.weightCount + rows.Sparse.MeanEntries()*e.layers[0].entryWork()
 }
 
@@ -197,9 +205,9 @@ func addL2(gradient, weights []float32, l2 float64) {
 }
 
 // Forward implements engine.Engine.
-func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (loss float64, _ error) {
+func (e *Engine) Forward(which engine.Part, rows []int32, sums []float32) (loss float64, _ error) {
 	c, outputs := &e.chunk, e.spec.Outputs()
-	*c = chunk{step: engine.Step{Rows: rows}, source: &e.parts[part]}
+	*c = chunk{step: engine.Step{Rows: rows}, source: &e.parts[which]}
 	for ; c.offset < len(rows); c.offset += e.rows.capacity {
 		if err := e.interruption(); err != nil {
 			return 0, err

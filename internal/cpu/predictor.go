@@ -9,7 +9,7 @@ import (
 )
 
 // A Predictor runs trained networks of one shape, and averages their last
-// layers' outputs. It is safe for concurrent use.
+// layers' outputs. Subnormal inputs and dense weights count as zero. It is safe for concurrent use.
 type Predictor struct {
 	k         *kernel.Set
 	layers    []layer
@@ -38,6 +38,8 @@ type scratch struct {
 	values [2][]float32 // layers read one and write the other
 	mean   []float32    // over the members
 	terms  []int32
+
+	sparse, flushed engine.SparseRows // the block's rows, and room for them if they need flushing
 }
 
 // Storing and activating an output costs about as much as this many of its terms.
@@ -49,7 +51,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predict
 	p := &Predictor{k: k, layers: newLayers(k, n), mask: k.Mask(n.Outputs()), hasSparse: n.SparseInputs > 0}
 	for _, flat := range members {
 		packed := newParams(k, n)
-		packed.exchange(n, flat, pack)
+		packed.exchange(n, flat, func(plain, packed []float32) { k.Flush(kernel.Subnormal, packed, plain) })
 		packed.sparse = sparseWeights(n, flat)
 		p.members = append(p.members, packed)
 	}
@@ -135,17 +137,23 @@ func (r *request) Do(_, block int) {
 	}
 	s, outputs := r.scratch.Get().(*scratch), r.layers[len(r.layers)-1].Out
 	rows, out := r.rows[from*r.Width:to*r.Width], r.out[from*outputs:to*outputs]
+	if r.hasSparse {
+		own := r.sparse
+		own.Starts = own.Starts[from : to+1]
+		s.sparse = flushedSparse(r.k, kernel.Subnormal, own, &s.flushed)
+	}
 	done := false
 	if r.Encode == nil || r.Identity {
 		// A NaN in the rows shows in the answers, which are far fewer to look through.
-		r.answer(s, out, rows, from, to-from)
+		r.answer(s, out, rows, to-from)
 		done = r.Encode == nil || r.k.Finite(out)
 	}
 	if !done {
 		inputs := s.inputs[:(to-from)*r.layers[0].In]
 		r.Encode(inputs, rows)
-		r.answer(s, out, inputs, from, to-from)
+		r.answer(s, out, inputs, to-from)
 	}
+	s.sparse = engine.SparseRows{}
 	r.scratch.Put(s)
 }
 
@@ -159,11 +167,16 @@ func (r *request) firstRow(block int) int {
 	return min(r.count, int(int64(ceilDiv(r.count, grain))*int64(block)/int64(r.blocks))*grain)
 }
 
-// answer fills out for so many of the request's rows, from a first one on.
-func (r *request) answer(s *scratch, out, inputs []float32, first, rows int) {
+// answer fills out for a block of so many rows. It does not write to inputs, unless
+// they are the scratch's own.
+func (r *request) answer(s *scratch, out, inputs []float32, rows int) {
+	if r.k.AnyBelow(kernel.Subnormal, inputs) {
+		r.k.Flush(kernel.Subnormal, s.inputs, inputs)
+		inputs = s.inputs
+	}
 	var y kernel.Matrix
 	for m, member := range r.members {
-		y = r.forward(s, member, first, rows, kernel.Matrix{Data: inputs, Stride: r.layers[0].In})
+		y = r.forward(s, member, rows, kernel.Matrix{Data: inputs, Stride: r.layers[0].In})
 		if len(r.members) > 1 {
 			y.Data = average(s.mean, y.Data[:(rows-1)*y.Stride+len(r.mask)], m)
 		}
@@ -194,7 +207,7 @@ func average(mean, values []float32, others int) []float32 {
 }
 
 // forward takes rows through a member.
-func (r *request) forward(s *scratch, member *params, first, rows int, x kernel.Matrix) kernel.Matrix {
+func (r *request) forward(s *scratch, member *params, rows int, x kernel.Matrix) kernel.Matrix {
 	p := r.Predictor
 	for i := range p.layers {
 		l, w, start := &p.layers[i], &member.weights[i], kernel.Matrix{Data: member.biases[i]}
@@ -204,7 +217,7 @@ func (r *request) forward(s *scratch, member *params, first, rows int, x kernel.
 		}
 		if i == 0 && p.hasSparse {
 			for row := range rows {
-				l.sumSparse(p.k, y.Data[row*y.Stride:], member, &r.sparse, first+row)
+				l.sumSparse(p.k, y.Data[row*y.Stride:], member, &s.sparse, row)
 			}
 			start = y
 		}

@@ -113,6 +113,11 @@ func (r *rowPhase) gather(from, to int) {
 			t.Data[i*t.Stride+int(source.Labels[row])] = 1
 		}
 	}
+	if source.hasTiny {
+		for _, m := range []kernel.Matrix{x.From(from, 0), t} {
+			r.e.k.Flush(kernel.Tiny, m.Data, m.Data[:len(rows)*m.Stride])
+		}
+	}
 	if source.Weights != nil {
 		gatherRows(kernel.Matrix{Data: r.rowWeights[from:], Stride: 1}, source.Weights, 1, rows)
 		return

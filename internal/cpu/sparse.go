@@ -62,6 +62,24 @@ func (s *sparsePhase) reserve(rows *engine.SparseRows) {
 	s.touched.Reserve(min(2*rows.MeanEntries()*min(s.e.spec.Batch, rows.Len())+longest, rows.Entries()))
 }
 
+// flushedSparse returns the rows with zero for each value below a floor. If there are any
+// such, the result's values lie in room, whose memory it reuses.
+func flushedSparse(k *kernel.Set, floor kernel.Floor, rows engine.SparseRows, room *engine.SparseRows) engine.SparseRows {
+	if rows.Entries() == 0 {
+		return rows
+	}
+	from, to := rows.Starts[0], rows.Starts[rows.Len()]
+	if !k.AnyBelow(floor, rows.Values[from:to]) {
+		return rows
+	}
+	room.Starts, room.Values = resized(room.Starts, len(rows.Starts)), resized(room.Values, to-from)
+	for i, start := range rows.Starts {
+		room.Starts[i] = start - from
+	}
+	k.Flush(floor, room.Values, rows.Values[from:to])
+	return engine.SparseRows{Starts: room.Starts, Indices: rows.Indices[from:to], Values: room.Values}
+}
+
 // begin makes room for the deltas of a batch.
 func (s *sparsePhase) begin(rows int) {
 	usual := max(rows, s.e.spec.Batch)

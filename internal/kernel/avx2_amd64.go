@@ -213,6 +213,10 @@ func passAVX2(which int, a *passArgs) {
 		splitScaleAVX2(a)
 	case 40:
 		notFiniteAVX2(a)
+	case 41:
+		flushAVX2(a)
+	case 42:
+		flushableAVX2(a)
 	}
 }
 
@@ -338,6 +342,12 @@ func splitScaleAVX2(a *passArgs)
 
 //go:noescape
 func notFiniteAVX2(a *passArgs)
+
+//go:noescape
+func flushAVX2(a *passArgs)
+
+//go:noescape
+func flushableAVX2(a *passArgs)
 
 //go:noescape
 func transposeAVX2(a *passArgs)

@@ -298,6 +298,10 @@ func passAVX512(which int, a *passArgs) {
 		splitScaleAVX512(a)
 	case 40:
 		notFiniteAVX512(a)
+	case 41:
+		flushAVX512(a)
+	case 42:
+		flushableAVX512(a)
 	}
 }
 
@@ -423,6 +427,12 @@ func splitScaleAVX512(a *passArgs)
 
 //go:noescape
 func notFiniteAVX512(a *passArgs)
+
+//go:noescape
+func flushAVX512(a *passArgs)
+
+//go:noescape
+func flushableAVX512(a *passArgs)
 
 //go:noescape
 func transposeAVX512(a *passArgs)

@@ -248,6 +248,29 @@ func TestFiniteFindsEveryPosition(t *testing.T) {
 	})
 }
 
+func TestValuesBelowAFloorAreFoundAndFlushedAtEveryPosition(t *testing.T) {
+	onEverySet(t, func(t *testing.T, s *Set) {
+		for floor, least := range map[Floor]float32{Subnormal: 0x1p-126, Tiny: 0x1p-63} {
+			kept := []float32{0, float32(math.Copysign(0, -1)), least, -least, float32(math.Inf(1))}
+			below := []float32{math.SmallestNonzeroFloat32, -math.Nextafter32(least, 0)}
+			for n := 1; n < 3*s.lanes; n++ {
+				values, flushed := vector(t, n), vector(t, n)
+				for i := range values {
+					values[i] = below[i%2]
+					found := s.AnyBelow(floor, values)
+					s.Flush(floor, flushed, values)
+					if values[i] = 0; !found || !slices.Equal(flushed, values) {
+						t.Fatalf("%g at %d of %d: found is %v, and flushing gives %v", below[i%2], i, n, found, flushed)
+					}
+					if values[i] = kept[i%len(kept)]; s.AnyBelow(floor, values) {
+						t.Fatalf("%v has nothing below %g", values, least)
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestAShortSlicePanicsBeforeAssemblyRuns(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		defer func() {

@@ -268,6 +268,10 @@ func passNEON(which int, a *passArgs) {
 		splitScaleNEON(a)
 	case 40:
 		notFiniteNEON(a)
+	case 41:
+		flushNEON(a)
+	case 42:
+		flushableNEON(a)
 	}
 }
 
@@ -393,6 +397,12 @@ func splitScaleNEON(a *passArgs)
 
 //go:noescape
 func notFiniteNEON(a *passArgs)
+
+//go:noescape
+func flushNEON(a *passArgs)
+
+//go:noescape
+func flushableNEON(a *passArgs)
 
 //go:noescape
 func transposeNEON(a *passArgs)

@@ -9130,6 +9130,79 @@ columns1:
 	BNE row
 	RET
 
+TEXT ·flushNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	WORD $0xbd401000 // ldr s0, [x0, #16]
+	VDUP V0.S[0], V0.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468c1 // ldr q1, [x6, x4]
+	WORD $0x4ea08c3e // cmtst v30.4s, v1.4s, v0.4s
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x3ca468a1 // str q1, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·flushableNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+	WORD $0xbd401001 // ldr s1, [x0, #16]
+	VDUP V1.S[0], V1.S4
+
+row:
+	VMOV V0.B16, V2.B16
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a3 // ldr q3, [x5, x4]
+	WORD $0x4ea18c7e // cmtst v30.4s, v3.4s, v1.4s
+	WORD $0x4e3e1c64 // and v4.16b, v3.16b, v30.16b
+	WORD $0x6e241c64 // eor v4.16b, v3.16b, v4.16b
+	WORD $0x4ea41c44 // orr v4.16b, v2.16b, v4.16b
+	VMOV V4.B16, V2.B16
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	VSHL $1, V2.S4, V2.S4
+	VUSHR $1, V2.S4, V2.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD 48(R0), R2

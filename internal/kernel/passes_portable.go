@@ -46,6 +46,8 @@ const (
 	scaleColumnsPass     pass = 38
 	splitScalePass       pass = 39
 	notFinitePass        pass = 40
+	flushPass            pass = 41
+	flushablePass        pass = 42
 )
 
 var lossPasses = map[string]pass{
@@ -142,6 +144,10 @@ func passPortable(which pass, a *passArgs) {
 		splitScalePortable(a)
 	case notFinitePass:
 		notFinitePortable(a)
+	case flushPass:
+		flushPortable(a)
+	case flushablePass:
+		flushablePortable(a)
 	}
 }
 
@@ -191,7 +197,7 @@ func sigmoidPortable(a *passArgs) {
 			v18 := v17 * math.Float32frombits(v9)
 			v19 := v18 + 1
 			v20 := 1 / v19
-			v21 := flush(v20)
+			v21 := flush(v20, Floor(0x60000000))
 			m0[j] = v21
 		}
 	}
@@ -222,11 +228,11 @@ func sigmoidSlopePortable(a *passArgs) {
 			v18 := v17 * math.Float32frombits(v9)
 			v19 := v18 + 1
 			v20 := 1 / v19
-			v21 := flush(v20)
-			v22 := flush(v18)
+			v21 := flush(v20, Floor(0x60000000))
+			v22 := flush(v18, Floor(0x60000000))
 			v23 := v22 * v20
 			v24 := v21 * v23
-			v25 := flush(v24)
+			v25 := flush(v24, Floor(0x60000000))
 			m0[j] = v21
 			m1[j] = v25
 		}
@@ -492,7 +498,7 @@ func geluPortable(a *passArgs) {
 			v16 := v15 * v8
 			v17 := v16 + 1
 			v18 := v17 * math.Float32frombits(v9)
-			v19 := flush(v18)
+			v19 := flush(v18, Floor(0x60000000))
 			v20 := math.Float32bits(v1) | 0x80000000
 			v21 := math.Float32frombits(v20)*-0.23164189 + 1
 			v22 := 1 / v21
@@ -505,7 +511,7 @@ func geluPortable(a *passArgs) {
 			v29 := 1 - v28
 			v30 := ifLess(0, v1, v29, v28)
 			v31 := v1 * v30
-			v32 := flush(v31)
+			v32 := flush(v31, Floor(0x60000000))
 			m0[j] = v32
 		}
 	}
@@ -534,7 +540,7 @@ func geluSlopePortable(a *passArgs) {
 			v16 := v15 * v8
 			v17 := v16 + 1
 			v18 := v17 * math.Float32frombits(v9)
-			v19 := flush(v18)
+			v19 := flush(v18, Floor(0x60000000))
 			v20 := math.Float32bits(v1) | 0x80000000
 			v21 := math.Float32frombits(v20)*-0.23164189 + 1
 			v22 := 1 / v21
@@ -548,9 +554,9 @@ func geluSlopePortable(a *passArgs) {
 			v30 := ifLess(0, v1, v29, v28)
 			v31 := v19 * 0.3989423
 			v32 := v1 * v30
-			v33 := flush(v32)
+			v33 := flush(v32, Floor(0x60000000))
 			v34 := v1*v31 + v30
-			v35 := flush(v34)
+			v35 := flush(v34, Floor(0x60000000))
 			m0[j] = v33
 			m1[j] = v35
 		}
@@ -581,9 +587,9 @@ func siluPortable(a *passArgs) {
 			v18 := v17 * math.Float32frombits(v9)
 			v19 := v18 + 1
 			v20 := 1 / v19
-			v21 := flush(v20)
+			v21 := flush(v20, Floor(0x60000000))
 			v22 := v1 * v21
-			v23 := flush(v22)
+			v23 := flush(v22, Floor(0x60000000))
 			m0[j] = v23
 		}
 	}
@@ -614,13 +620,13 @@ func siluSlopePortable(a *passArgs) {
 			v18 := v17 * math.Float32frombits(v9)
 			v19 := v18 + 1
 			v20 := 1 / v19
-			v21 := flush(v20)
-			v22 := flush(v18)
+			v21 := flush(v20, Floor(0x60000000))
+			v22 := flush(v18, Floor(0x60000000))
 			v23 := v22 * v20
 			v24 := v1 * v21
-			v25 := flush(v24)
+			v25 := flush(v24, Floor(0x60000000))
 			v26 := v25*v23 + v21
-			v27 := flush(v26)
+			v27 := flush(v26, Floor(0x60000000))
 			m0[j] = v25
 			m1[j] = v27
 		}
@@ -648,14 +654,14 @@ func mishPortable(a *passArgs) {
 			v15 := v14 * v7
 			v16 := v15 + 1
 			v17 := v16 * math.Float32frombits(v8)
-			v18 := flush(v17)
+			v18 := flush(v17, Floor(0x60000000))
 			v19 := v18 + 2
 			v20 := v19 * v18
 			v21 := v20 + 2
 			v22 := 1 / v21
 			v23 := v20 * v22
 			v24 := v1 * v23
-			v25 := flush(v24)
+			v25 := flush(v24, Floor(0x60000000))
 			m0[j] = v25
 		}
 	}
@@ -683,20 +689,20 @@ func mishSlopePortable(a *passArgs) {
 			v15 := v14 * v7
 			v16 := v15 + 1
 			v17 := v16 * math.Float32frombits(v8)
-			v18 := flush(v17)
+			v18 := flush(v17, Floor(0x60000000))
 			v19 := v18 + 2
 			v20 := v19 * v18
 			v21 := v20 + 2
 			v22 := 1 / v21
 			v23 := v20 * v22
 			v24 := v1 * v23
-			v25 := flush(v24)
+			v25 := flush(v24, Floor(0x60000000))
 			v26 := v18*v18 + v18
 			v27 := v26 * v22
 			v28 := v27 * v22
 			v29 := v2 * 4
 			v30 := v28*v29 + v23
-			v31 := flush(v30)
+			v31 := flush(v30, Floor(0x60000000))
 			m0[j] = v25
 			m1[j] = v31
 		}
@@ -730,7 +736,7 @@ func softmaxLossPortable(a *passArgs) {
 			v17 := v16 * v10
 			v18 := m2[j]
 			v19 := v17 * v18
-			v20 := flush(v19)
+			v20 := flush(v19, Floor(0x60000000))
 			m0[j] = v20
 		}
 	}
@@ -767,7 +773,7 @@ func sigmoidLossPortable(a *passArgs) {
 			v20 := v19 * v12
 			v21 := v20 + 1
 			v22 := v21 * math.Float32frombits(v13)
-			v23 := flush(v22)
+			v23 := flush(v22, Floor(0x60000000))
 			v24 := max(v4, 0)
 			v25 := v6 * v4
 			v26 := v24 - v25
@@ -791,7 +797,7 @@ func sigmoidLossPortable(a *passArgs) {
 			v1 = v43
 			v45 := v41 * v2
 			v46 := v45 * v42
-			v47 := flush(v46)
+			v47 := flush(v46, Floor(0x60000000))
 			m0[j] = v47
 		}
 		v50 := v1
@@ -823,7 +829,7 @@ func squaredLossPortable(a *passArgs) {
 			v1 = v11
 			v13 := v9 * v2
 			v14 := v13 * v10
-			v15 := flush(v14)
+			v15 := flush(v14, Floor(0x60000000))
 			m0[j] = v15
 		}
 		v18 := v1
@@ -858,7 +864,7 @@ func huberLossPortable(a *passArgs) {
 			v1 = v14
 			v16 := v10 * v2
 			v17 := v16 * v13
-			v18 := flush(v17)
+			v18 := flush(v17, Floor(0x60000000))
 			m0[j] = v18
 		}
 		v21 := v1
@@ -898,7 +904,7 @@ func poissonLossPortable(a *passArgs) {
 			v20 := v19 * v12
 			v21 := v20 + 1
 			v22 := v21 * math.Float32frombits(v13)
-			v23 := flush(v22)
+			v23 := flush(v22, Floor(0x60000000))
 			v24 := v6 * v4
 			v25 := v23 - v24
 			v26 := v23 - v6
@@ -907,7 +913,7 @@ func poissonLossPortable(a *passArgs) {
 			v1 = v28
 			v30 := v26 * v2
 			v31 := v30 * v27
-			v32 := flush(v31)
+			v32 := flush(v31, Floor(0x60000000))
 			m0[j] = v32
 		}
 		v35 := v1
@@ -941,7 +947,7 @@ func perceptronLossPortable(a *passArgs) {
 			v1 = v13
 			v15 := v10 * v2
 			v16 := v15 * v12
-			v17 := flush(v16)
+			v17 := flush(v16, Floor(0x60000000))
 			m0[j] = v17
 		}
 		v20 := v1
@@ -975,7 +981,7 @@ func quantileLossPortable(a *passArgs) {
 			v1 = v13
 			v15 := v10 * v2
 			v16 := v15 * v12
-			v17 := flush(v16)
+			v17 := flush(v16, Floor(0x60000000))
 			m0[j] = v17
 		}
 		v20 := v1
@@ -1005,7 +1011,7 @@ func expPortable(a *passArgs) {
 			v15 := v14 * v7
 			v16 := v15 + 1
 			v17 := v16 * math.Float32frombits(v8)
-			v18 := flush(v17)
+			v18 := flush(v17, Floor(0x60000000))
 			m0[j] = v18
 		}
 	}
@@ -1056,7 +1062,7 @@ func exponentialsPortable(a *passArgs) {
 			v14 := v13 * v6
 			v15 := v14 + 1
 			v16 := v15 * math.Float32frombits(v7)
-			v17 := flush(v16)
+			v17 := flush(v16, Floor(0x60000000))
 			v18 := m2[j]
 			v19 := v17 * v18
 			m0[j] = v19
@@ -1092,7 +1098,7 @@ func lossExponentialsPortable(a *passArgs) {
 			v19 := v18 * v11
 			v20 := v19 + 1
 			v21 := v20 * math.Float32frombits(v12)
-			v22 := flush(v21)
+			v22 := flush(v21, Floor(0x60000000))
 			v23 := m2[j]
 			v24 := v22 * v23
 			m0[j] = v24
@@ -1196,13 +1202,13 @@ func sgdPortable(a *passArgs) {
 			v3 := v1*a.scalars[0] + v2
 			v4 := m2[j]
 			v5 := v4*a.scalars[3] + v3
-			v6 := flush(v5)
+			v6 := flush(v5, Floor(0x60000000))
 			m2[j] = v6
 			v8 := v6 * a.scalars[5]
 			v9 := v3*a.scalars[4] + v8
 			v10 := v1 * a.scalars[1]
 			v11 := v9*a.scalars[2] + v10
-			v12 := flush(v11)
+			v12 := flush(v11, Floor(0x60000000))
 			m0[j] = v12
 		}
 	}
@@ -1220,7 +1226,7 @@ func adamPortable(a *passArgs) {
 			v3 := v1*a.scalars[0] + v2
 			v4 := m2[j]
 			v5 := v4*a.scalars[3] + v3
-			v6 := flush(v5)
+			v6 := flush(v5, Floor(0x60000000))
 			m2[j] = v6
 			v8 := m3[j]
 			v9 := v3*v3 + 1e-36
@@ -1231,7 +1237,7 @@ func adamPortable(a *passArgs) {
 			v14 := v6 / v13
 			v15 := v1 * a.scalars[1]
 			v16 := v14*a.scalars[2] + v15
-			v17 := flush(v16)
+			v17 := flush(v16, Floor(0x60000000))
 			m0[j] = v17
 		}
 	}
@@ -1314,5 +1320,37 @@ func notFinitePortable(a *passArgs) {
 		}
 		v7 := v0
 		m1[0] = v7
+	}
+}
+
+func flushPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		for j := range a.columns {
+			v1 := m1[j]
+			v2 := flush(v1, Floor(math.Float32bits(a.scalars[0])))
+			m0[j] = v2
+		}
+	}
+}
+
+func flushablePortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		var v0 float32 = 0
+		for j := range a.columns {
+			v2 := m0[j]
+			v3 := flush(v2, Floor(math.Float32bits(a.scalars[0])))
+			v4 := math.Float32bits(v2) ^ math.Float32bits(v3)
+			v5 := math.Float32bits(v0) | v4
+			v0 = math.Float32frombits(v5)
+		}
+		v8 := math.Float32bits(v0) << 1
+		v9 := v8 >> 1
+		v10 := float32(int32(v9))
+		v11 := v10
+		m1[0] = v11
 	}
 }

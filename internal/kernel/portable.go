@@ -4,13 +4,6 @@ import "math"
 
 var shapePortable = shape{lanes: 4, panel: 16}
 
-func flush(x float32) float32 {
-	if math.Float32bits(x)&0x60000000 == 0 {
-		return 0
-	}
-	return x
-}
-
 func ifLess(a, b, yes, no float32) float32 {
 	if a < b {
 		return yes
@@ -70,7 +63,7 @@ func (p *Product) store(i, j int, sums [4]float32) {
 		case Gate:
 			sum = ifLess(0, p.Gate.row(i)[j+n], sum, 0)
 		case Scale:
-			sum = flush(sum * p.Gate.row(i)[j+n])
+			sum = flush(sum*p.Gate.row(i)[j+n], Tiny)
 		}
 		p.Out.row(i)[j+n] = sum
 	}

@@ -33,6 +33,8 @@ func passes() []pass {
 		pass{"scaleColumns", scaleColumns},
 		pass{"splitScale", splitScale},
 		pass{"notFinite", notFinite},
+		pass{"flush", flush},
+		pass{"flushable", flushable},
 	)
 }
 
@@ -181,4 +183,24 @@ func notFinite(p *program) {
 		seen.assign(seen.or(x.sub(x)))
 	})
 	seen.sumLanes().storeRowScalar(result)
+}
+
+// flush copies values, and writes zero for those that have none of the given bits.
+func flush(p *program) {
+	const out, in = 0, 1
+	const keptBits = 0
+	p.columns(func() { p.emit(opFlush, 0, p.load(in), p.scalar(keptBits)).store(out) })
+}
+
+// flushable stores a number that is zero only if flush would change no value but −0.
+// The values meet no floating-point instruction.
+func flushable(p *program) {
+	const values, result = 0, 1
+	const keptBits = 0
+	lost := p.variable(0)
+	p.columns(func() {
+		x := p.load(values)
+		lost.assign(lost.or(x.xor(p.emit(opFlush, 0, x, p.scalar(keptBits)))))
+	})
+	lost.shiftLeft(1).shiftRight(1).toFloat().sumLanes().storeRowScalar(result)
 }

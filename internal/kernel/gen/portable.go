@@ -73,7 +73,7 @@ func (n goNames) integer(v *value) string {
 var goStatements = map[opcode]string{
 	opMove: "var $v float32 = $a", opAdd: "$v := $a + $b", opSub: "$v := $a - $b", opMul: "$v := $a * $b", opDiv: "$v := $a / $b",
 	opMulAdd: "$v := $a*$b + $c", opAtLeast: "$v := max($a, $b)", opAtMost: "$v := min($a, $b)",
-	opSqrt: "$v := float32(math.Sqrt(float64($a)))", opIfLess: "$v := ifLess($a, $b, $c, $d)", opFlush: "$v := flush($a)",
+	opSqrt: "$v := float32(math.Sqrt(float64($a)))", opIfLess: "$v := ifLess($a, $b, $c, $d)", opFlush: "$v := flush($a, Floor($b))",
 	opSumLanes: "$v := $a", opMaxLanes: "$v := $a", opToFloat: "$v := float32(int32($a))",
 	opAnd: "$v := $a & $b", opOr: "$v := $a | $b", opXor: "$v := $a ^ $b", opAddInt: "$v := $a + $b", opMulInt: "$v := $a * $b",
 	opShiftLeft: "$v := $a << $n", opShiftRight: "$v := $a >> $n",
@@ -89,7 +89,7 @@ func (n goNames) statement(v *value) string {
 	pairs := []string{"$v", n[v], "$n", fmt.Sprint(v.detail)}
 	for i, src := range v.src {
 		spelt := n.float(src)
-		if isInteger(v) || v.op == opToFloat {
+		if isInteger(v) || v.op == opToFloat || v.op == opFlush && i == 1 {
 			spelt = n.integer(src)
 		}
 		pairs = append(pairs, "$"+"abcd"[i:i+1], spelt)
