@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -19,6 +18,7 @@ import (
 )
 
 // A converter gives a value that is not null the meaning it would have in a CSV file.
+// Floats need none.
 type converter func(pq.Value) tabular.Cell
 
 const daySeconds = 24 * 60 * 60
@@ -113,37 +113,12 @@ func plainCell(v pq.Value) tabular.Cell {
 		const julianEpoch = 2440588
 		words := v.Int96()
 		return tabular.TimeCell(time.Unix((int64(words[2])-julianEpoch)*daySeconds, int64(words[1])<<32|int64(words[0])))
-	case pq.Float:
-		return tabular.NumberCell(widen(v.Float()))
-	case pq.Double:
-		return tabular.NumberCell(v.Double())
 	default:
 		if !utf8.Valid(v.ByteArray()) {
 			return tabular.TextCell(hex.EncodeToString(v.ByteArray()))
 		}
 		return tabular.TextCell(string(v.ByteArray()))
 	}
-}
-
-// widen returns the shortest decimal that narrows to the same float32: 0.1, as
-// a CSV file would have it, not 0.10000000149.
-func widen(narrow float32) float64 {
-	x := float64(narrow)
-	if x == math.Trunc(x) && math.Abs(x) < 1<<24 {
-		return x
-	}
-	// Rounding to ever more places is several times faster than text, and as
-	// exact while the power of ten is. Six digits are never too many.
-	const exactPowers = 22
-	_, exponent := math.Frexp(x)
-	for places := max(5-int(float64(exponent)*math.Ln2/math.Ln10), 1); exponent <= 23 && places <= exactPowers; places++ {
-		scale := math.Pow10(places)
-		if short := math.RoundToEven(x*scale) / scale; float32(short) == narrow {
-			return short
-		}
-	}
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', -1, 32), 64)
-	return x
 }
 
 func float16Cell(v pq.Value) tabular.Cell {

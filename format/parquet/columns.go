@@ -11,7 +11,6 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -23,12 +22,15 @@ type column struct {
 
 	start, step int64 // of a range index
 
-	pages  *pageReader
-	length int // of the last value, if it was text
-
-	spilled *bufio.Reader // instead of pages
 	kind    pq.Kind
-	content []byte
+	pages   *pageReader
+	spilled *bufio.Reader // instead of pages
+	content []byte        // of the last batch, or the last spilled value
+	length  int           // of the last value, if it was text
+
+	valueBytes int // 0 unless it is read in batches
+	batchRows  int
+	unread     int64 // rows of the group that no batch has had
 }
 
 // pandasNotes is what pandas records about the frame it saved.
@@ -71,6 +73,7 @@ func columnsOf(file *pq.File) (columns []*column, notices []string) {
 			continue
 		}
 		c := &column{name: leaf.Name(), leaf: leaf, convert: converterFor(leaf.Type())}
+		c.kind, c.valueBytes = leaf.Type().Kind(), valueBytes(leaf.Type())
 		if halves[leaf.Index()] {
 			c.convert = float16Cell
 		}
@@ -119,13 +122,14 @@ func indexFirst(columns []*column, index []json.RawMessage) []*column {
 // open moves to the column's chunk of a row group.
 func (c *column) open(v *pageVetter, chunk *format.ColumnMetaData) error {
 	stream, err := v.pagesOf(chunk)
-	c.pages = &pageReader{pageStream: stream, leaf: c.leaf}
+	c.pages, c.unread = &pageReader{pageStream: stream, leaf: c.leaf}, chunk.NumValues
 	return err
 }
 
 func (c *column) close() { c.pages, c.spilled = nil, nil }
 
-// next returns the next cell, which lies in the given row of the file.
+// next returns the next cell, which lies in the given row of the file. It is for a
+// column that is not read in batches.
 func (c *column) next(row int64) (tabular.Cell, error) {
 	if c.leaf == nil {
 		return tabular.IntCell(c.start + row*c.step), nil
@@ -134,7 +138,7 @@ func (c *column) next(row int64) (tabular.Cell, error) {
 	if c.length = 0; err != nil || v.IsNull() {
 		return tabular.Cell{}, err
 	}
-	if v.Kind() == pq.ByteArray {
+	if v.Kind() == pq.ByteArray || v.Kind() == pq.FixedLenByteArray {
 		c.length = len(v.ByteArray())
 	}
 	return c.convert(v), nil
@@ -145,9 +149,5 @@ func (c *column) nextValue() (pq.Value, error) {
 	if c.spilled != nil {
 		return c.nextSpilled()
 	}
-	v, err := c.pages.nextValue()
-	if err != nil {
-		return v, rawarray.Damaged("its values end early or cannot be decoded (%v)", err)
-	}
-	return v, nil
+	return c.pages.nextValue()
 }

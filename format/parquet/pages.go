@@ -8,36 +8,45 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/mlp/mlp/internal/rawarray"
 )
 
 // parquet-go's own page reader misreads or refuses files that common programs write:
 // fastparquet pads its pages with zeros, and DuckDB gives 32-bit numbers 33-bit
 // differences. So pages are cut here, and only their values go to its decoders.
 
-// A pageReader yields the values of a column chunk that has been vetted.
+// A pageReader yields the values of a column chunk. It vets each page as it unpacks it.
 type pageReader struct {
 	*pageStream
 	leaf       *pq.Column
 	dictionary pq.Dictionary
+	entries    []byte // the dictionary's values, end to end
+	entryCount int
 
 	left    int     // values in the page, nulls included
 	present []byte  // for each of them 1, or 0 for a null; nil in a required column
 	indexes []int32 // into the dictionary
-	given   int     // of the indexes
+	given   int     // of the indexes or, in batches, of the decoded values
 	stored  pq.ValueReader
 	decoded encoding.Values
 	buffer  [64]pq.Value
 	values  []pq.Value // read from stored, and not yet given
 }
 
-var errFewValues = errors.New("a page holds fewer values than declared")
+var (
+	errFewValues = errors.New("a page holds fewer values than declared")
+	errIndex     = undecodable(errors.New("an index lies outside the dictionary"))
+)
+
+func undecodable(cause error) error {
+	return rawarray.Damaged("its values end early or cannot be decoded (%v)", cause)
+}
 
 // nextValue returns a value whose bytes last until the next call.
 func (p *pageReader) nextValue() (v pq.Value, err error) {
-	for p.left == 0 {
-		if err := p.nextPage(); err != nil {
-			return v, err
-		}
+	if err := p.needPage(); err != nil {
+		return v, err
 	}
 	if p.left--; p.present != nil {
 		null := p.present[0] == 0
@@ -47,35 +56,51 @@ func (p *pageReader) nextValue() (v pq.Value, err error) {
 	}
 	if p.stored == nil {
 		index := p.indexes[p.given]
-		if p.given++; p.dictionary == nil || index < 0 || int(index) >= p.dictionary.Len() {
-			return v, errors.New("an index lies outside the dictionary")
+		if p.given++; index < 0 || int(index) >= p.entryCount {
+			return v, errIndex
 		}
 		return p.dictionary.Index(index), nil
 	}
 	if len(p.values) == 0 {
 		n, err := p.stored.ReadValues(p.buffer[:])
 		if p.values = p.buffer[:n]; n == 0 {
-			return v, cmp.Or(err, io.ErrUnexpectedEOF)
+			return v, undecodable(cmp.Or(err, io.ErrUnexpectedEOF))
 		}
 	}
 	v, p.values = p.values[0], p.values[1:]
 	return v, nil
 }
 
-func (p *pageReader) nextPage() error {
-	header, err := p.nextHeader()
-	if err != nil {
-		return err
+// needPage moves on, if need be, to a page that has values left.
+func (p *pageReader) needPage() error {
+	for p.left == 0 {
+		header, err := p.nextHeader()
+		if errors.Is(err, io.EOF) {
+			return undecodable(err)
+		} else if err != nil {
+			return err
+		}
+		page, _, err := p.readPage(header, p.leaf)
+		if err != nil {
+			return err
+		}
+		if err := p.decodePage(header, page); err != nil {
+			return undecodable(err)
+		}
 	}
-	page, err := p.vetter.valuesOf(header, p.codec, p.leaf.Optional())
-	if err != nil || page.count == 0 {
-		return err
+	return nil
+}
+
+func (p *pageReader) decodePage(header *format.PageHeader, page pageValues) (err error) {
+	if page.count == 0 {
+		return nil
 	}
 	kind, count := p.leaf.Type(), int(page.count)
 	if header.Type == format.DictionaryPage {
 		values, err := decode(kind, kind.NewValues(nil, nil), page, count)
 		if err == nil {
-			p.dictionary = kind.NewDictionary(0, count, values)
+			p.entries, _ = values.Data()
+			p.dictionary, p.entryCount = kind.NewDictionary(0, count, values), count
 		}
 		return err
 	}

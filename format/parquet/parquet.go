@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 	"golang.org/x/text/unicode/norm"
@@ -33,8 +34,11 @@ type Reader struct {
 	columns []*column
 	builder *tabular.Builder
 	vetter  pageVetter
-	spill   *spill
+	spills  []*spill
 	maxHeld int64
+
+	cells []tabular.Cell // a batch of rows, one after another
+	given int            // of those cells
 
 	groups  int   // row groups opened
 	left    int64 // rows left in the open one
@@ -53,7 +57,7 @@ func NewReader(r io.ReaderAt, size int64, name string, options data.Options) (_ 
 	}
 	names := make([]string, len(reader.columns))
 	for i, c := range reader.columns {
-		names[i] = c.name
+		names[i], c.batchRows = c.name, batchRows(len(names))
 	}
 	reader.builder.Normalize = norm.NFC.String
 	if err := reader.builder.SetNames(names); err != nil {
@@ -105,7 +109,7 @@ func (r *Reader) ReadAll() (*data.Table, error) {
 
 // Next returns up to the given number of rows, fewer if they hold much text,
 // and io.EOF after the last. A file with no rows gives one empty table. To keep
-// memory small, a wide row group passes through a temporary file.
+// memory small, a wide row group passes through temporary files.
 func (r *Reader) Next(rows int) (*data.Table, error) {
 	const chunkTextBytes = 8 << 20
 	if r.started && r.row == r.file.NumRows() {
@@ -119,9 +123,8 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 	const rowsBetweenChecks = 1024
 	r.started = true
 	checkMemory := r.vetter.limit.Watch()
-	cells := make([]tabular.Cell, len(r.columns))
 	for ; r.failure == nil && rows > 0 && textBytes > 0 && r.row < r.file.NumRows(); rows-- {
-		length, err := r.readRow(cells)
+		cells, length, err := r.readRow()
 		if err == nil && r.row%rowsBetweenChecks == 0 {
 			err = checkMemory()
 		}
@@ -131,6 +134,9 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 		}
 		r.row, r.left, textBytes = r.row+1, r.left-1, textBytes-length
 		r.failure = r.builder.Add(int(r.row), cells)
+		if length > 0 {
+			clear(cells) // a batch of long texts could fill the memory
+		}
 	}
 	if r.failure != nil || r.row == r.file.NumRows() {
 		r.release()
@@ -142,23 +148,49 @@ func (r *Reader) read(rows, textBytes int) (_ *data.Table, err error) {
 	return (*data.Table)(built), err
 }
 
-// readRow fills cells and returns how many bytes of text they hold.
-func (r *Reader) readRow(cells []tabular.Cell) (textBytes int, err error) {
-	for r.left == 0 {
-		if err := r.nextGroup(); err != nil {
-			return 0, err
+// readRow returns the next row's cells, and how many bytes of text they hold.
+func (r *Reader) readRow() (cells []tabular.Cell, textBytes int, err error) {
+	if r.given == len(r.cells) {
+		if err := r.nextBatch(); err != nil {
+			return nil, 0, err
 		}
 	}
+	cells = r.cells[r.given:][:len(r.columns)]
+	r.given += len(cells)
 	for i, c := range r.columns {
+		if c.valueBytes > 0 {
+			continue
+		}
 		if cells[i], err = c.next(r.row); err != nil {
-			return 0, fmt.Errorf("column %q: %w", c.name, err)
+			return nil, 0, fmt.Errorf("column %q: %w", c.name, err)
 		}
 		if c.length > maxCell {
-			return 0, fmt.Errorf("column %q: a cell is past the limit of 16 MiB; save the file without that column", c.name)
+			return nil, 0, fmt.Errorf("column %q: a cell is past the limit of 16 MiB; save the file without that column", c.name)
 		}
 		textBytes += c.length
 	}
-	return textBytes, nil
+	return cells, textBytes, nil
+}
+
+// nextBatch fills in r.cells for the columns that are read in batches.
+func (r *Reader) nextBatch() error {
+	for r.left == 0 {
+		if err := r.nextGroup(); err != nil {
+			return err
+		}
+	}
+	width := len(r.columns)
+	size := int(min(int64(batchRows(width)), r.left)) * width
+	r.cells, r.given = slices.Grow(r.cells[:0], size)[:size], 0
+	for i, c := range r.columns {
+		if c.valueBytes == 0 {
+			continue
+		}
+		if err := c.fill(r.cells[i:], width); err != nil {
+			return fmt.Errorf("column %q: %w", c.name, err)
+		}
+	}
+	return nil
 }
 
 func (r *Reader) nextGroup() error {
@@ -167,28 +199,23 @@ func (r *Reader) nextGroup() error {
 		return nil
 	}
 	r.release()
-	var held int64
+	var held, heldByOne int64
 	err := r.eachStored(func(c *column) error {
 		chunk := &chunks[c.leaf.Index()].MetaData
 		if chunk.NumValues != r.left {
 			return rawarray.Damaged("it has %d values for %d rows", chunk.NumValues, r.left)
 		}
 		bytes, err := r.vetter.vetChunk(chunk, c.leaf)
-		held += bytes
+		held, heldByOne = held+bytes, max(heldByOne, bytes)
 		return err
 	})
-	if err == nil && held > r.maxHeld {
-		r.spill, err = newSpill()
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case held > r.maxHeld:
+		return r.spillGroup(chunks, heldByOne)
 	}
-	return r.eachStored(func(c *column) error {
-		if err := c.open(&r.vetter, &chunks[c.leaf.Index()].MetaData); err != nil || r.spill == nil {
-			return err
-		}
-		return r.spill.take(c, r.left)
-	})
+	return r.eachStored(func(c *column) error { return c.open(&r.vetter, &chunks[c.leaf.Index()].MetaData) })
 }
 
 func (r *Reader) eachStored(do func(*column) error) error {
@@ -208,8 +235,10 @@ func (r *Reader) release() {
 	for _, c := range r.columns {
 		c.close()
 	}
-	r.spill.close()
-	r.spill = nil
+	for _, s := range r.spills {
+		s.close()
+	}
+	r.spills = nil
 }
 
 // Close frees a Reader that is abandoned before its last row. The file stays open.

@@ -88,7 +88,7 @@ func TestRowsThroughTheTemporaryFileEqualThoseReadDirectly(t *testing.T) {
 		reader, _ := open(contentOf(t, name))
 		reader.maxHeld = 0
 		first, err := reader.Next(1)
-		if err != nil || reader.spill == nil {
+		if err != nil || reader.spills == nil {
 			t.Fatalf("%s: no temporary file, and %v", name, err)
 		}
 		rest, err := reader.Next(100)

@@ -12,6 +12,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -23,9 +24,9 @@ import (
 // A pageStream brings the pages of a column chunk, in turn, into a vetter's buffers.
 type pageStream struct {
 	vetter  *pageVetter
-	in      *bufio.Reader
+	section *io.SectionReader
+	in      *bufio.Reader // of section
 	decoder *thrift.Decoder
-	length  int64
 	codec   format.CompressionCodec
 }
 
@@ -37,27 +38,39 @@ func (v *pageVetter) pagesOf(chunk *format.ColumnMetaData) (*pageStream, error) 
 	if start < 0 || length < 0 || length > v.size-start {
 		return nil, rawarray.Damaged("its pages lie outside the file")
 	}
-	in := bufio.NewReader(io.NewSectionReader(v.file, start, length))
-	return &pageStream{v, in, newDecoder(in, length), length, chunk.Codec}, nil
+	section := io.NewSectionReader(v.file, start, length)
+	in := bufio.NewReader(section)
+	return &pageStream{v, section, in, newDecoder(in, length), chunk.Codec}, nil
 }
 
-// nextHeader leaves the page's bytes in vetter.packed. After the last it returns io.EOF.
+// nextHeader returns io.EOF after the last. Call readPage or skipPage next.
 func (s *pageStream) nextHeader() (*format.PageHeader, error) {
 	if _, err := s.in.Peek(1); err != nil {
 		return nil, err
 	}
-	header, v := new(format.PageHeader), s.vetter
+	header := new(format.PageHeader)
 	if err := s.decoder.Decode(header); err != nil {
 		return nil, rawarray.Damaged("a page header cannot be read (%v)", err)
 	}
-	if err := v.vetSizes(header, s.length); err != nil {
-		return nil, err
-	}
+	return header, s.vetter.vetSizes(header, s.section.Size())
+}
+
+// readPage returns what vetPage does. The values last until the vetter's next page.
+func (s *pageStream) readPage(header *format.PageHeader, column pq.Node) (_ pageValues, repeated int64, _ error) {
+	v := s.vetter
 	v.packed = resize(v.packed, int(header.CompressedPageSize))
 	if err := rawarray.Fill(s.in, v.packed); err != nil {
-		return nil, err
+		return pageValues{}, 0, err
 	}
-	return header, nil
+	return v.vetPage(header, column, s.codec)
+}
+
+func (s *pageStream) skipPage(header *format.PageHeader) error {
+	end, err := s.section.Seek(int64(header.CompressedPageSize)-int64(s.in.Buffered()), io.SeekCurrent)
+	if s.in.Reset(s.section); err == nil && end > s.section.Size() {
+		return rawarray.ErrTruncated
+	}
+	return err
 }
 
 type pageValues struct {

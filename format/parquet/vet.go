@@ -94,7 +94,8 @@ type pageVetter struct {
 	zstd             *zstd.Decoder
 }
 
-// vetChunk also returns about how many bytes reading the chunk holds at once.
+// vetChunk checks the headers of a chunk's pages, and returns about how many bytes reading
+// it holds at once. It unpacks only texts that share prefixes, whose size no header gives.
 func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, column pq.Node) (held int64, err error) {
 	pages, err := v.pagesOf(chunk)
 	if err != nil {
@@ -108,12 +109,14 @@ func (v *pageVetter) vetChunk(chunk *format.ColumnMetaData, column pq.Node) (hel
 		} else if err != nil {
 			return 0, err
 		}
-		repeated, err := v.vetPage(header, column, chunk.Codec)
+		var repeated int64
+		if header.DataPageHeader.V.Encoding == format.DeltaByteArray || header.DataPageHeaderV2.V.Encoding == format.DeltaByteArray {
+			_, repeated, err = pages.readPage(header, column)
+		} else {
+			err = pages.skipPage(header)
+		}
 		if err != nil {
 			return 0, err
-		}
-		if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(v.packed) {
-			return 0, rawarray.Damaged("a page does not match its checksum")
 		}
 		if header.Type == format.DictionaryPage {
 			dictionary = int64(header.UncompressedPageSize)
@@ -148,11 +151,13 @@ func unpackedSize(header *format.PageHeader) int64 {
 	return max(int64(header.UncompressedPageSize), 8*int64(values))
 }
 
-// vetPage checks that a page unpacks to its declared size and holds no more values
-// than declared. It returns the bytes by which its texts will grow when decoded.
-func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec format.CompressionCodec) (repeated int64, err error) {
+// vetPage unpacks the page in v.packed, and checks that it has its declared size and no more
+// values than declared. It also returns the bytes by which its texts will grow when decoded.
+func (v *pageVetter) vetPage(
+	header *format.PageHeader, column pq.Node, codec format.CompressionCodec,
+) (values pageValues, repeated int64, err error) {
 	kind := column.Type().Kind()
-	values, err := v.valuesOf(header, codec, column.Optional())
+	values, err = v.valuesOf(header, codec, column.Optional())
 	if err == nil {
 		err = vetValues(values.content, values.encoding, values.count)
 	}
@@ -163,9 +168,12 @@ func (v *pageVetter) vetPage(header *format.PageHeader, column pq.Node, codec fo
 		}
 	}
 	if err != nil {
-		return 0, rawarray.Damaged("a page cannot be read (%v)", err)
+		return values, 0, rawarray.Damaged("a page cannot be read (%v)", err)
 	}
-	return repeated, v.limit.Expansion(int64(len(v.packed)), repeated)
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(v.packed) {
+		return values, 0, rawarray.Damaged("a page does not match its checksum")
+	}
+	return values, repeated, v.limit.Expansion(int64(len(v.packed)), repeated)
 }
 
 var errValueCount = errors.New("it holds more values than declared")

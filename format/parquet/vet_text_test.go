@@ -88,7 +88,7 @@ func TestTextsThatRepeatEachOtherLikeABombAreRefused(t *testing.T) {
 	header := format.PageHeader{Type: format.DataPageV2, UncompressedPageSize: int32(len(vetter.packed))}
 	header.DataPageHeaderV2.V = format.DataPageHeaderV2{NumValues: texts, Encoding: format.DeltaByteArray}
 	testalloc.Refuses(t, "compression bomb", func() error {
-		_, err := vetter.vetPage(&header, pq.Leaf(pq.ByteArrayType), format.Uncompressed)
+		_, _, err := vetter.vetPage(&header, pq.Leaf(pq.ByteArrayType), format.Uncompressed)
 		return err
 	})
 }

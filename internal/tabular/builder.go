@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -126,6 +127,10 @@ func (b *Builder) addRecord(r infer.Record) error {
 	}
 	values, forms := b.buffer.row(len(columns))
 	for i := range columns {
+		if i < len(r.Cells) && r.Cells[i].Form == notation.Typed && math.Abs(r.Cells[i].Value) <= math.MaxFloat64 {
+			values[i], forms[i] = r.Cells[i].Value, notation.Typed // as fromCell would, without the call
+			continue
+		}
 		values[i], forms[i] = columns[i].fromCell(r.Cell(i))
 	}
 	b.endRow(r.Line)
