@@ -40,6 +40,8 @@ func TestAnUnusableCardSaysWhy(t *testing.T) {
 		{"capability", 70, 0, engine.F32, "capability 7.0, and 7.5 is needed"},
 		{"capability", 75, 0, engine.TF32, "precision tf32 needs 8.0"},
 		{"capability", 75, 0, engine.BF16, "precision bf16 needs 8.0"},
+		{"compile errors", 2, 0, engine.F32, "(error 218); its log says:\nptxas, line 1; error : emulated\nptxas, line 2;"},
+		{"compile errors", 5000, 0, engine.F32, "line 400; error"}, // a log that is cut short
 		{"memory", 1000, 0, engine.F32, `the GPU "Emulator" is out of memory`},
 	} {
 		t.Run(c.want, func(t *testing.T) {

@@ -132,9 +132,8 @@ func (c *Card) module(precision engine.Precision) (*module, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = append(text, 0)
-	var handle uintptr
-	if err := c.call(cuModuleLoadData, uintptr(unsafe.Pointer(&handle)), uintptr(unsafe.Pointer(&text[0]))); err != nil {
+	handle, err := c.compile(append(text, 0))
+	if err != nil {
 		return nil, err
 	}
 	m := new(module)
@@ -146,4 +145,22 @@ func (c *Card) module(precision engine.Precision) (*module, error) {
 	}
 	c.modules[precision] = m
 	return m, nil
+}
+
+// compile loads a module from PTX that ends in a zero. Its error includes the compiler's log.
+func (c *Card) compile(text []byte) (handle uintptr, _ error) {
+	log := make([]byte, 1<<14)
+	var pinner runtime.Pinner // the driver finds the log through a number in values
+	pinner.Pin(&log[0])
+	defer pinner.Unpin()
+	options := [...]int32{jitErrorLog, jitErrorLogBytes}
+	values := [...]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
+	err := c.call(cuModuleLoadDataEx, uintptr(unsafe.Pointer(&handle)), uintptr(unsafe.Pointer(&text[0])),
+		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	log, _, _ = bytes.Cut(log, []byte{0})
+	if log = bytes.TrimSpace(log); err != nil && len(log) > 0 {
+		const format = "the kernels do not compile for the GPU %q; update the driver, or use the CPU: %w; its log says:\n%s"
+		return 0, fmt.Errorf(format, c.Name, err, log)
+	}
+	return handle, err
 }

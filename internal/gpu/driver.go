@@ -32,7 +32,7 @@ const (
 	cuDevicePrimaryCtxRetain
 	cuCtxPushCurrent
 	cuCtxPopCurrent
-	cuModuleLoadData
+	cuModuleLoadDataEx
 	cuModuleGetFunction
 	cuMemGetInfo
 	cuMemAlloc
@@ -65,7 +65,7 @@ var symbols = [...]string{
 	cuDevicePrimaryCtxRetain:    "cuDevicePrimaryCtxRetain",
 	cuCtxPushCurrent:            "cuCtxPushCurrent_v2",
 	cuCtxPopCurrent:             "cuCtxPopCurrent_v2",
-	cuModuleLoadData:            "cuModuleLoadData",
+	cuModuleLoadDataEx:          "cuModuleLoadDataEx",
 	cuModuleGetFunction:         "cuModuleGetFunction",
 	cuMemGetInfo:                "cuMemGetInfo_v2",
 	cuMemAlloc:                  "cuMemAlloc_v2",
@@ -94,6 +94,9 @@ const (
 	attributeProcessors = 16
 	attributeMajor      = 75
 	attributeMinor      = 76
+
+	jitErrorLog      = 5
+	jitErrorLogBytes = 6
 
 	streamNonBlocking  = 1
 	captureThreadLocal = 1

@@ -16,6 +16,8 @@ static std::map<std::string, long> settings = {
     {"version", 12000}, {"devices", 1}, {"capability", 90}, {"processors", 132}, {"memory", 1 << 30},
     // The call of this number fails with this error.
     {"failing call", 0}, {"failure", 0},
+    // The PTX fails to compile, with so many lines in the log.
+    {"compile errors", 0},
     // Counts.
     {"calls", 0}, {"launches", 0}, {"waits", 0}, {"bytes in use", 0}, {"objects in use", 0},
 };

@@ -10,6 +10,7 @@ using CUresult = int;
 using CUdevice = int;
 using CUdevice_attribute = int;
 using CUstreamCaptureMode = int;
+using CUjit_option = int;
 using CUdeviceptr = unsigned long long;
 using CUcontext = struct CUctx_st*;
 using CUmodule = struct CUmod_st*;
@@ -105,8 +106,20 @@ CUresult cuCtxPopCurrent_v2(CUcontext* context) {
   return serve([&] { return had ? give(context, reinterpret_cast<CUcontext>(&busy)) : InvalidContext; });
 }
 
-CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+constexpr int ErrorLog = 5, ErrorLogBytes = 6;
+#ifdef WITH_CUDA_H
+static_assert(ErrorLog == CU_JIT_ERROR_LOG_BUFFER && ErrorLogBytes == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+#endif
+
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count, CUjit_option* options, void** values) {
   return inContext([&] {
+    std::map<int, void*> given;
+    for (unsigned i = 0; i < count; i++) given[options[i]] = values[i];
+    if (given.size() != 2 * given.count(ErrorLog) || given.count(ErrorLog) != given.count(ErrorLogBytes)) return +InvalidValue;
+    std::string log;
+    for (long line = 1; line <= settings["compile errors"]; line++) log += "ptxas, line " + std::to_string(line) + "; error : emulated\n";
+    snprintf(static_cast<char*>(given[ErrorLog]), reinterpret_cast<size_t>(given[ErrorLogBytes]), "%s", log.c_str());
+    if (!log.empty()) return +InvalidPTX;
     std::string ptx = static_cast<const char*>(image);
     int major, minor, target;
     bool readable = contains(ptx, ".version") && sscanf(&ptx[ptx.find(".version")], ".version %d.%d .target sm_%d", &major, &minor, &target) == 3;
