@@ -99,6 +99,6 @@ type Precision string
 // The precisions.
 const (
 	F32  Precision = "f32"
-	BF16 Precision = "bf16" // AMD processors with AVX-512 BF16, and GPUs
+	BF16 Precision = "bf16" // AMD processors with AVX-512 BF16, GPUs, and Intel's AMX (not yet run on hardware)
 	TF32 Precision = "tf32" // GPUs
 )

@@ -53,12 +53,26 @@ func newEngine(device Device, spec engine.Spec) (engine.Engine, error) {
 // choosePrecision keeps a lower precision only where it gains speed.
 func (c *Config) choosePrecision() (notices []*message.Message, _ error) {
 	k, err := kernel.Chosen()
-	if err != nil || c.Precision == "" || c.Precision == F32 {
+	if err != nil {
 		return nil, err
 	}
-	if _, faster := k.Pairs(); c.Device == nil && (c.Precision != BF16 || !faster) {
-		notices = append(notices, message.New("%s would be no faster on this processor, so training uses f32", c.Precision))
-		c.Precision = F32
+	return c.choosePrecisionOn(k), nil
+}
+
+func (c *Config) choosePrecisionOn(k *kernel.Set) (notices []*message.Message) {
+	if c.Device != nil || c.Precision == "" || c.Precision == F32 {
+		return nil
 	}
-	return notices, nil
+	notice := message.New("%s would be no faster on this processor, so training uses f32", c.Precision)
+	if c.Precision == BF16 {
+		unit, err := k.MatrixUnit()
+		if _, fasterPairs := k.Pairs(); unit != nil || fasterPairs {
+			return nil
+		}
+		if err != nil {
+			notice = message.New("%v, so training uses f32", err)
+		}
+	}
+	c.Precision = F32
+	return []*message.Message{notice}
 }

@@ -21,8 +21,11 @@ type Engine struct {
 	k      *kernel.Set
 	layers []layer
 	loss   *kernel.Loss
-	paired bool // whether large products are in bfloat16
 	parts  [2]part
+
+	// Large products in bfloat16 are either paired, on the vector units, or packed, on this.
+	paired bool
+	unit   *kernel.MatrixUnit
 
 	weights, first, second *params
 	transposed             []panels // Wᵀ, for every layer but the first
@@ -70,7 +73,9 @@ const workPerThread = 1 << 20
 const usualEntries = 16
 
 // New returns an engine whose state is all zeros.
-func New(spec engine.Spec, k *kernel.Set) *Engine {
+func New(spec engine.Spec, k *kernel.Set) *Engine { return newEngine(spec, k, worthPacking) }
+
+func newEngine(spec engine.Spec, k *kernel.Set, worthPacking func(l engine.Layer, batch int) bool) *Engine {
 	dense := spec.Dense()
 	spec.InputScale = dense.InputScale
 	n := spec.Network
@@ -79,10 +84,18 @@ func New(spec engine.Spec, k *kernel.Set) *Engine {
 		weights: newParams(k, n), first: newParams(k, n), second: newParams(k, n),
 		transposed: make([]panels, len(n.Layers)),
 	}
-	e.paired, _ = k.Pairs()
-	e.paired = e.paired && spec.Precision == engine.BF16
+	if spec.Precision == engine.BF16 {
+		switch unit, err := k.MatrixUnit(); {
+		case unit == nil && err == nil:
+			e.paired, _ = k.Pairs()
+		case unit != nil && e.choosePacked(worthPacking):
+			e.unit = unit
+		}
+	}
 	for l := 1; l < len(n.Layers); l++ {
-		e.transposed[l] = newPanels(k, n.Layers[l].Out, n.Layers[l].In)
+		if !e.isPacked(l) {
+			e.transposed[l] = newPanels(k, n.Layers[l].Out, n.Layers[l].In)
+		}
 	}
 	rowWork := dense.Size() + min(n.SparseInputs, usualEntries)*e.layers[0].entryWork()
 	guess := int(min(float64(rowWork)*float64(spec.Batch)/workPerThread, 1<<10))
@@ -234,10 +247,10 @@ func (e *Engine) Restore(s engine.State) error {
 	e.weights.restore(e.spec.Network, s.Params)
 	e.first.restore(e.spec.Network, s.First)
 	e.second.restore(e.spec.Network, s.Second)
-	for l := 1; l < len(e.layers) && s.Params != nil; l++ {
+	for l := 0; l < len(e.layers) && s.Params != nil; l++ {
 		w := &e.weights.weights[l]
 		for j := 0; j < w.width; j += w.panel {
-			e.transpose(l, 0, w.height, j)
+			e.refresh(l, 0, w.height, j)
 		}
 	}
 	return nil

@@ -60,7 +60,9 @@ func TestAStepAllocatesNothing(t *testing.T) {
 			enginetest.NewProblem([]int{60, 100, 5}, engine.GELU, engine.SoftmaxLoss, 700),
 			enginetest.NewProblem([]int{2, 50, 5}, engine.ReLU, engine.SoftmaxLoss, 200).UseSparse(500, 3),
 		} {
-			p.UseAdam().UseEverything().Spec.Threads = threads
+			if p.UseAdam().UseEverything().Spec.Threads = threads; threads == 2 {
+				p.Spec.Precision = engine.BF16
+			}
 			e, steps := p.Start(t, on(chosen(t))), p.Steps(1)
 			work := func() {
 				_, _ = e.Run(steps)

@@ -54,10 +54,13 @@ func (l *layer) forward(
 	}
 }
 
-// A multiplier multiplies rows by weights: in bfloat16 if it has room for pairs.
+// A multiplier multiplies rows by weights: in bfloat16 if it has room for pairs, or has a
+// matrix unit and the weights are packed.
 type multiplier struct {
 	*kernel.Set
-	pairs *pairScratch
+	pairs   *pairScratch
+	unit    *kernel.MatrixUnit
+	packedA *kernel.Packed // room for a block of rows
 }
 
 // forwardRow is forward for one row. That is bound by reading the weights, so it
@@ -86,6 +89,10 @@ const fewWeights = 1 << 11
 // multiply computes whole, a product as wide as w with w for its B. While it
 // works on one block of w it prefetches the following one, and finally next.
 func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
+	if k.unit != nil && w.packed != nil {
+		k.multiplyPacked(whole, w)
+		return
+	}
 	if w.width <= w.panel && len(w.data) <= fewWeights {
 		whole.Columns, whole.DepthStride, whole.B = w.width, 1, kernel.Matrix{Data: w.data, Stride: w.width}
 		k.Multiply(whole)

@@ -37,6 +37,7 @@ func newMatrix(rows, columns int) kernel.Matrix {
 type panels struct {
 	data                 []float32
 	height, width, panel int
+	packed               *kernel.Packed // a copy for the matrix unit, or nil
 }
 
 func newPanels(k *kernel.Set, rows, columns int) panels {
@@ -59,7 +60,7 @@ func (p *panels) span(top, bottom, column int) (from, to int) {
 
 // columns returns the panels from one column, which starts a panel, up to another.
 func (p *panels) columns(from, to int) panels {
-	return panels{p.data[from*p.height : to*p.height], p.height, to - from, p.panel}
+	return panels{data: p.data[from*p.height : to*p.height], height: p.height, width: to - from, panel: p.panel}
 }
 
 // exchange copies between the panels and a row-major matrix with so many columns.

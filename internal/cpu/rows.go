@@ -23,7 +23,9 @@ type rowPhase struct {
 	rowWeights, losses, totals []float32
 	rowKeys, unitKeys          kernel.Keys
 	zeros                      []float32
-	pairs                      []*pairScratch // by worker; nil ones in float32
+
+	multipliers []multiplier      // by worker, for training
+	factors     []gradientFactors // by layer; nil ones unless it is packed
 }
 
 const (
@@ -42,21 +44,32 @@ func (r *rowPhase) init(e *Engine) {
 	}
 	r.e, r.capacity = e, max(1, min(chunkRows, max(e.spec.Batch, 64), chunkValues/total))
 	r.bounds = make([]int, e.team.Size()+1)
-	r.values = []kernel.Matrix{newMatrix(r.capacity, e.k.Pad(e.spec.DenseInputs()))}
+	padded, inputs := e.k.Pad(r.capacity), e.k.Pad(e.spec.DenseInputs())
+	r.values = []kernel.Matrix{newMatrix(padded, inputs)}
 	if e.spec.InputScale {
-		r.scaled = newMatrix(r.capacity, e.k.Pad(e.spec.DenseInputs()))
+		r.scaled = newMatrix(padded, inputs)
 	}
-	for _, l := range e.layers {
-		r.values = append(r.values, newMatrix(r.capacity, l.width))
-		r.slopes = append(r.slopes, newMatrix(r.capacity, l.width))
-		r.deltas = append(r.deltas, newMatrix(r.capacity, l.width))
+	r.factors = make([]gradientFactors, len(e.layers))
+	for i, l := range e.layers {
+		r.values = append(r.values, newMatrix(padded, l.width))
+		r.slopes = append(r.slopes, newMatrix(padded, l.width))
+		r.deltas = append(r.deltas, newMatrix(padded, l.width))
+		if e.isPacked(i) {
+			r.factors[i].x = kernel.NewPacked(kernel.TransposedAsA, padded, l.In)
+			r.factors[i].dy = kernel.NewPacked(kernel.AsB, padded, l.Out)
+		}
 	}
 	r.targets = newMatrix(r.capacity, e.k.Pad(e.spec.Outputs()))
-	padded := e.k.Pad(r.capacity)
 	r.rowWeights, r.losses, r.totals, r.rowKeys = aligned(padded), aligned(padded), aligned(padded), aligned(padded)
-	r.pairs = make([]*pairScratch, e.team.Size())
-	for w := 0; e.paired && w < len(r.pairs); w++ {
-		r.pairs[w] = newPairScratch(e.k, min(r.capacity, blockRows), max(widest, e.k.Pad(e.spec.DenseInputs())))
+	for range e.team.Size() {
+		k := multiplier{Set: e.k, unit: e.unit}
+		switch {
+		case e.paired:
+			k.pairs = newPairScratch(e.k, min(r.capacity, blockRows), max(widest, inputs))
+		case e.unit != nil:
+			k.packedA = kernel.NewPacked(kernel.AsA, min(r.capacity, packedBlockRows), max(widest, inputs))
+		}
+		r.multipliers = append(r.multipliers, k)
 	}
 	r.unitKeys, r.zeros = kernel.UnitKeys(widest), aligned(widest)
 }
@@ -67,6 +80,9 @@ func (r *rowPhase) run(threads int, loss float64) float64 {
 	rows := len(r.e.chunk.rows)
 	threads = min(threads, ceilDiv(rows, fewestRows))
 	r.blocks = threads * ceilDiv(rows, threads*blockRows)
+	if r.packs() {
+		r.blocks = min(ceilDiv(rows, kernel.PackedStrip), threads*ceilDiv(rows, threads*packedBlockRows))
+	}
 	r.e.team.Run(r, team.Even(r.bounds, r.blocks, threads))
 	r.e.k.Losses(r.e.loss, r.rowWeights, r.losses[:r.e.k.Pad(rows)], r.totals)
 	for _, rowLoss := range r.losses[:rows] {
@@ -75,13 +91,24 @@ func (r *rowPhase) run(threads int, loss float64) float64 {
 	return loss
 }
 
+// packs reports whether this chunk goes through the matrix unit. Forward alone never does.
+func (r *rowPhase) packs() bool { return r.e.unit != nil && r.e.chunk.train }
+
+func (r *rowPhase) firstRow(block int) int {
+	rows := len(r.e.chunk.rows)
+	if r.packs() {
+		return min(rows, ceilDiv(rows, kernel.PackedStrip)*block/r.blocks*kernel.PackedStrip)
+	}
+	return rows * block / r.blocks
+}
+
 // Do implements team.Job.
 func (r *rowPhase) Do(worker, block int) {
 	c, k := &r.e.chunk, multiplier{Set: r.e.k}
 	if c.train {
-		k.pairs = r.pairs[worker]
+		k = r.multipliers[worker]
 	}
-	from, to := len(c.rows)*block/r.blocks, len(c.rows)*(block+1)/r.blocks
+	from, to := r.firstRow(block), r.firstRow(block+1)
 	r.gather(from, to)
 	r.forward(k, from, to)
 	last := len(r.e.layers) - 1
@@ -167,6 +194,9 @@ func (r *rowPhase) forward(k multiplier, from, to int) {
 			}
 			start = y
 		}
+		if c.train && e.isPacked(l) {
+			r.packForGradient(r.factors[l].x, r.values[l], from, to, e.layers[l].In)
+		}
 		e.layers[l].forward(k, to-from, x, &e.weights.weights[l], start, y, slopes, next)
 		if hidden && c.step.Dropout > 0 {
 			key := engine.LayerKey(e.spec.Seed, c.step.Number, l)
@@ -183,7 +213,13 @@ func (r *rowPhase) forward(k multiplier, from, to int) {
 // (rows×in): dx = (dy · Wᵀ) ⊙ f′.
 func (r *rowPhase) backward(k multiplier, from, to int) {
 	e := r.e
-	for l := len(e.layers) - 1; l > 0; l-- {
+	for l := len(e.layers) - 1; ; l-- {
+		if e.isPacked(l) {
+			r.packForGradient(r.factors[l].dy, r.deltas[l], from, to, e.layers[l].Out)
+		}
+		if l == 0 {
+			return
+		}
 		dy := r.deltas[l].From(from, 0)
 		p := kernel.Product{
 			Rows: to - from, Depth: e.layers[l].Out, A: dy.Data, RowStride: dy.Stride,

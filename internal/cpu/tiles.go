@@ -48,18 +48,23 @@ func (t *tilePhase) init(e *Engine) {
 	panel := e.k.Panel()
 	t.e, t.one, t.bounds = e, []float32{1}, make([][]int, e.team.Size()+1)
 	group := max(1, groupValues/(e.rows.capacity*panel)) * panel
-	widest := e.rows.values[0].Stride
+	widest, tallest := e.rows.values[0].Stride, 0
 	for l, layer := range e.layers {
 		widest = max(widest, e.rows.deltas[l].Stride)
 		t.weightCount += layer.In * layer.width
-		for left := 0; left < layer.width; left += group {
-			for top := 0; top < max(1, layer.In); top += tileRows {
-				t.tasks = append(t.tasks, tileTask{l, top, min(top+tileRows, layer.In), left, min(left+group, layer.width)})
+		height, width := tileRows, group
+		if e.isPacked(l) { // its deltas take half the room
+			height, width = packedTileRows, 2*group
+		}
+		tallest = max(tallest, height)
+		for left := 0; left < layer.width; left += width {
+			for top := 0; top < max(1, layer.In); top += height {
+				t.tasks = append(t.tasks, tileTask{l, top, min(top+height, layer.In), left, min(left+width, layer.width)})
 			}
 		}
 	}
 	for threads := 1; threads <= e.team.Size(); threads++ {
-		t.scratch = append(t.scratch, tileScratch{gradient: aligned(tileRows * panel)})
+		t.scratch = append(t.scratch, tileScratch{gradient: aligned(tallest * panel)})
 		if s, rows := &t.scratch[threads-1], e.rows.capacity; e.paired || rows*widest > spreadValues {
 			s.x, s.dy = aligned(rows*tileRows), aligned(rows*min(group, widest))
 		}
@@ -106,6 +111,10 @@ func (t *tilePhase) run(threads int) {
 // Do implements team.Job.
 func (t *tilePhase) Do(worker, index int) {
 	e, task, s := t.e, &t.tasks[index], &t.scratch[worker]
+	if e.isPacked(task.layer) {
+		t.doPacked(task, s.gradient)
+		return
+	}
 	rows, panel := len(e.chunk.rows), e.k.Panel()
 	x, deltas := e.rows.values[task.layer].From(0, task.top), e.rows.deltas[task.layer]
 	if task.bottom == 0 {
@@ -149,17 +158,17 @@ func (t *tilePhase) pack(room []float32, m kernel.Matrix, columns int, paired, s
 	packed, rows := kernel.Matrix{Data: room, Stride: columns}, len(t.e.chunk.rows)
 	switch {
 	case stale && paired:
-		pairRows(t.e.k, packed, m, rows, ceilDiv(rows, 2), columns, t.e.rows.pairs[0].zeros)
+		pairRows(t.e.k, packed, m, rows, ceilDiv(rows, 2), columns, t.e.rows.multipliers[0].pairs.zeros)
 	case stale:
 		t.e.k.Copy(rows, columns, packed, m)
 	}
 	return packed
 }
 
-// accumulate finishes p as this chunk's share of a gradient. The sums so far
+// accumulating makes p add this chunk's share to a gradient. The sums so far
 // are in kept; they go back there unless they are complete and about to be
 // applied, which it reports.
-func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (apply bool) {
+func (t *tilePhase) accumulating(p *kernel.Product, kept, scratch []float32) (apply bool) {
 	c := &t.e.chunk
 	apply = c.update && c.last()
 	p.Start, p.Out = kernel.Matrix{Data: t.e.rows.zeros}, kernel.Matrix{Data: kept, Stride: p.Columns}
@@ -169,7 +178,6 @@ func (t *tilePhase) accumulate(p *kernel.Product, kept, scratch []float32) (appl
 	if apply {
 		p.Out.Data = scratch
 	}
-	t.e.k.Multiply(p)
 	return apply
 }
 
@@ -181,7 +189,8 @@ func (t *tilePhase) biases(l, j int, p *kernel.Product, scratch []float32) {
 		kept = e.gradient.biases[l][j:]
 	}
 	p.Rows, p.A, p.DepthStride, p.Claim = 1, t.one, 0, nil
-	if t.accumulate(p, kept, scratch) {
+	apply := t.accumulating(p, kept, scratch)
+	if e.k.Multiply(p); apply {
 		e.updateBiases(l, j, scratch[:p.Columns])
 	}
 }
@@ -197,7 +206,12 @@ func (t *tilePhase) weights(task *tileTask, j int, p *kernel.Product, scratch []
 	if t.shared {
 		p.Claim = w.Data[:p.Rows*p.Columns] // other cores have read these
 	}
-	apply := t.accumulate(p, kept, scratch)
+	apply := t.accumulating(p, kept, scratch)
+	if e.isPacked(l) {
+		e.unit.Multiply(p, e.rows.factors[l].x.From(task.top), e.rows.factors[l].dy.From(j))
+	} else {
+		e.k.Multiply(p)
+	}
 	if l == 0 && e.spec.InputScale && c.last() {
 		e.k.SplitScale(p.Columns, p.Out, w, e.weights.scale[task.top:], t.scaleParts.From(j/e.k.Panel(), task.top).Data[:p.Rows])
 	}

@@ -11,14 +11,22 @@ func (e *Engine) weightRule(l int) kernel.Rule {
 	return e.rule.At(step.Rate*e.spec.Optimizer.WeightRates[l], e.spec.L2, step.Shrink)
 }
 
-// updateWeights moves a task's rows of the panel at column j, and refreshes Wᵀ.
+// updateWeights moves a task's rows of the panel at column j, and refreshes their copies.
 func (e *Engine) updateWeights(task *tileTask, j int, gradient []float32) {
 	l, rule := task.layer, e.weightRule(task.layer)
 	from, to := e.weights.weights[l].span(task.top, task.bottom, j)
 	e.k.Update(&rule, e.weights.weights[l].data[from:], gradient[:to-from],
 		e.first.weights[l].data[from:], e.second.weights[l].data[from:])
-	if l > 0 {
-		e.transpose(l, task.top, task.bottom, j)
+	e.refresh(l, task.top, task.bottom, j)
+}
+
+// refresh brings the copies of rows [top, bottom) of the panel at column j up to date.
+func (e *Engine) refresh(l, top, bottom, j int) {
+	switch {
+	case e.isPacked(l):
+		e.packWeights(l, top, bottom, j)
+	case l > 0:
+		e.transpose(l, top, bottom, j)
 	}
 }
 

@@ -214,8 +214,12 @@ func passAVX2(which int, a *passArgs) {
 	case 40:
 		notFiniteAVX2(a)
 	case 41:
-		flushAVX2(a)
+		gateAVX2(a)
 	case 42:
+		scaleAVX2(a)
+	case 43:
+		flushAVX2(a)
+	case 44:
 		flushableAVX2(a)
 	}
 }
@@ -342,6 +346,12 @@ func splitScaleAVX2(a *passArgs)
 
 //go:noescape
 func notFiniteAVX2(a *passArgs)
+
+//go:noescape
+func gateAVX2(a *passArgs)
+
+//go:noescape
+func scaleAVX2(a *passArgs)
 
 //go:noescape
 func flushAVX2(a *passArgs)

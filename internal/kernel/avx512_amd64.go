@@ -299,8 +299,12 @@ func passAVX512(which int, a *passArgs) {
 	case 40:
 		notFiniteAVX512(a)
 	case 41:
-		flushAVX512(a)
+		gateAVX512(a)
 	case 42:
+		scaleAVX512(a)
+	case 43:
+		flushAVX512(a)
+	case 44:
 		flushableAVX512(a)
 	}
 }
@@ -427,6 +431,12 @@ func splitScaleAVX512(a *passArgs)
 
 //go:noescape
 func notFiniteAVX512(a *passArgs)
+
+//go:noescape
+func gateAVX512(a *passArgs)
+
+//go:noescape
+func scaleAVX512(a *passArgs)
 
 //go:noescape
 func flushAVX512(a *passArgs)

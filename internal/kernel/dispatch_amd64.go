@@ -8,11 +8,22 @@ func native() (sets []*Set) {
 		const amd = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24
 		pairs := cpu.X86.HasAVX512BF16
 		sets = append(sets, &Set{name: "avx512", isa: avx512, pairs: pairs, fastPairs: pairs && vendor() == amd, shape: shapeAVX512})
+		if cpu.X86.HasAMXTile && cpu.X86.HasAMXBF16 {
+			sets[0].addMatrixUnit(permitAMX, nil)
+		}
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &Set{name: "avx2", isa: avx2, shape: shapeAVX2})
 	}
 	return sets
+}
+
+// Interpreted returns a set for tests, with AVX-512's shape and a matrix unit. An interpreter
+// runs the unit's kernels, permit answers for the system, and all else is plain Go.
+func Interpreted(permit func() error, interpreter Interpreter) *Set {
+	s := &Set{name: "interpreted", isa: portable, shape: shapeAVX512}
+	s.addMatrixUnit(permit, interpreter)
+	return s
 }
 
 func (s *Set) tile(which int, a *tileArgs) {

@@ -26,6 +26,7 @@ type Set struct {
 	name             string
 	isa              isa
 	pairs, fastPairs bool
+	openUnit         func() (*MatrixUnit, error) // nil without one
 	shape
 }
 

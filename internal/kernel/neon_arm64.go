@@ -269,8 +269,12 @@ func passNEON(which int, a *passArgs) {
 	case 40:
 		notFiniteNEON(a)
 	case 41:
-		flushNEON(a)
+		gateNEON(a)
 	case 42:
+		scaleNEON(a)
+	case 43:
+		flushNEON(a)
+	case 44:
 		flushableNEON(a)
 	}
 }
@@ -397,6 +401,12 @@ func splitScaleNEON(a *passArgs)
 
 //go:noescape
 func notFiniteNEON(a *passArgs)
+
+//go:noescape
+func gateNEON(a *passArgs)
+
+//go:noescape
+func scaleNEON(a *passArgs)
 
 //go:noescape
 func flushNEON(a *passArgs)

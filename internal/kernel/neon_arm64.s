@@ -9130,6 +9130,72 @@ columns1:
 	BNE row
 	RET
 
+TEXT ·gateNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	VDUP V0.S[0], V0.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a1 // ldr q1, [x5, x4]
+	WORD $0x3ce468c2 // ldr q2, [x6, x4]
+	WORD $0x6ea0e45e // fcmgt v30.4s, v2.4s, v0.4s
+	WORD $0x6e601c3e // bsl v30.16b, v1.16b, v0.16b
+	VMOV V30.B16, V1.B16
+	WORD $0x3ca468a1 // str q1, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·scaleNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+	WORD $0xbd400420 // ldr s0, [x1, #4]
+	VDUP V0.S[0], V0.S4
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a1 // ldr q1, [x5, x4]
+	WORD $0x3ce468c2 // ldr q2, [x6, x4]
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea08c5e // cmtst v30.4s, v2.4s, v0.4s
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x3ca468a2 // str q2, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
 TEXT ·flushNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD $constants<>(SB), R1

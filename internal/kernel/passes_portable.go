@@ -46,8 +46,10 @@ const (
 	scaleColumnsPass     pass = 38
 	splitScalePass       pass = 39
 	notFinitePass        pass = 40
-	flushPass            pass = 41
-	flushablePass        pass = 42
+	gatePass             pass = 41
+	scalePass            pass = 42
+	flushPass            pass = 43
+	flushablePass        pass = 44
 )
 
 var lossPasses = map[string]pass{
@@ -144,6 +146,10 @@ func passPortable(which pass, a *passArgs) {
 		splitScalePortable(a)
 	case notFinitePass:
 		notFinitePortable(a)
+	case gatePass:
+		gatePortable(a)
+	case scalePass:
+		scalePortable(a)
 	case flushPass:
 		flushPortable(a)
 	case flushablePass:
@@ -1320,6 +1326,33 @@ func notFinitePortable(a *passArgs) {
 		}
 		v7 := v0
 		m1[0] = v7
+	}
+}
+
+func gatePortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		for j := range a.columns {
+			v1 := m0[j]
+			v2 := m1[j]
+			v3 := ifLess(0, v2, v1, 0)
+			m0[j] = v3
+		}
+	}
+}
+
+func scalePortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		for j := range a.columns {
+			v1 := m0[j]
+			v2 := m1[j]
+			v3 := v1 * v2
+			v4 := flush(v3, Floor(0x60000000))
+			m0[j] = v4
+		}
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 
 // Engine trains a row at a time. It implements engine.Engine.
 type Engine struct {
+	Rounded Rounded
+
 	spec                  engine.Spec
 	parts                 [2]engine.Rows
 	params, first, second []float64
@@ -60,7 +62,7 @@ func (e *Engine) batch(step engine.Step, gradient []float64) (total float64) {
 			return 1 / (1 - step.Dropout)
 		}
 		inputs, targets, weight := e.example(engine.Train, r)
-		t := forward(e.spec.Network, p, inputs, mask)
+		t := forward(e.spec.Network, p, inputs, mask, e.Rounded)
 		loss, delta := Loss(e.spec.Objective, t.output(), targets)
 		total += weight * loss
 		if gradient == nil {
@@ -69,7 +71,7 @@ func (e *Engine) batch(step engine.Step, gradient []float64) (total float64) {
 		for j := range delta {
 			delta[j] *= weight * e.spec.RowFactor(len(step.Rows))
 		}
-		backward(e.spec.Network, p, engine.Split(e.spec.Network, gradient), inputs, t, delta)
+		backward(e.spec.Network, p, engine.Split(e.spec.Network, gradient), inputs, t, delta, e.Rounded)
 	}
 	return total
 }
@@ -165,7 +167,7 @@ func update(o engine.Optimizer, number int, rate, shrink float64, w, g, m, v []f
 func (e *Engine) Forward(part engine.Part, rows []int32, sums []float32) (total float64, _ error) {
 	for i, r := range rows {
 		inputs, targets, weight := e.example(part, r)
-		z := forward(e.spec.Network, engine.Split(e.spec.Network, e.params), inputs, nil).output()
+		z := forward(e.spec.Network, engine.Split(e.spec.Network, e.params), inputs, nil, nil).output()
 		loss, _ := Loss(e.spec.Objective, z, targets)
 		total += weight * loss
 		if sums != nil {

@@ -85,7 +85,7 @@ func (s suite) sharedAgrees(t *testing.T, p *Problem) {
 	rows := len(steps[0].Rows)
 	// Shares that are even, empty, and larger than the promised batch.
 	cuts := [][]int{{0, rows / 3, 2 * rows / 3, rows}, {0, 0, 1, rows}, {0, rows - 7, rows, rows}}
-	wantLoss, want := p.Train(t, p.Start(t, reference), steps)
+	wantLoss, want := p.Train(t, p.Start(t, s.reference), steps)
 
 	var engines []engine.Engine
 	p.Spec.Batch = rows / 3

@@ -13,8 +13,11 @@ import (
 
 // Run holds an engine to the seam's contract. tolerance is the relative error
 // its arithmetic may leave in a sum.
-func Run(t *testing.T, open Open, tolerance float64) {
-	s := suite{open, tolerance}
+func Run(t *testing.T, open Open, tolerance float64) { RunAgainst(t, open, reference, tolerance) }
+
+// RunAgainst is Run with a ref engine of the caller's making, such as one that rounds.
+func RunAgainst(t *testing.T, open, reference Open, tolerance float64) {
+	s := suite{open, reference, tolerance}
 	t.Run("every activation with every loss", s.functions)
 	t.Run("every optimizer", s.optimizers)
 	t.Run("edge sizes", s.sizes)
@@ -35,8 +38,8 @@ func Run(t *testing.T, open Open, tolerance float64) {
 }
 
 type suite struct {
-	open      Open
-	tolerance float64
+	open, reference Open
+	tolerance       float64
 }
 
 func reference(spec engine.Spec) engine.Engine { return ref.New(spec) }
@@ -50,7 +53,7 @@ func (s suite) agrees(t *testing.T, p *Problem) {
 		state          engine.State
 	}
 	var got, want outcome
-	for o, open := range map[*outcome]Open{&got: s.open, &want: reference} {
+	for o, open := range map[*outcome]Open{&got: s.open, &want: s.reference} {
 		e := p.Start(t, open)
 		o.sums, o.gradient = make([]float32, len(p.Step.Rows)*p.Spec.Outputs()), make([]float32, len(p.Params))
 		var err error

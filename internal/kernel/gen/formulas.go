@@ -33,6 +33,8 @@ func passes() []pass {
 		pass{"scaleColumns", scaleColumns},
 		pass{"splitScale", splitScale},
 		pass{"notFinite", notFinite},
+		pass{"gate", finishing(func(sum, gate *value) *value { return gate.ifPositive(sum, 0) })},
+		pass{"scale", finishing(func(sum, gate *value) *value { return sum.mul(gate).flush() })},
 		pass{"flush", flush},
 		pass{"flushable", flushable},
 	)
@@ -154,6 +156,14 @@ func pair(p *program) {
 	p.columns(func() {
 		p.load(high).addInt(half).and(uint32(0xffff0000)).or(p.load(low).addInt(half).shiftRight(16)).store(out)
 	})
+}
+
+// finishing applies a kernel.Finish to sums that are already stored.
+func finishing(f func(sum, gate *value) *value) func(*program) {
+	const sums, gates = 0, 1
+	return func(p *program) {
+		p.columns(func() { f(p.load(sums), p.load(gates)).store(sums) })
+	}
 }
 
 func scaleColumns(p *program) {

@@ -20,6 +20,9 @@ func main() {
 		write(base+".s", header+"#include \"textflag.h\"\n"+assembly)
 		writeGo(base+".go", declarations)
 	}
+	assembly, declarations := amxKernels()
+	write("amx_amd64.s", header+"#include \"textflag.h\"\n"+assembly)
+	writeGo("amx_amd64.go", declarations)
 	writeGo("passes_portable.go", portablePasses())
 }
 
