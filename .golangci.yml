@@ -28,6 +28,9 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # it returns its receiver
+        - (*github.com/mlp/mlp/internal/message.Message).Advise
     gocyclo:
       min-complexity: 25
     nolintlint:

@@ -84,7 +84,7 @@ func awkwardTables() map[string]awkwardTable {
 	return map[string]awkwardTable{
 		"a lone counter":      {header: "x|y", row: cycle("%d|%d.5", all, 97), want: "x number used"},
 		"a counter":           {row: cycle("%d", all), want: "counts the rows"},
-		"a grouped counter":   {row: func(i int) string { return plaintext.Thousands(i) }, files: mlp.Files{Options: data.Options{Decimal: data.DecimalPoint}}, want: "counts the rows"},
+		"a grouped counter":   {row: plaintext.Thousands, files: mlp.Files{Options: data.Options{Decimal: data.DecimalPoint}}, want: "counts the rows"},
 		"a counter that ends": {row: late(cycle("%d", all), "7"), want: "x number used"},
 		"hours":               {row: cycle("%d", 24), want: "x number used"},
 		"a named id":          {header: "user_id|z|y", row: func(i int) string { return fmt.Sprint(7*i, "|", i%5, "|", i%2) }, want: "named like one"},

@@ -24,7 +24,6 @@ func ExampleOpen() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer trainer.Close()
 	for _, err := range trainer.Epochs(ctx) {
 		if err != nil {
 			log.Fatal(err)
@@ -34,6 +33,7 @@ func ExampleOpen() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	trainer.Close()
 	fmt.Println(model.Classes(), model.History().TrainRows)
 	// Output: [setosa versicolor virginica] 150
 }

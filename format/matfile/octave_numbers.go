@@ -99,7 +99,7 @@ func (o octave) steps(v *Variable) error {
 	v.Shape = []int{1, int(length)}
 	if err := o.budget.Limit.Expansion(int64(len(legend)), 8*int64(length)); err != nil {
 		v.Unusable = message.Page.Word(err) + "; if you trust the file, raise the memory limit"
-		return nil //nolint:nilerr // the variable records it, and the others stay readable
+		return nil // the variable records it, and the others stay readable
 	}
 	return o.densify(v, int(length), func(k int) entry {
 		x := base + float64(float64(k)*step)

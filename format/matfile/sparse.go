@@ -20,7 +20,7 @@ func (f *file) densify(v *Variable, count int, at func(k int) entry) error {
 	size, err := f.budget.Take(8, v.Shape...)
 	if err != nil {
 		v.Unusable = "it is too large as a dense matrix: " + message.Page.Word(err) + ", or raise the limit"
-		return nil //nolint:nilerr // the variable records it, and the others stay readable
+		return nil // the variable records it, and the others stay readable
 	}
 	for k := range count {
 		if e := at(k); !isIndex(e.row, v.Shape[0]) || !isIndex(e.column, v.Shape[1]) {

@@ -75,19 +75,18 @@ func FindHead(rows []Record, options Options) *Head {
 		h.Names = h.headerNames(rows[at], h.Width, h.Body)
 		h.Width = len(h.Names)
 	} else if expect := options.Expect; options.Header == "" && (expect == nil || expect.Names != nil) {
-		h.note("line %d is read as data, as it does not look like a header", h.Line).
-			Advise("%v overrides", message.Header.To(HeaderYes))
+		h.noteDoubt(h.Line, "data, as it does not look like a header", HeaderYes)
 	}
 	return h
 }
 
-func (h *Head) note(format string, args ...any) *message.Message {
+func (h *Head) note(format string, args ...any) {
 	h.Notices = append(h.Notices, message.New(format, args...))
-	return h.Notices[len(h.Notices)-1]
 }
 
-func (h *Head) noteHeader(line int, doubt string) {
-	h.note("line %d is read as a header%s", line, doubt).Advise("%v overrides", message.Header.To(HeaderNo))
+// noteDoubt says how a line is read, and which answer overrides that.
+func (h *Head) noteDoubt(line int, how string, otherwise Header) {
+	h.note("line %d is read as %s%v", line, how, message.Optional("; %v overrides", message.Header.To(otherwise)))
 }
 
 // headerNames returns the header's cells. A header one cell short of every row
@@ -257,12 +256,12 @@ func (h *Head) isHeader(first Record, body []Record) bool {
 	v, expect := h.vote(first, body), h.options.Expect
 	switch {
 	case numbersColumns(first, body):
-		h.noteHeader(first.Line, " that numbers the columns")
+		h.noteDoubt(first.Line, "a header that numbers the columns", HeaderNo)
 		return true
 	case expect != nil && v.values > 0, v.fractions > 0 && v.values > v.names:
 		return false
 	case v.names > 0 && v.values > 0:
-		h.noteHeader(first.Line, ", although it holds numbers")
+		h.noteDoubt(first.Line, "a header, although it holds numbers", HeaderNo)
 		return true
 	case v.names > 0:
 		return true
@@ -270,7 +269,7 @@ func (h *Head) isHeader(first Record, body []Record) bool {
 		return false
 	}
 	if len(body) > 0 && expect == nil {
-		h.noteHeader(first.Line, ", although the rows below are words too")
+		h.noteDoubt(first.Line, "a header, although the rows below are words too", HeaderNo)
 	}
 	return true
 }

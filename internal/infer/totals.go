@@ -248,9 +248,12 @@ type runningSum struct {
 func (s *runningSum) startFile() { s.starts, s.fileTop = append(s.starts, s.data), s.all }
 
 // add takes in a chunk, and reports whether the last of its totals sums all the rows above it,
-// in its file or in all files. If told to, it stops once refuted.
+// in its file or in all files. If told to, it stops once refuted, or past the last total.
 func (s *runningSum) add(rows int, totals []int, stop bool, value func(row int) float64) (lastAddsUp bool) {
-	for row := 0; row < rows && !(stop && (s.refuted || len(totals) == 0)); row++ {
+	for row := range rows {
+		if stop && (s.refuted || len(totals) == 0) {
+			break
+		}
 		x := value(row)
 		if len(totals) > 0 && totals[0] == row {
 			_, inFile := s.all.since(s.fileTop, x)

@@ -15,7 +15,7 @@ import (
 )
 
 // A Message is a notice or an error. As an error it is worded for the library.
-type Message struct {
+type Message struct { //nolint:errname // most are notices
 	Place    Place
 	Cause    Phrase
 	Remedies []Phrase

@@ -145,16 +145,8 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 		parts = parts[1:]
 	}
 	if at := slices.IndexFunc(parts, func(part string) bool { return monthNumber(part) > 0 }); at >= 0 {
-		month = monthNumber(parts[at])
-		switch parts = slices.Delete(parts, at, at+1); {
-		case len(parts) == 1 && len(parts[0]) == 4:
-			return fullYear(parts[0]), month, 1
-		case len(parts) != 2:
-			return 0, 0, 0
-		case len(parts[0]) == 4 && AllDigits(parts[0]):
-			return fullYear(parts[0]), month, dayNumber(parts[1])
-		}
-		return fullYear(parts[1]), month, dayNumber(parts[0])
+		month := monthNumber(parts[at])
+		return namedMonthFields(month, slices.Delete(parts, at, at+1))
 	}
 	switch {
 	case len(parts) == 2:
@@ -173,6 +165,19 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 		return fullYear(parts[2]), atoi(parts[0]), dayNumber(parts[1])
 	}
 	return 0, 0, 0
+}
+
+// namedMonthFields reads Jan 2024, 2024 Jan 31 and 31 Jan 2024, given the fields beside the month.
+func namedMonthFields(named int, parts []string) (year, month, day int) {
+	switch {
+	case len(parts) == 1 && len(parts[0]) == 4:
+		return fullYear(parts[0]), named, 1
+	case len(parts) != 2:
+		return 0, 0, 0
+	case len(parts[0]) == 4 && AllDigits(parts[0]):
+		return fullYear(parts[0]), named, dayNumber(parts[1])
+	}
+	return fullYear(parts[1]), named, dayNumber(parts[0])
 }
 
 // monthFields reads 2023-01, 01.2023, 01-2023, 01/2023 and 1/2023, given their two fields.

@@ -169,7 +169,7 @@ func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
 		case column.Used:
 			used = append(used, i)
 		case leftOut == "":
-			leftOut = fmt.Sprintf(", as %.40q is left out (%s)", column.Name, column.Why)
+			leftOut = fmt.Sprintf(", as %.40q is left out (%s)", column.Name, message.Page.Word(column.Why))
 		}
 	}
 	if len(used) != 2 {
@@ -218,7 +218,7 @@ func (s *scene) sets() (train, test *data.Set, err error) {
 	}
 	for _, column := range tabular.Of(train.Inputs()).Columns() {
 		if !column.Used {
-			return nil, nil, fmt.Errorf("so far %q cannot be used (%s); add more points, spread in both directions", column.Name, column.Why)
+			return nil, nil, fmt.Errorf("so far %q cannot be used (%s); add more points, spread in both directions", column.Name, message.Page.Word(column.Why))
 		}
 	}
 	if len(s.Test) > 0 {

@@ -20,7 +20,7 @@ func (t *Table) Columns() []infer.Column {
 	return columns
 }
 
-var partOfAnArray = message.New("part of an array")
+var partOfAnArray = message.New("part of an array") //nolint:errname // it is no error
 
 // Column describes one column.
 func (t *Table) Column(column int) infer.Column {
