@@ -29,6 +29,7 @@ type summary struct {
 // Notices pass between processes with these among their arguments.
 func init() {
 	gob.Register(message.Setting{})
+	gob.Register(message.Phrase{})
 	gob.Register(infer.HeaderYes)
 }
 

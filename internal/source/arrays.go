@@ -66,7 +66,7 @@ func (c *Content) chooseInputs(o Options) (err error) {
 	c.Table = data.FromArray(c.x.Array).WithName(c.Name)
 	err = c.shapeRows(o.Data.Expect)
 	if err == nil && o.X == "" && c.x.Name != "" && !strings.EqualFold(c.x.Name, "X") {
-		c.note(message.New("the inputs are %v", c.x.Variable).Advise("%v names another variable", message.X))
+		c.note(message.New("the inputs are %v", c.x.Variable.String()).Advise("%v names another variable", message.X))
 	}
 	return err
 }
