@@ -48,7 +48,7 @@ func FuzzRequest(f *testing.F) {
 		if refused := w.Code/100 == 4 && answer.Error != "" && answer.Cause != ""; err != nil || w.Code != 200 && !refused {
 			t.Fatalf("status %d, %v: %q", w.Code, err, body)
 		}
-		if q := server.queue; q.admitted.Load() != 0 || q.held.Load() != 0 || len(q.workers) != 0 {
+		if !isIdle(server.queue) {
 			t.Fatal("the queue is not empty")
 		}
 	})
@@ -72,5 +72,17 @@ func BenchmarkOneRecord(b *testing.B) {
 	for b.Loop() {
 		body.Reset(text)
 		server.ServeHTTP(w, r)
+	}
+}
+
+func BenchmarkBulk(b *testing.B) {
+	server := New(Options{})
+	if err := server.SetModel("m", wide(1, 5000)); err != nil {
+		b.Fatal(err)
+	}
+	body := strings.Repeat("[0.5],", 199) + "[1]"
+	b.ReportAllocs()
+	for b.Loop() {
+		server.ServeHTTP(discard{}, httptest.NewRequestWithContext(b.Context(), http.MethodPost, "/predict", strings.NewReader("["+body+"]")))
 	}
 }

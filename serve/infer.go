@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/version"
 )
 
@@ -46,12 +47,12 @@ func (s *Server) modelMetadata(c *call) error {
 }
 
 func (m *served) describeInputs() (inputs []object) {
-	if !m.inputs.Named && m.inputs.IsNumeric() {
+	if !m.Inputs.Named && m.Inputs.IsNumeric() {
 		return []object{{"name": matrixName, "datatype": "FP32", "shape": []int{-1, len(m.columns)}}}
 	}
 	for i, name := range m.columns {
 		datatype := "BYTES"
-		if m.inputs.Columns[i].Format.Kind == data.KindNumber {
+		if m.Inputs.Columns[i].Format.Kind == data.KindNumber {
 			datatype = "FP64"
 		}
 		inputs = append(inputs, object{"name": name, "datatype": datatype, "shape": []int{-1, 1}})
@@ -81,22 +82,37 @@ func (s *Server) infer(c *call) error {
 	if err := s.choose(c); err != nil {
 		return err
 	}
-	return s.queue.run(c, func() ([]string, error) {
-		request, err := c.readInferRequest()
-		if err != nil {
-			return nil, err
-		}
-		outputs, err := c.model.chooseOutputs(request)
-		if err != nil {
-			return nil, err
-		}
-		a, err := c.predictTensors(request.Inputs)
-		if err != nil {
-			return nil, err
-		}
-		c.count(a)
-		return c.writeInferResponse(request.ID, outputs, a)
-	})
+	defer c.leave()
+	if err := c.receive(s.queue); err != nil {
+		return err
+	}
+	request, err := c.readInferRequest()
+	if err != nil {
+		return err
+	}
+	id := request.ID
+	outputs, err := c.model.chooseOutputs(request)
+	if err != nil {
+		return err
+	}
+	sources, err := c.model.sources(request.Inputs)
+	if err != nil {
+		return badTensor.because("%v", err)
+	}
+	if err := c.model.checkRows(sources[0].Shape[0]); err != nil {
+		return err
+	}
+	needs := c.model.needs(c.model.surveyTensors(sources, id))
+	if err := c.admit(needs); err != nil {
+		return err
+	}
+	if err := c.predictTensors(sources); err != nil {
+		return err
+	}
+	c.conclude(outputType(outputs), needs)
+	c.writeInferResponse(id, outputs)
+	c.finish()
+	return nil
 }
 
 func (c *call) readInferRequest() (*inferRequest, error) {
@@ -104,7 +120,8 @@ func (c *call) readInferRequest() (*inferRequest, error) {
 	if given := c.header(headerLength); given != "" {
 		n, err := strconv.Atoi(given)
 		if err != nil || n < 1 || n > len(c.in) {
-			return nil, badRequest.because("%s is %.40q; it must be the length of the JSON, from 1 to the body's %d bytes", headerLength, given, len(c.in))
+			return nil, badRequest.because("%s is %s; it must be the length of the JSON, from 1 to the body's %d bytes",
+				headerLength, message.Quote(given), len(c.in))
 		}
 		text, binary = c.in[:n], c.in[n:]
 	}
@@ -128,7 +145,7 @@ func (c *call) readInferRequest() (*inferRequest, error) {
 		t := &request.Inputs[i]
 		var err error
 		if binary, err = t.bind(binary); err != nil {
-			return nil, badTensor.because("input %.80q: %v", t.Name, err)
+			return nil, badTensor.because("%s: %v", t, err)
 		}
 	}
 	if len(binary) > 0 {
@@ -153,42 +170,62 @@ func checkLists(text []byte, columns int) error {
 		items := 0
 		for c.enter(); c.more(); c.value() {
 			if items++; items > columns+spareColumns {
-				return tooLarge.because("%.40q has over %d tensors more than the model has columns", unquote(key), spareColumns)
+				return tooLarge.because("%s has over %d tensors more than the model has columns",
+					message.Quote(string(unquote(key))), spareColumns)
 			}
 		}
 	}
 	return nil
 }
 
-// predictTensors takes a tensor for each column, or one that has all the columns.
-func (c *call) predictTensors(inputs []tensor) (answer, error) {
+// isMatrix reports whether the columns are one tensor of numbers, which needs no table of cells.
+func (m *served) isMatrix(sources []*tensor) bool {
+	t, rows := sources[0], sources[0].Shape[0]
+	return rows > 1 && t.count == rows*len(sources) && t.kind.number != nil && m.Inputs.TakesArrays()
+}
+
+func (m *served) surveyTensors(sources []*tensor, id string) extent {
+	e := extent{rows: sources[0].Shape[0], echoedBytes: len(id)}
+	if t := sources[0]; m.isMatrix(sources) {
+		if e.otherBytes = 8 * t.count; t.fitsFloat32() {
+			e.otherBytes = 4 * t.count
+		}
+		return e
+	}
+	e.columns, e.cells = len(sources), e.rows*len(sources)
+	for column, t := range sources {
+		if t.Datatype == "BYTES" || m.Inputs.Columns[column].KeepsSpelling() {
+			e.texts += e.rows
+			e.textBytes += (len(t.raw) + len(t.Data)) / t.width()
+		}
+	}
+	return e
+}
+
+// predictTensors takes the tensor of each column.
+func (c *call) predictTensors(sources []*tensor) (err error) {
 	m, b := c.model, &c.batch
-	sources, err := m.sources(inputs)
-	if err != nil {
-		return answer{}, badTensor.because("%v", err)
+	if t := sources[0]; m.isMatrix(sources) && t.fitsFloat32() {
+		return predictMatrix[float32](c, t)
+	} else if m.isMatrix(sources) {
+		return predictMatrix[float64](c, t)
 	}
-	rows := sources[0].Shape[0]
-	if err := m.checkRows(rows); err != nil {
-		return answer{}, err
-	}
-	if t := sources[0]; rows > 1 && t.count == rows*len(sources) && t.kind.number != nil && m.takesArrays() {
-		return m.predictMatrix(t)
-	}
-	b.start(m, nil)
-	for range rows {
+	b.start(c, nil)
+	for range sources[0].Shape[0] {
 		for i, t := range sources {
-			if b.row[i], err = t.next(m.inputs.Columns[i].Format.Kind == data.KindCategory); err != nil {
-				return answer{}, err
+			if b.row[i], err = t.next(m.Inputs.Columns[i].KeepsSpelling()); err != nil {
+				return err
 			}
 		}
 		if err := b.add(); err != nil {
-			return answer{}, err
+			return err
 		}
 	}
 	return b.predict()
 }
 
-// sources returns the tensor that each column's values come from.
+// sources returns the tensor that each column's values come from. There is one for each
+// column, or one that has all the columns.
 func (m *served) sources(inputs []tensor) ([]*tensor, error) {
 	var names []string
 	for i := range inputs {
@@ -196,11 +233,12 @@ func (m *served) sources(inputs []tensor) ([]*tensor, error) {
 	}
 	found, err := m.match(names)
 	if t := &inputs[0]; err != nil && len(inputs) == 1 {
-		if t.width() == len(m.columns) && (len(m.columns) > 1 || t.Name == matrixName || !m.inputs.Named) {
+		if t.width() == len(m.columns) && (len(m.columns) > 1 || t.Name == matrixName || !m.Inputs.Named) {
 			return slices.Repeat([]*tensor{t}, len(m.columns)), nil
 		}
 		if t.width() > 1 || t.Name == matrixName {
-			return nil, fmt.Errorf("input %.80q has the shape %v, but the model takes [rows, %d], or an input for each column", t.Name, t.Shape, len(m.columns))
+			return nil, fmt.Errorf("%s has the shape %v, but the model takes [rows, %d], or an input for each column",
+				t, t.Shape, len(m.columns))
 		}
 	}
 	if err != nil {
@@ -210,31 +248,31 @@ func (m *served) sources(inputs []tensor) ([]*tensor, error) {
 	for column, at := range found {
 		t := &inputs[at]
 		if sources[column] = t; t.width() != 1 {
-			return nil, fmt.Errorf("input %.80q has the shape %v, but a column is [rows] or [rows, 1]", t.Name, t.Shape)
+			return nil, fmt.Errorf("%s has the shape %v, but a column is [rows] or [rows, 1]", t, t.Shape)
 		}
 		if first := sources[0]; t.Shape[0] != first.Shape[0] {
-			return nil, fmt.Errorf("input %.80q has %d rows, but input %.80q has %d", t.Name, t.Shape[0], first.Name, first.Shape[0])
+			return nil, fmt.Errorf("%s has %d rows, but %s has %d", t, t.Shape[0], first, first.Shape[0])
 		}
 	}
 	return sources, nil
 }
 
-// takesArrays reports whether an array is read as the same cells in a file would be.
-func (m *served) takesArrays() bool {
-	return m.inputs.IsNumeric() && len(m.inputs.Columns[0].Format.Missing) == 0
-}
-
-func (m *served) predictMatrix(t *tensor) (answer, error) {
-	values := make([]float64, t.count)
+func predictMatrix[T float32 | float64](c *call, t *tensor) error {
+	const valuesPerYield = 1 << 12
+	values := make([]T, t.count)
 	for i := range values {
-		var err error
-		if values[i], err = t.nextNumber(); err != nil {
-			return answer{}, err
+		if i%valuesPerYield == 0 {
+			c.yield()
 		}
+		x, err := t.nextNumber()
+		if err != nil {
+			return err
+		}
+		values[i] = T(x)
 	}
-	table, err := data.FromRows(values, len(m.columns))
+	table, err := data.FromRows(values, len(c.model.columns))
 	if err != nil {
-		return answer{}, err
+		return err
 	}
-	return m.predictTable(table.WithName(rowsName))
+	return c.forward(table.WithName(rowsName))
 }

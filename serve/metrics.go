@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -20,7 +21,7 @@ type metrics struct {
 	info                              *prometheus.GaugeVec
 }
 
-func newMetrics(q *queue) *metrics {
+func newMetrics(q *queue, models *atomic.Pointer[catalog]) *metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
@@ -36,12 +37,24 @@ func newMetrics(q *queue) *metrics {
 		info: prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "mlp_model_info", Help: "1 for each model in service."}, []string{"model", "digest"}),
 	}
 	underWay := prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "mlp_requests_in_flight", Help: "Predictions that are arriving, waiting or running."},
-		func() float64 { return float64(q.admitted.Load()) })
+		func() float64 { return float64(q.underWay()) })
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.requests, m.rows, m.surprised, m.loaded, m.seconds, m.info, underWay,
+	registry.MustRegister(m.requests, m.rows, m.surprised, m.loaded, m.seconds, m.info, underWay, tallies{models},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
+}
+
+// tallies collects those of the models in service, so a model that has gone leaves no series.
+type tallies struct{ models *atomic.Pointer[catalog] }
+
+// Describe names nothing, since the models may change.
+func (tallies) Describe(chan<- *prometheus.Desc) {}
+
+func (t tallies) Collect(into chan<- prometheus.Metric) {
+	for _, m := range *t.models.Load() {
+		m.tally.collect(into)
+	}
 }
 
 // observer returns what counts a route's requests. A route has no series until it is used.

@@ -23,7 +23,7 @@ func (s *Server) openAPI(c *call) error {
 	}
 	var records []object
 	for _, m := range *s.models.Load() {
-		records = append(records, m.recordSchema())
+		records = append(records, m.recordSchema(s.options.AbsentAsMissing))
 	}
 	if records != nil {
 		description["components"].(object)["schemas"].(object)["Record"].(object)["anyOf"] = records
@@ -31,15 +31,19 @@ func (s *Server) openAPI(c *call) error {
 	return c.sendJSON(description)
 }
 
-func (m *served) recordSchema() object {
+func (m *served) recordSchema(absentAsMissing bool) object {
 	properties := object{}
-	for i := range m.inputs.Columns {
-		column := &m.inputs.Columns[i]
+	for i := range m.Inputs.Columns {
+		column := &m.Inputs.Columns[i]
 		schema := object{"type": []string{"string", "null"}, "description": "A " + string(column.Format.Kind) + "."}
 		if column.Format.Kind == data.KindNumber {
 			schema["type"] = []string{"number", "null"}
 		}
 		properties[column.Name] = schema
 	}
-	return object{"title": m.name, "type": "object", "required": m.columns, "properties": properties}
+	record := object{"title": m.name, "type": "object", "properties": properties}
+	if !absentAsMissing {
+		record["required"] = m.columns
+	}
+	return record
 }

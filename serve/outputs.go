@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // An output is one of the tensors that a model gives. Its datatype says what it
@@ -16,24 +17,25 @@ import (
 type output struct {
 	name, datatype string
 	width          int
-	numbers        func(*mlp.Prediction) []float64
+	numbers        func(*model.Prediction) []float64
 	binary         bool
+	binaryBytes    int
 }
 
 func (m *served) outputs() []output {
-	values := func(p *mlp.Prediction) []float64 { return p.Values }
+	values := func(p *model.Prediction) []float64 { return p.Values }
 	decision := output{name: "label", datatype: "BYTES", width: 1}
-	switch m.Task() {
+	switch m.Target.Task {
 	case data.Regress:
-		return []output{{name: "values", datatype: "FP64", width: m.Outputs(), numbers: values}}
+		return []output{{name: "values", datatype: "FP64", width: m.units, numbers: values}}
 	case data.Multilabel:
 		decision = output{name: "labels", datatype: "BOOL", width: len(m.classes)}
 	case data.Classify:
 	}
-	if !m.hasProbabilities() {
-		return []output{decision, {name: "scores", datatype: "FP64", width: m.Outputs(), numbers: values}}
+	if !m.HasProbabilities() {
+		return []output{decision, {name: "scores", datatype: "FP64", width: m.units, numbers: values}}
 	}
-	probabilities := func(p *mlp.Prediction) []float64 { return p.Probabilities }
+	probabilities := func(p *model.Prediction) []float64 { return p.Probabilities }
 	return []output{decision, {name: "probabilities", datatype: "FP64", width: len(m.classes), numbers: probabilities}}
 }
 
@@ -60,7 +62,8 @@ func (m *served) chooseOutputs(request *inferRequest) ([]output, error) {
 		at := slices.Index(names, wanted.Name)
 		switch {
 		case at < 0:
-			return nil, badTensor.because("there is no output %.80q; the model has %s", wanted.Name, quoteAll(names))
+			return nil, badTensor.because("there is no output %s; the model has %s",
+				message.Quote(wanted.Name), message.QuoteList(names))
 		case slices.ContainsFunc(chosen, func(o output) bool { return o.name == wanted.Name }):
 			return nil, badTensor.because("output %q is asked for twice", wanted.Name)
 		case wanted.Parameters.Classification != 0 || wanted.Parameters.SharedMemory != "":
@@ -73,72 +76,110 @@ func (m *served) chooseOutputs(request *inferRequest) ([]output, error) {
 	return chosen, nil
 }
 
-func (c *call) writeInferResponse(id string, outputs []output, a answer) ([]string, error) {
-	var tensors []object
-	var binary []byte
-	for _, o := range outputs {
-		t := o.describe(len(a.predictions))
-		if before := len(binary); o.binary {
-			binary = c.model.appendElements(binary, o, a.predictions)
-			t["parameters"] = object{"binary_data_size": len(binary) - before}
-		} else {
-			list := c.model.appendElements([]byte{'['}, o, a.predictions)
-			t["data"] = json.RawMessage(append(list[:max(len(list)-1, 1)], ']'))
-		}
-		tensors = append(tensors, t)
-	}
-	parameters := object{"digest": c.model.digest}
-	if len(a.notices) > 0 {
-		parameters["notices"] = strings.Join(a.notices, "\n") // a parameter cannot be a list
-	}
-	text, err := json.Marshal(object{"model_name": c.model.name, "model_version": onlyVersion, "id": id, "parameters": parameters, "outputs": tensors})
-	if err != nil {
-		return nil, internalFault.because("%v", err)
-	}
-	c.out = append(append(c.out, text...), binary...)
-	if !slices.ContainsFunc(outputs, func(o output) bool { return o.binary }) {
-		return jsonType, nil
-	}
-	c.w.Header().Set(headerLength, strconv.Itoa(len(text)))
-	return binaryType, nil
+func anyBinary(outputs []output) bool {
+	return slices.ContainsFunc(outputs, func(o output) bool { return o.binary })
 }
 
-// appendElements writes an output's elements: as binary, or as JSON with a comma after each.
-func (m *served) appendElements(out []byte, o output, predictions []mlp.Prediction) []byte {
-	for i := range predictions {
-		switch p := &predictions[i]; {
+func outputType(outputs []output) []string {
+	if anyBinary(outputs) {
+		return binaryType
+	}
+	return jsonType
+}
+
+// writeInferResponse writes the JSON, and after it any binary outputs. Their lengths come
+// first, so the JSON is then written twice: once to be measured.
+func (c *call) writeInferResponse(id string, outputs []output) {
+	if !slices.ContainsFunc(outputs, func(o output) bool { return o.numbers != nil }) {
+		c.eachPrediction(true, func(int, *model.Prediction) {}) // for the metrics
+	}
+	if anyBinary(outputs) {
+		binaryBytes := 0
+		for i := range outputs {
+			if o := &outputs[i]; o.binary {
+				o.binaryBytes = c.binaryBytes(*o)
+				binaryBytes += o.binaryBytes
+			}
+		}
+		jsonBytes := c.measure(func() { c.writeInferJSON(id, outputs) })
+		c.w.Header().Set(headerLength, strconv.Itoa(jsonBytes))
+		c.w.Header().Set("Content-Length", strconv.Itoa(jsonBytes+binaryBytes))
+	}
+	c.writeInferJSON(id, outputs)
+	for _, o := range outputs {
+		if o.binary {
+			c.writeElements(o)
+		}
+	}
+}
+
+func (c *call) binaryBytes(o output) int {
+	if o.numbers != nil {
+		return 8 * c.answer.rows * o.width
+	}
+	return c.measure(func() { c.writeElements(o) })
+}
+
+func (c *call) writeInferJSON(id string, outputs []output) {
+	c.out = appendString(append(c.out, `{"id":`...), id)
+	c.out = appendString(append(c.out, `,"model_name":`...), c.model.name)
+	c.out = append(c.out, `,"model_version":"`+onlyVersion+`","outputs":[`...)
+	for i, o := range outputs {
+		description := o.describe(c.answer.rows)
+		if c.out = append(comma(c.out, i), '{'); o.binary {
+			description["parameters"] = object{"binary_data_size": o.binaryBytes}
+		} else {
+			c.out = append(c.out, `"data":[`...)
+			c.writeElements(o)
+			c.out = append(c.out, "],"...)
+		}
+		text, _ := json.Marshal(description) // of strings and whole numbers
+		c.out = append(c.out, text[len("{"):]...)
+	}
+	c.out = appendString(append(c.out, `],"parameters":{"digest":`...), c.model.digest)
+	if notices := c.answer.notices; len(notices) > 0 { // a parameter cannot be a list
+		c.out = appendString(append(c.out, `,"notices":`...), strings.Join(notices, "\n"))
+	}
+	c.out = append(c.out, "}}"...)
+}
+
+// writeElements writes an output's elements, as binary or as the items of a JSON array.
+func (c *call) writeElements(o output) {
+	c.eachPrediction(o.numbers != nil, func(row int, p *model.Prediction) {
+		out, first := c.out, row*o.width
+		switch {
 		case o.datatype == "FP64":
-			for _, x := range o.numbers(p) {
-				out = o.appendFloat(out, x)
+			for i, x := range o.numbers(p) {
+				out = o.appendFloat(out, first+i, x)
 			}
 		case o.datatype == "BOOL":
 			labels := p.Labels // in the order of the classes
-			for _, class := range m.classes {
+			for i, class := range c.model.classes {
 				applies := len(labels) > 0 && labels[0] == class
-				if out = o.appendBool(out, applies); applies {
+				if out = o.appendBool(out, first+i, applies); applies {
 					labels = labels[1:]
 				}
 			}
 		case o.binary:
 			out = append(little.AppendUint32(out, uint32(len(p.Class))), p.Class...)
 		default:
-			out = append(append(out, m.quotedClasses[p.Index]...), ',')
+			out = append(comma(out, first), c.model.quotedClasses[p.Index]...)
 		}
-	}
-	return out
+		c.out = out
+	})
 }
 
-func (o output) appendFloat(out []byte, x float64) []byte {
+func (o output) appendFloat(out []byte, element int, x float64) []byte {
 	if o.binary {
 		return little.AppendUint64(out, math.Float64bits(x))
 	}
-	return append(appendJSONNumber(out, x), ',')
+	return appendJSONNumber(comma(out, element), x)
 }
 
-func (o output) appendBool(out []byte, yes bool) []byte {
+func (o output) appendBool(out []byte, element int, yes bool) []byte {
 	switch {
 	case !o.binary:
-		return append(strconv.AppendBool(out, yes), ',')
+		return strconv.AppendBool(comma(out, element), yes)
 	case yes:
 		return append(out, 1)
 	}

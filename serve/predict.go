@@ -15,6 +15,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -22,24 +23,30 @@ func (s *Server) predict(c *call) error {
 	if err := s.choose(c); err != nil {
 		return err
 	}
-	var q query
+	q := query{absentAsMissing: s.options.AbsentAsMissing}
 	if err := cmp.Or(q.readType(c.header("Content-Type")), q.readFlags(c.r.URL.RawQuery)); err != nil {
 		return err
 	}
-	return s.queue.run(c, func() ([]string, error) {
-		a, err := q.predict(c)
-		if err == nil && q.strict {
-			err = a.surprises.Err()
-		}
-		if err != nil {
-			return nil, err
-		}
-		if c.count(a); wantsCSV(c.header("Accept")) {
-			return csvType, c.writeCSV(a)
-		}
-		c.out = c.model.appendJSON(c.out, a)
-		return jsonType, nil
-	})
+	defer c.leave()
+	if err := c.receive(s.queue); err != nil {
+		return err
+	}
+	needs := c.model.needs(q.survey(c))
+	if err := c.admit(needs); err != nil {
+		return err
+	}
+	if err := q.predict(c); err != nil {
+		return err
+	}
+	if wantsCSV(c.header("Accept")) {
+		c.conclude(csvType, needs)
+		c.writeCSV()
+	} else {
+		c.conclude(jsonType, needs)
+		c.writeJSON()
+	}
+	c.finish()
+	return nil
 }
 
 // wantsCSV goes by the first type that is listed.
@@ -50,6 +57,7 @@ var queryNames = []string{"strict", "missing", "decimal", "dates", "header", "se
 // A query is how a request wants its body read. The names are those of `mlp predict`'s flags.
 type query struct {
 	csv, strict         bool
+	absentAsMissing     bool // the server's option
 	separator, encoding string
 	options             *data.Options
 }
@@ -63,7 +71,8 @@ func (q *query) readType(contentType string) error {
 		q.csv, q.encoding = true, parameters["charset"]
 	case "application/json", "text/plain", "application/x-www-form-urlencoded": // the last two are what fetch and curl say unasked
 	default:
-		return wrongType.because("the Content-Type is %.80q; send the rows as the whole body, as application/json or text/csv", contentType)
+		return wrongType.because("the Content-Type is %s; send the rows as the whole body, as application/json or text/csv",
+			message.Quote(contentType))
 	}
 	return nil
 }
@@ -92,7 +101,7 @@ func (q *query) readFlag(name string, values []string) (err error) {
 	switch name {
 	case "strict":
 		if q.strict, err = strconv.ParseBool(cmp.Or(value, "true")); err != nil {
-			return badRequest.because("strict is %.40q; it must be true or false", value)
+			return badRequest.because("strict is %s; it must be true or false", message.Quote(value))
 		}
 	case "separator":
 		q.separator = value
@@ -109,7 +118,7 @@ func (q *query) readFlag(name string, values []string) (err error) {
 	case "drop":
 		q.options.Drop = values
 	default:
-		return badRequest.because("the query has %.40q; it may have %s", name, strings.Join(queryNames, ", "))
+		return badRequest.because("the query has %s; it may have %s", message.Quote(name), strings.Join(queryNames, ", "))
 	}
 	if !q.csv && slices.Contains([]string{"separator", "encoding", "header", "drop"}, name) {
 		return badRequest.because("%s is for CSV; send that with Content-Type: text/csv", name)
@@ -117,52 +126,62 @@ func (q *query) readFlag(name string, values []string) (err error) {
 	return nil
 }
 
-func (q *query) predict(c *call) (answer, error) {
+func (q *query) survey(c *call) extent {
 	if q.csv {
-		a, err := q.predictCSV(c.model, c.in)
-		if len(a.predictions) == 0 && !bytes.ContainsAny(c.in, "\r\n") {
-			const oneLine = "the body is one line, and curl -d drops a file's line breaks: use `--data-binary`"
-			if a.notices = append(a.notices, oneLine); err != nil {
-				err = fmt.Errorf("%w; %s", err, oneLine)
-			}
-		}
-		return a, err
+		return c.model.surveyCSV(c.in, q.separator)
 	}
-	c.batch.start(c.model, q.options)
-	if err := c.batch.readRecords(c.in); err != nil {
-		return answer{}, err
-	}
-	return c.batch.predict()
+	return c.model.surveyJSON(c.in)
 }
 
-func (q *query) predictCSV(m *served, body []byte) (answer, error) {
-	options := m.ReadOptions(*cmp.Or(q.options, new(data.Options)))
-	reader, err := csvfile.NewReader(bytes.NewReader(body),
-		csvfile.Name("body"), csvfile.MaxColumns(m.mostColumns()),
+// predict gives every row its logits.
+func (q *query) predict(c *call) (err error) {
+	if q.csv {
+		err = q.predictCSV(c)
+	} else {
+		c.batch.start(c, q.options)
+		c.batch.absentAsMissing = q.absentAsMissing
+		if err = c.batch.readRecords(c.in); err == nil {
+			err = c.batch.predict()
+		}
+	}
+	if err == nil && q.strict {
+		return c.answer.surprises.Strict()
+	}
+	return err
+}
+
+func (q *query) predictCSV(c *call) error {
+	const oneLine = "the body is one line, and curl -d drops a file's line breaks: use `--data-binary`"
+	err := q.forwardCSV(c)
+	if c.answer.rows > 0 || bytes.ContainsAny(c.in, "\r\n") {
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("%w; %s", err, oneLine)
+	}
+	c.answer.notices = append(c.answer.notices, oneLine)
+	return nil
+}
+
+func (q *query) forwardCSV(c *call) error {
+	options := c.model.Inputs.ReadOptions(*cmp.Or(q.options, new(data.Options)))
+	reader, err := csvfile.NewReader(bytes.NewReader(c.in),
+		csvfile.Name("body"), csvfile.MaxColumns(c.model.mostColumns()),
 		csvfile.With(options), csvfile.Separator(q.separator), csvfile.Encoding(q.encoding))
 	if err != nil {
-		return answer{}, err
+		return err
 	}
-	var all answer
-	var read []string // the reader's notices
 	for {
 		table, err := reader.Next(maxRows + 1)
 		if errors.Is(err, io.EOF) {
-			all.notices = slices.Concat(read, all.surprises.Notices())
-			return all, nil
+			return nil
 		}
 		if err == nil {
-			err = m.checkRows(len(all.predictions) + table.Rows())
+			err = c.forward(table)
 		}
 		if err != nil {
-			return answer{}, err
+			return err
 		}
-		part, err := m.predictTable(table)
-		if err != nil {
-			return answer{}, err
-		}
-		all.predictions, all.surprised = append(all.predictions, part.predictions...), all.surprised || part.surprised
-		all.surprises.Add(part.surprises)
-		read = append(read, inQuery.Lines(tabular.Of(table).Notices())...)
+		c.answer.notices = append(c.answer.notices, inQuery.Lines(tabular.Of(table).Notices())...)
 	}
 }

@@ -105,7 +105,7 @@ func TestARecordGivesTheSameBitsWithAndWithoutATable(t *testing.T) {
 		if name == "sum" {
 			continue
 		}
-		inputs := sure(newServed(name, model)).inputs
+		parts := sure(newServed(name, model))
 		for row, want := range fromFile(model, shops()) {
 			var size, seen float64
 			_, _ = fmt.Sscan(table.Text(row, 1), &seen)
@@ -113,8 +113,9 @@ func TestARecordGivesTheSameBitsWithAndWithoutATable(t *testing.T) {
 			if _, err := fmt.Sscan(table.Text(row, 0), &size); err == nil {
 				record["size"] = size
 			}
-			if got := sure(model.PredictRecord(record)); !inputs.IsOrdinary(record) || !reflect.DeepEqual(got, want) {
-				t.Fatalf("%s gives %v for %v, not %v; ordinary: %v", name, got, record, want, inputs.IsOrdinary(record))
+			_, ordinary := parts.ForwardOrdinary(new([]float32), record)
+			if got := sure(model.PredictRecord(record)); !ordinary || !reflect.DeepEqual(got, want) {
+				t.Fatalf("%s gives %v for %v, not %v; ordinary: %v", name, got, record, want, ordinary)
 			}
 		}
 	}

@@ -3,9 +3,10 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/message"
 )
 
 func (b *batch) readRecord(c *cursor) (err error) {
@@ -18,7 +19,7 @@ func (b *batch) readRecord(c *cursor) (err error) {
 		err = errors.New("a record must be an object by column name, or an array with a value for each column")
 	}
 	if err != nil {
-		return fmt.Errorf("%s:%d: %w", rowsName, b.rows+1, err)
+		return inRecord(b.rows+1, err)
 	}
 	return b.add()
 }
@@ -27,7 +28,7 @@ func (b *batch) readRecord(c *cursor) (err error) {
 type absent struct{}
 
 func (b *batch) readByName(c *cursor) error {
-	start, m, given := *c, b.model, 0
+	start, m, given, others := *c, b.model, 0, false
 	for i := range b.row {
 		b.row[i] = absent{}
 	}
@@ -35,6 +36,7 @@ func (b *batch) readByName(c *cursor) error {
 		key, value := unquote(c.value()), c.value()
 		column, ok := m.index[string(key)]
 		if !ok {
+			others = true
 			continue
 		}
 		if b.row[column] != (absent{}) {
@@ -45,10 +47,23 @@ func (b *batch) readByName(c *cursor) error {
 		}
 		given++
 	}
-	if given < len(b.row) {
+	switch {
+	case given == len(b.row):
+		return nil
+	case others || !b.absentAsMissing:
 		return b.readByLooseName(start)
 	}
-	return nil
+	return b.fillAbsent()
+}
+
+// fillAbsent makes the values that a record has not given missing.
+func (b *batch) fillAbsent() error {
+	for i, value := range b.row {
+		if value == (absent{}) {
+			b.row[i] = nil
+		}
+	}
+	return b.model.checkValues(b.rows + 1)
 }
 
 // readByLooseName matches keys as a file's header is matched.
@@ -60,50 +75,83 @@ func (b *batch) readByLooseName(c cursor) error {
 			return b.model.tooWide()
 		}
 	}
-	found, err := b.model.match(keys)
-	if err != nil {
-		return fmt.Errorf("%w; give null for a value that is not known", err)
+	found := infer.MatchNames(keys, b.model.columns)
+	// An object that has none of the columns, but something nested, is a wrapper and no record.
+	wrapper := slices.Max(found) < 0 && slices.ContainsFunc(values, func(value []byte) bool { return isNested(value[0]) })
+	if !b.absentAsMissing || wrapper {
+		if err := b.model.Inputs.Lacking(found); err != nil {
+			return fmt.Errorf("%w; give null for a value that is not known", err)
+		}
+	}
+	if err := checkRepeats(keys, found); err != nil {
+		return err
 	}
 	for column, at := range found {
+		if at < 0 {
+			continue
+		}
 		if err := b.set(column, values[at]); err != nil {
 			return err
 		}
 	}
-	return nil
+	b.noticeStrayKeys(keys, found)
+	return b.fillAbsent()
+}
+
+// noticeStrayKeys tells of the first record that lacks a column and has a key that is none,
+// since that key may be the column, misspelled.
+func (b *batch) noticeStrayKeys(keys []string, found []int) {
+	if b.strayKeysNoticed || !slices.Contains(found, -1) {
+		return
+	}
+	var lacking, matched []string
+	for column, at := range found {
+		if at < 0 {
+			lacking = append(lacking, b.model.columns[column])
+		} else {
+			matched = append(matched, keys[at])
+		}
+	}
+	if stray := without(keys, matched); stray != nil {
+		notice := message.New("absent, and taken as missing: %s; given, but not read by the model: %s",
+			message.QuoteList(lacking), message.QuoteList(stray)).At(recordPlace(b.rows + 1))
+		b.call.answer.notices = append(b.call.answer.notices, inQuery.Word(notice))
+		b.strayKeysNoticed = true
+	}
 }
 
 // match returns the place among names of each of the model's columns.
 func (m *served) match(names []string) ([]int, error) {
 	found := infer.MatchNames(names, m.columns)
-	var lacking []string
-	for column, at := range found {
-		if at < 0 {
-			lacking = append(lacking, m.columns[column])
-		}
+	if err := m.Inputs.Lacking(found); err != nil {
+		return nil, err
 	}
-	if lacking != nil {
-		return nil, fmt.Errorf("the model needs columns that are missing: %s", quoteAll(lacking))
-	}
-	// Of equal names MatchNames takes the last.
+	return found, checkRepeats(names, found)
+}
+
+// checkRepeats refuses a name that was matched and is there twice. MatchNames takes the last.
+func checkRepeats(names []string, found []int) error {
 	last := make(map[string]int, len(found))
 	for _, at := range found {
-		last[names[at]] = at
+		if at >= 0 {
+			last[names[at]] = at
+		}
 	}
 	for at, name := range names {
 		if taken, ok := last[name]; ok && taken != at {
-			return nil, givenTwice(name)
+			return givenTwice(name)
 		}
 	}
-	return found, nil
+	return nil
 }
 
 func givenTwice(column string) error {
-	return fmt.Errorf("column %.80q is given twice; keep one", column)
+	return fmt.Errorf("%s is given twice; keep one", message.Column(column))
 }
 
 func (b *batch) readByPosition(c *cursor) error {
 	if b.order == nil && b.strayHeader != "" {
-		return fmt.Errorf(`%.80q seems to name the values; call that list "columns"`, b.strayHeader)
+		return fmt.Errorf(`%s seems to name the values; call that list "columns"`, message.Quote(b.strayHeader))
 	}
 	given := 0
 	for c.enter(); c.more(); given++ {
@@ -121,16 +169,18 @@ func (b *batch) readByPosition(c *cursor) error {
 	case b.order != nil && given != len(b.order):
 		return fmt.Errorf(`there are %d values, but "columns" has %d names`, given, len(b.order))
 	case b.order == nil && given != len(b.row):
-		return fmt.Errorf("there are %d values, but the model takes %d: %s", given, len(b.row), quoteAll(b.model.columns))
+		return fmt.Errorf("there are %d values, but the model takes %d: %s",
+			given, len(b.row), message.QuoteList(b.model.columns))
 	}
 	return nil
 }
 
 func (b *batch) set(column int, text []byte) error {
-	c := &b.model.inputs.Columns[column]
-	value, ok := scalar(text, c.Format.Kind == data.KindCategory)
+	c := &b.model.Inputs.Columns[column]
+	value, ok := scalar(text, c.KeepsSpelling())
 	if !ok {
-		return fmt.Errorf("column %.80q holds an array or an object; give a number, a string, true, false or null", c.Name)
+		return fmt.Errorf("%s holds an array or an object; give a number, a string, true, false or null",
+			message.Column(c.Name))
 	}
 	b.row[column] = value
 	return nil

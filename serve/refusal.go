@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/mlp/mlp/internal/message"
 )
@@ -62,22 +61,10 @@ func (c *call) refuse(err error) string {
 	if r, ok := errors.AsType[*refusal](err); ok {
 		f = r.fault
 	}
+	c.w.Header().Del("Content-Length") // of an answer that was not sent
 	if c.status = f.status; f == busy {
 		c.w.Header().Set("Retry-After", "1")
 	}
 	_ = c.sendJSON(object{"error": inQuery.Word(err), "cause": f.name}) // strings always marshal
 	return f.name
-}
-
-// quoteAll lists names for a message.
-func quoteAll(names []string) string {
-	const most = 50
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -2,14 +2,14 @@ package serve
 
 import (
 	"crypto/subtle"
-	"encoding/json"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
 // A route is a path, and what answers it.
@@ -44,23 +44,26 @@ func (s *Server) routes() []route {
 
 // A call is one request, and room for its work that later calls reuse.
 type call struct {
-	w http.ResponseWriter
-	r *http.Request
+	w     http.ResponseWriter
+	r     *http.Request
+	began time.Time
+	response
 
-	status  int
-	model   *served
-	rows    int
-	held    int64 // bytes charged to the queue
-	in, out []byte
-	batch   batch
+	// These are for predictions.
+	ticket
+	model  *served
+	in     []byte
+	batch  batch
+	answer answer
+	rows   int // that were answered
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
 
 // release keeps only small buffers, so that one large request does not pin its memory.
 func (c *call) release() {
-	if cap(c.in)+cap(c.out) <= 1<<17 {
-		*c = call{in: c.in[:0], out: c.out[:0], batch: c.batch.emptied()}
+	if !c.isBulk && cap(c.out) <= flushBytes {
+		*c = call{in: c.in[:0], response: response{out: c.out[:0]}, batch: c.batch.emptied(), answer: c.answer.emptied()}
 		calls.Put(c)
 	}
 }
@@ -68,19 +71,25 @@ func (c *call) release() {
 func (s *Server) handler(r route) http.HandlerFunc {
 	observe := s.metrics.observer(r.pattern)
 	return func(w http.ResponseWriter, request *http.Request) {
-		start, c := time.Now(), calls.Get().(*call)
-		c.w, c.r, c.status = w, request, http.StatusOK
+		c := calls.Get().(*call)
+		c.w, c.r, c.began, c.status = w, request, time.Now(), http.StatusOK
 		if s.draining.Load() {
 			w.Header().Set("Connection", "close")
 		}
-		cause := ""
-		if err := s.attempt(r, c); err != nil {
+		err, cause := s.attempt(r, c), ""
+		cutOff := c.sendErr != nil || err != nil && c.begun
+		if cutOff {
+			cause = "cut_off"
+		} else if err != nil {
 			cause = c.refuse(err)
 		}
-		took := time.Since(start)
+		took := time.Since(c.began)
 		observe(c.status, took)
 		s.record(r, c, cause, took)
 		c.release()
+		if cutOff && request.Context().Value(http.ServerContextKey) != nil {
+			panic(http.ErrAbortHandler) // or net/http would end the part that was sent as if it were the whole
+		}
 	}
 }
 
@@ -97,7 +106,7 @@ func (s *Server) attempt(r route, c *call) (err error) {
 	}
 	if method := c.r.Method; r.method != "" && method != r.method && (method != http.MethodHead || r.method != http.MethodGet) {
 		c.w.Header().Set("Allow", r.method)
-		return wrongMethod.because("%s takes %s, not %.20q", r.pattern, r.method, method)
+		return wrongMethod.because("%s takes %s, not %s", r.pattern, r.method, message.Quote(method))
 	}
 	return r.answer(c)
 }
@@ -132,36 +141,6 @@ func (s *Server) record(r route, c *call, cause string, took time.Duration) {
 	s.log.LogAttrs(c.r.Context(), level, "request", attributes...)
 }
 
-// Values of Content-Type. Responses share them, and net/http only reads them.
-var (
-	jsonType   = []string{"application/json"}
-	csvType    = []string{"text/csv; charset=utf-8"}
-	binaryType = []string{"application/octet-stream"}
-)
-
-// send writes c.out as the whole response.
-func (c *call) send(contentType []string) {
-	const measured = 2048 // net/http gives a shorter response its length
-	header := c.w.Header()
-	if header["Content-Type"] = contentType; len(c.out) >= measured {
-		header.Set("Content-Length", strconv.Itoa(len(c.out)))
-	}
-	c.w.WriteHeader(c.status)
-	_, _ = c.w.Write(c.out) // the client has gone
-}
-
-type object = map[string]any
-
-func (c *call) sendJSON(value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return internalFault.because("%v", err)
-	}
-	c.out = append(append(c.out[:0], text...), '\n')
-	c.send(jsonType)
-	return nil
-}
-
 func live(c *call) error { return c.sendJSON(object{"live": true}) }
 
 func (s *Server) ready(c *call) error {
@@ -173,5 +152,6 @@ func (s *Server) ready(c *call) error {
 }
 
 func noRoute(c *call) error {
-	return notFound.because("there is nothing at %.80q; POST /predict predicts, and GET /openapi.json lists every route", c.r.URL.Path)
+	return notFound.because("there is nothing at %s; POST /predict predicts, and GET /openapi.json lists every route",
+		message.Quote(c.r.URL.Path))
 }

@@ -25,13 +25,20 @@ type Options struct {
 	// Token is the bearer token that every route needs, but for liveness and readiness.
 	Token string
 	// Queue is how many predictions may wait besides those that run; 1,024. Any more get 503.
+	// Small and bulk predictions are counted apart.
 	Queue int
-	// Timeout is how long a prediction may wait in the queue; 30 s. Serve allows as
-	// long again for a request to arrive, and again for its answer to be taken.
+	// Timeout is how long a prediction may wait for its turn and its memory; 30 s. Serve allows
+	// as long again for a request to arrive, and again for its answer to be taken.
 	Timeout time.Duration
 	// Logger gets no cell, key or URL of any request. Refusals are warnings, and
 	// other requests are logged at the debug level.
 	Logger *slog.Logger
+	// LockSchema refuses to replace a model by one with another task, or other columns, kinds
+	// of columns, classes or targets. Without it, such a model is served with a warning.
+	LockSchema bool
+	// AbsentAsMissing takes a key that a JSON record lacks as null, for clients that
+	// leave out empty values. Without it, the request is refused.
+	AbsentAsMissing bool
 
 	// These are for Serve.
 	TLS        *tls.Config
@@ -56,9 +63,8 @@ func New(options Options) *Server {
 	options.Queue = cmp.Or(max(options.Queue, 0), 1024)
 	options.Timeout = cmp.Or(max(options.Timeout, 0), 30*time.Second)
 	s := &Server{options: options, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), mux: http.NewServeMux()}
-	// More workers than cores, so that a few large requests do not hold up the small ones.
-	s.queue = newQueue(2*runtime.GOMAXPROCS(0)+2, options.Queue, options.Timeout)
-	s.metrics = newMetrics(s.queue)
+	s.queue = newQueue(runtime.GOMAXPROCS(0), options.Queue, options.Timeout)
+	s.metrics = newMetrics(s.queue, &s.models)
 	s.models.Store(&catalog{})
 	for _, r := range s.routes() {
 		s.mux.Handle(r.pattern, s.handler(r))
@@ -116,7 +122,7 @@ func (s *Server) announce(address net.Addr) {
 
 func (s *Server) drain(ctx context.Context, server *http.Server) error {
 	s.draining.Store(true)
-	s.log.Info("draining", "requests", s.queue.admitted.Load())
+	s.log.Info("draining", "requests", s.queue.underWay())
 	time.Sleep(s.options.DrainDelay)
 	// Shutdown takes five seconds to give up on a connection that has sent nothing.
 	patience := server.WriteTimeout + 6*time.Second

@@ -47,7 +47,7 @@ func logged() (*slog.Logger, *logBuffer) {
 
 func underWay(t *testing.T, s *Server, n int64) {
 	t.Helper()
-	eventually(t, fmt.Sprint(n, " requests were under way"), func() bool { return s.queue.admitted.Load() == n })
+	eventually(t, fmt.Sprint(n, " requests were under way"), func() bool { return s.queue.underWay() == n })
 }
 
 func TestItIsReadyOnceItHasAModel(t *testing.T) {
@@ -149,7 +149,7 @@ func TestAPanicCostsOneRequestAndLogsNoValue(t *testing.T) {
 	logger, log := logged()
 	server, w := newServer(Options{Logger: logger}, "sum"), httptest.NewRecorder()
 	server.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/predict", panicking{}))
-	if w.Code != 500 || server.queue.admitted.Load() != 0 || !strings.Contains(log.String(), "panicking") || strings.Contains(log.String(), "SECRET") {
+	if w.Code != 500 || server.queue.underWay() != 0 || !strings.Contains(log.String(), "panicking") || strings.Contains(log.String(), "SECRET") {
 		t.Errorf("the status is %d, and the log: %s", w.Code, log)
 	}
 }
@@ -189,53 +189,6 @@ func TestOpenAPIDescribesEveryRouteAndModel(t *testing.T) {
 	}
 }
 
-// occupy takes every worker, as long predictions would.
-func occupy(q *queue) (release func()) {
-	for range cap(q.workers) {
-		q.workers <- struct{}{}
-	}
-	q.admitted.Add(int64(cap(q.workers)))
-	return func() {
-		q.admitted.Add(-int64(cap(q.workers)))
-		for range cap(q.workers) {
-			<-q.workers
-		}
-	}
-}
-
-func TestAFullQueueGives503AndLosesNoWaitingRequest(t *testing.T) {
-	server := newServer(Options{Queue: 3}, "sum")
-	s, release, replies := host(t, server), occupy(server.queue), make(chan reply)
-	for range 3 {
-		go func() { replies <- s.post("/predict", "[[1,2]]") }()
-	}
-	underWay(t, server, int64(cap(server.queue.workers))+3)
-	if r := s.post("/predict", "[[1,2]]").expect(t, 503, "queue is full"); r.header.Get("Retry-After") == "" {
-		t.Error("there is no Retry-After")
-	}
-	s.get("/healthz").expect(t, 200)
-	release()
-	for range 3 {
-		(<-replies).expect(t, 200, ":21}")
-	}
-	s.post("/predict", "[[1,2]]").expect(t, 200)
-}
-
-func TestBodiesUnderWayHaveABudget(t *testing.T) {
-	server := newServer(Options{}, "sum")
-	s := host(t, server)
-	server.queue.held.Store(maxHeld - 10)
-	s.post("/predict", "[[1,2],[3,4]]").expect(t, 503, "512 MiB")
-	s.post("/predict", "[[1,2]]").expect(t, 200)
-	eventually(t, "the bytes were given back", func() bool { return server.queue.held.Load() == maxHeld-10 })
-}
-
-func TestAWaitInTheQueueTimesOut(t *testing.T) {
-	server := newServer(Options{Timeout: 10 * time.Millisecond}, "sum")
-	occupy(server.queue)
-	host(t, server).post("/predict", "[[1,2]]").expect(t, 503, "waited 10ms")
-}
-
 func TestAStalledClientIsCutOff(t *testing.T) {
 	s, _ := run(t, newServer(Options{Timeout: 500 * time.Millisecond}, "sum"), listen(t))
 	silent := sure(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.url, "http://")))
@@ -244,16 +197,6 @@ func TestAStalledClientIsCutOff(t *testing.T) {
 	if _, err := io.ReadAll(silent); err != nil {
 		t.Error(err)
 	}
-}
-
-func TestStalledClientsHoldNoWorker(t *testing.T) {
-	server := newServer(Options{}, "sum")
-	s := host(t, server)
-	for range cap(server.queue.workers) {
-		claim(t, s, 7)
-	}
-	underWay(t, server, int64(cap(server.queue.workers)))
-	s.post("/predict", "[[1,2]]").expect(t, 200)
 }
 
 func TestADrainFinishesRequestsUnderWay(t *testing.T) {

@@ -198,3 +198,14 @@ func (l *logBuffer) String() string {
 	defer l.Unlock()
 	return l.text.String()
 }
+
+// wide is a model of many classes over unnamed columns, with seeded weights.
+func wide(columns, classes int) *mlp.Model {
+	random, weights := rand.New(rand.NewPCG(3, 4)), make([][]float32, columns)
+	for i := range weights {
+		for range classes {
+			weights[i] = append(weights[i], float32(random.NormFloat64()))
+		}
+	}
+	return sure(mlp.NewModel(mlp.Weights{Layers: []mlp.Layer{{Weights: weights}}}))
+}

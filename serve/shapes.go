@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mlp/mlp/internal/message"
 )
 
 const shapes = `send one record such as {"column": 1}, an array of records, or {"records": […]}`
@@ -119,7 +121,8 @@ func (b *batch) readColumns(c cursor) error {
 	var names []string
 	for c.enter(); c.more(); {
 		if c.peek() != '"' {
-			return fmt.Errorf("a name must be a string; without the list, values go in the order %s", quoteAll(b.model.columns))
+			return fmt.Errorf("a name must be a string; without the list, values go in the order %s",
+				message.QuoteList(b.model.columns))
 		}
 		if names = append(names, keyText(c.value())); len(names) > b.model.mostColumns() {
 			return b.model.tooWide()

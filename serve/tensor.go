@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -42,10 +44,10 @@ var datatypes = map[string]datatype{
 
 // A tensor is one of a request's inputs. Once bound, it gives its elements in turn.
 type tensor struct {
-	Name       string          `json:"name"`
-	Shape      []int           `json:"shape"`
-	Datatype   string          `json:"datatype"`
-	Data       json.RawMessage `json:"data"`
+	Name       string       `json:"name"`
+	Shape      shape        `json:"shape"`
+	Datatype   string       `json:"datatype"`
+	Data       borrowedJSON `json:"data"`
 	Parameters struct {
 		BinarySize *int `json:"binary_data_size"`
 	} `json:"parameters"`
@@ -54,6 +56,35 @@ type tensor struct {
 	count int
 	raw   []byte // the elements still to give, if they are binary
 	text  cursor // or else these
+}
+
+func (t *tensor) String() string { return "input " + message.Quote(t.Name) }
+
+// borrowedJSON is json.RawMessage without the copy, which would double a request's memory.
+// It is for json.Unmarshal, which passes a part of the text that it was given.
+type borrowedJSON []byte
+
+func (b *borrowedJSON) UnmarshalJSON(text []byte) error {
+	*b = text
+	return nil
+}
+
+const mostDimensions = 8
+
+// A shape stays empty if it is too long, since two bytes of JSON would become eight of memory.
+type shape []int
+
+func (s *shape) UnmarshalJSON(text []byte) error {
+	if bytes.Count(text, []byte(",")) >= mostDimensions {
+		*s = nil
+		return nil
+	}
+	return json.Unmarshal(text, (*[]int)(s))
+}
+
+// fitsFloat32 reports whether every element of a tensor of numbers is exactly a float32.
+func (t *tensor) fitsFloat32() bool {
+	return t.Parameters.BinarySize != nil && (t.kind.size <= 2 || t.Datatype == "FP32")
 }
 
 // width returns how many elements a row has. It is capped where they cannot fit a request.
@@ -67,12 +98,12 @@ func (t *tensor) width() int {
 
 // bind checks that the data fit the shape. Binary data come off the front of rest.
 func (t *tensor) bind(rest []byte) ([]byte, error) {
-	const mostDimensions = 8
 	var known bool
 	switch t.kind, known = datatypes[t.Datatype]; {
 	case !known:
-		return nil, fmt.Errorf("the datatype %.20q is not one of %s", t.Datatype, strings.Join(slices.Sorted(maps.Keys(datatypes)), ", "))
-	case len(t.Shape) == 0 || len(t.Shape) > mostDimensions || slices.Min(t.Shape) < 0:
+		return nil, fmt.Errorf("the datatype %s is not one of %s",
+			message.Quote(t.Datatype), strings.Join(slices.Sorted(maps.Keys(datatypes)), ", "))
+	case len(t.Shape) == 0 || slices.Min(t.Shape) < 0:
 		return nil, fmt.Errorf("the shape must be 1 to %d sizes, none negative, with the rows first", mostDimensions)
 	}
 	var err error
@@ -142,38 +173,38 @@ func (t *tensor) take(n int) (b []byte) {
 	return b
 }
 
-// next returns an element as a record's value. For a category, a number is spelled
-// as its own type would spell it.
-func (t *tensor) next(category bool) (any, error) {
+// next returns an element as a record's value. If asked to, it spells a number as
+// its own type would.
+func (t *tensor) next(spelled bool) (any, error) {
 	switch {
 	case t.Parameters.BinarySize == nil:
-		return t.nextJSON(category)
+		return t.nextJSON(spelled)
 	case t.Datatype == "BOOL":
 		return t.take(1)[0] != 0, nil
 	case t.Datatype == "BYTES":
 		text := t.take(int(little.Uint32(t.take(4))))
 		if !utf8.Valid(text) {
-			return nil, badTensor.because("input %.80q holds %.60q, which is not UTF-8; encode it so", t.Name, text)
+			return nil, badTensor.because("%s holds %s, which is not UTF-8; encode it so", t, message.Quote(string(text)))
 		}
 		return string(text), nil
-	case category && t.Datatype == "INT64":
+	case spelled && t.Datatype == "INT64":
 		return int64(little.Uint64(t.take(8))), nil
-	case category && t.Datatype == "UINT64":
+	case spelled && t.Datatype == "UINT64":
 		return little.Uint64(t.take(8)), nil
 	}
 	x := t.kind.number(t.take(t.kind.size))
-	if category && t.Datatype == "FP32" && !math.IsNaN(x) {
+	if spelled && t.Datatype == "FP32" && !math.IsNaN(x) {
 		return strconv.FormatFloat(x, 'f', -1, 32), nil
 	}
 	return x, nil
 }
 
-func (t *tensor) nextJSON(category bool) (any, error) {
+func (t *tensor) nextJSON(spelled bool) (any, error) {
 	for b := t.text.peek(); b == '[' || b == ']'; b = t.text.peek() {
 		t.text.rest = t.text.rest[1:]
 	}
 	text := t.text.value()
-	value, fits := scalar(text, category || t.Datatype == "BYTES")
+	value, fits := scalar(text, spelled || t.Datatype == "BYTES")
 	switch value.(type) {
 	case string:
 		fits = t.Datatype == "BYTES"
@@ -183,7 +214,8 @@ func (t *tensor) nextJSON(category bool) (any, error) {
 		fits = t.Datatype != "BOOL"
 	}
 	if !fits {
-		return nil, badTensor.because("input %.80q holds %.60q, which is not of its datatype, %s", t.Name, text, t.Datatype)
+		return nil, badTensor.because("%s holds %s, which is not of its datatype, %s",
+			t, message.Quote(string(text)), t.Datatype)
 	}
 	return value, nil
 }
@@ -198,7 +230,7 @@ func (t *tensor) nextNumber() (float64, error) {
 		return x, nil
 	}
 	if value != nil {
-		err = badTensor.because("input %.80q holds %.60q, which is too large", t.Name, value)
+		err = badTensor.because("%s holds %s, which is too large", t, message.Quote(fmt.Sprint(value)))
 	}
 	return math.NaN(), err
 }

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
@@ -25,9 +27,9 @@ type watch struct {
 }
 
 // Watch serves the model in a file under a name, and returns. Until the context ends,
-// the file is loaded again whenever it changes. If that fails, or the file is gone,
-// the error is logged and the model before it stays in service. A later Watch or
-// [Server.SetModel] that succeeds with the same name ends this one.
+// the file is loaded again whenever it changes. If that fails, or the file is gone, or
+// [Options.LockSchema] refuses it, the error is logged and the model before it stays in
+// service. A later Watch or [Server.SetModel] that succeeds with the same name ends this one.
 func (s *Server) Watch(ctx context.Context, name, path string) error {
 	if err := checkName(name); err != nil {
 		return err
@@ -70,16 +72,21 @@ func changed(a, b os.FileInfo) bool {
 }
 
 func (s *Server) load(name, path string, w *watch) error {
-	succeeded, failed := s.metrics.loaded.WithLabelValues(name, "ok"), s.metrics.loaded.WithLabelValues(name, "failed")
+	count := func(result string) prometheus.Counter { return s.metrics.loaded.WithLabelValues(name, result) }
+	succeeded, failed, refused := count("ok"), count("failed"), count("refused")
 	model, err := readModel(path)
 	if err == nil {
 		err = s.set(name, model, w)
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		succeeded.Inc()
 		return nil
+	case errors.Is(err, errSchemaLocked):
+		refused.Inc()
+	default:
+		failed.Inc()
 	}
-	failed.Inc()
 	if e, ok := errors.AsType[*os.PathError](err); ok {
 		err = e.Err
 	}

@@ -13,18 +13,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/example"
 )
-
-// The models all learn iris. The first shows the server's own cost; the second is
-// what `mlp train` gives with no flags.
-var presets = []string{"plain", "auto"}
 
 // A server is a process that listens on loopback.
 type server struct {
 	title, url, script string
+	hasGoals           bool
 	process            *exec.Cmd
 }
 
@@ -38,73 +32,11 @@ func serveNothing() error {
 	return http.Serve(listener, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 }
 
-// startAll returns the servers that started, the empty one first, even with an error.
-func startAll(ctx context.Context, folder string) (servers []*server, _ error) {
-	command, script := filepath.Join(folder, "mlp"), filepath.Join(folder, "request.lua")
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := output(ctx, "go", "build", "-o", command, "./cmd/mlp"); err != nil {
-		return nil, err
-	}
-	if err := writeScript(script); err != nil {
-		return nil, err
-	}
-	titles, commands := []string{"empty handler"}, [][]string{{self, "-empty"}}
-	for _, preset := range presets {
-		model := filepath.Join(folder, preset+".mlp")
-		if _, err := output(ctx, command, "train", "example:iris", "--preset", preset, "-o", model); err != nil {
-			return nil, err
-		}
-		shape, err := describe(model)
-		if err != nil {
-			return nil, err
-		}
-		titles = append(titles, fmt.Sprintf("mlp serve, %s preset, %s", preset, shape))
-		commands = append(commands, []string{command, "serve", model, "--addr", "127.0.0.1:0"})
-	}
-	for i, args := range commands {
-		s := &server{title: titles[i], script: script, process: exec.CommandContext(ctx, args[0], args[1:]...)}
-		if err := s.start(); err != nil {
-			return servers, err
-		}
-		servers = append(servers, s)
-	}
-	return servers, nil
-}
-
-// firstRecord returns the first row of iris as JSON.
-func firstRecord() ([]byte, error) {
-	set, err := example.Load("iris", 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	record := map[string]json.Number{}
-	for column, name := range set.Inputs().Names() {
-		record[name] = json.Number(set.Inputs().Text(0, column))
-	}
-	return json.Marshal(record)
-}
-
-func describe(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = f.Close() }()
-	model, err := mlp.Load(f)
-	if err != nil {
-		return "", err
-	}
-	shape := strconv.Itoa(len(model.Layers()[0].Weights))
-	for _, layer := range model.Layers() {
-		shape += "-" + strconv.Itoa(len(layer.Weights[0]))
-	}
-	if members := model.Config().Ensemble; members > 1 {
-		shape += fmt.Sprintf(" × %d", members)
-	}
-	return shape, nil
+// serve starts a command on a model. The caller stops it.
+func (c command) serve(ctx context.Context, model string) (*server, error) {
+	s := &server{title: c.title, hasGoals: c.hasGoals}
+	s.process = exec.CommandContext(ctx, c.path, "serve", model, "--addr", "127.0.0.1:0")
+	return s, s.start()
 }
 
 // start waits for the line of the log that gives the URL.
@@ -149,6 +81,18 @@ func (s *server) residentBytes(ctx context.Context) (float64, error) {
 		}
 	}
 	return 0, fmt.Errorf("%s does not report its memory: /metrics gave %s", s.title, response.Status)
+}
+
+// peakMiB returns the most memory that the process has had resident.
+func (s *server) peakMiB() (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	var kibibytes float64
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(peak, &kibibytes)
+	return kibibytes / 1024, err
 }
 
 func output(ctx context.Context, name string, args ...string) (string, error) {

@@ -9,14 +9,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/serve"
 )
 
@@ -41,6 +39,7 @@ Protocol (KServe v2) under /v2. /openapi.json describes these, /healthz, /readyz
 
 A model is named after its file, or by NAME=FILE. With several, post to /models/NAME/predict.
 A file that is replaced is loaded again; if it is bad, the model before it stays in service.
+If its columns, classes, targets or task differ, it is served with a warning in the log.
 
 With a token in MLP_TOKEN or --token-file, requests need 'Authorization: Bearer TOKEN'. The log
 is JSON on standard error, and holds no row's data. SIGTERM or Ctrl-C lets the requests under
@@ -53,9 +52,13 @@ mlp serve churn.mlp price=price-v2.mlp --addr :8443 --token-file token --tls-cer
 	flags.Var(path(&f.tokenFile), "token-file", "require the bearer token in `FILE`")
 	flags.Var(path(&f.certificate), "tls-cert", "serve HTTPS with the PEM certificate chain in `FILE`")
 	flags.Var(path(&f.tlsKey), "tls-key", "its private key is in `FILE`")
-	flags.Var(atLeast(&f.options.Queue, 1), "queue", "let `N` predictions wait, and answer 503 to more (default: 1024)")
+	flags.Var(atLeast(&f.options.Queue, 1), "queue", "let `N` small predictions wait, and N bulk ones, and answer 503 to more (default: 1024)")
 	flags.Var(timeSpan(&f.options.Timeout, time.Millisecond), "timeout", "give a request this much `TIME` to arrive, to wait, and to take its answer (default: 30s)")
 	flags.Var(timeSpan(&f.options.DrainDelay, 0), "drain-delay", "after SIGTERM, fail /readyz but go on answering for this `TIME` (default: 0s)")
+	flags.BoolVar(&f.options.LockSchema, "lock-schema", false,
+		"refuse a new file whose columns, classes, targets or task differ from the model's in service")
+	flags.BoolVar(&f.options.AbsentAsMissing, "absent-as-missing", false,
+		"take a key that a JSON record lacks as null, for clients that leave out empty values")
 	flags.BoolVar(&f.logRequests, "log-requests", false, "log every request, not only those refused")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		names, files, err := nameModels(args)
@@ -78,24 +81,11 @@ mlp serve churn.mlp price=price-v2.mlp --addr :8443 --token-file token --tls-cer
 		if err != nil {
 			return fmt.Errorf("cannot listen on %s: %w; choose another address with --addr", f.address, err)
 		}
-		defer collectLessOften()()
+		defer paceCollector()()
 		a.graceful.Store(true)
 		return server.Serve(cmd.Context(), listener)
 	}
 	return cmd
-}
-
-// collectLessOften lets the heap grow further between collections, within the memory
-// limit: with a small model it would be collected every thousand requests.
-func collectLessOften() (restore func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	percent, most := debug.SetGCPercent(400), debug.SetMemoryLimit(limit.Memory())
-	return func() {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(most)
-	}
 }
 
 // nameModels reads arguments that are FILE or NAME=FILE.

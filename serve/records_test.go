@@ -1,0 +1,66 @@
+package serve
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestAnAbsentKeyIsNullOnlyIfAsked(t *testing.T) {
+	strict, lenient := host(t, newServer(Options{}, "class")), host(t, newServer(Options{AbsentAsMissing: true}, "class"))
+	const nulls = `"size": null, "seen at": null, "city": null, "code": null`
+	const rest = `"seen at": 1700000001, "city": "Oslo", "code": 9007199254740993}`
+	for short, full := range map[string]string{
+		`{` + rest:                       `{"size": null, ` + rest,
+		strings.ToUpper(`{` + rest):      `{"size": null, ` + strings.ToUpper(rest),
+		`{}`:                             `{` + nulls + `}`,
+		`[{"size": 1, ` + rest + `, {}]`: `[{"size": 1, ` + rest + `, {` + nulls + `}]`,
+		`{"records": [{` + rest + `]}`:   `[{"size": null, ` + rest + `]`,
+	} {
+		strict.post("/predict", short).expect(t, 400, `"size"`, "give null")
+		lenient.post("/predict", short).expect(t, 200, strict.post("/predict", full).expect(t, 200).body)
+	}
+	lenient.post("/predict?strict", `{"size": 1}`).expect(t, 400, "never was in training")
+	if described := lenient.get("/openapi.json").expect(t, 200, `"seen at"`); strings.Contains(described.body, `"required":["size"`) {
+		t.Error("the description still requires every key")
+	}
+}
+
+func TestAMistakeIsNotTakenForAbsentKeys(t *testing.T) {
+	s := host(t, newServer(Options{AbsentAsMissing: true}, "class"))
+	misspelled := strings.Replace(cellsJSON[0], "size", "sise", 1)
+	r := s.post("/predict", "["+cellsJSON[0]+strings.Repeat(","+misspelled, 3)+"]").
+		expect(t, 200, `record:2: absent, and taken as missing: \"size\"; given, but not read by the model: \"sise\"`)
+	if notices := r.object()["notices"].([]any); len(notices) != 1 {
+		t.Errorf("the notices are %q", notices)
+	}
+	s.post("/predict", misspelled).expect(t, 200, "sise")
+	s.post("/predict", `{"rows": [`+cellsJSON[0]+`]}`).expect(t, 400, "read as one record")
+	s.post("/predict", `[{"features": `+cellsJSON[0]+`}]`).expect(t, 400, "4 columns that are missing")
+	s.post("/predict", `{"Size": 1, "Size": 2, "city": "Oslo", "city": "Rome"}`).expect(t, 400, "given twice")
+	s.post("/predict", `{"columns": ["size"], "data": [[1]]}`).expect(t, 400, "3 columns that are missing")
+	s.post("/predict", `[[1]]`).expect(t, 400, "the model takes 4")
+	s.post("/predict", "size\n1\n", asCSV).expect(t, 400, "3 columns that are missing")
+}
+
+func TestAbsentKeysCountTowardsTheValues(t *testing.T) {
+	m := sure(newServed("m", wide(1000, 2)))
+	request := &call{model: m}
+	request.batch.start(request, nil)
+	request.batch.absentAsMissing, request.batch.rows = true, maxValues/1000
+	if err := request.batch.readRecords([]byte("{}")); err == nil || !strings.Contains(err.Error(), "at most 16777 rows") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryMissingColumnIsListed(t *testing.T) {
+	s := host(t, serverOf(t, Options{}, wide(200, 2)))
+	var all []string
+	for i := 2; i <= 200; i++ {
+		all = append(all, fmt.Sprintf(`"column %d"`, i))
+	}
+	list := strings.Join(all, ", ")
+	s.post("/predict", `{"column 1": 1}`).expect(t, 400, list)
+	s.post("/predict", `{"columns": ["column 1"], "data": []}`).expect(t, 400, list)
+	s.post("/v2/models/m/infer", inputs(input("column 1", "FP32", "[1]", `"data": [1]`))).expect(t, 400, list)
+}
