@@ -117,13 +117,18 @@ func (w Weights) target(outputs int) (*encode.Target, error) {
 
 // Layers returns a copy of the network's layers; of an ensemble, the first member's.
 // They take encoded inputs.
-func (m *Model) Layers() (layers []Layer) {
+func (m *Model) Layers() []Layer {
 	parts := model.Of(m)
 	if parts.Err() != nil {
 		return nil
 	}
-	groups := engine.Split(parts.Network(), slices.Clone(parts.Members[0]))
-	for l, shape := range parts.Layers {
+	return layersOver(parts.Network(), slices.Clone(parts.Members[0]))
+}
+
+// layersOver returns layers that are views of a network's parameters.
+func layersOver(n engine.Network, params []float32) (layers []Layer) {
+	groups := engine.Split(n, params)
+	for l, shape := range n.Layers {
 		weights := slices.Collect(slices.Chunk(groups.Weights[l], shape.Out))
 		layers = append(layers, Layer{weights, groups.Biases[l], Activation(shape.Activation)})
 	}

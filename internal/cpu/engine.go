@@ -41,6 +41,8 @@ type Engine struct {
 	rowsBefore, rowsElsewhere int
 	sharing                   *sharing
 
+	inOrder []int32 // 0, 1, 2, …: only for ForwardTo and Descend
+
 	team     *team.Team
 	governor *team.Governor
 }
@@ -50,6 +52,7 @@ type Engine struct {
 type part struct {
 	engine.Rows
 	hasTiny bool // among its inputs or targets
+	ownLoss bool // the targets, if there are any, are the last layer's deltas
 }
 
 // A chunk is the part of a batch that the two phases are working on. A batch
@@ -121,7 +124,8 @@ func (e *Engine) needGradient() {
 // Load implements engine.Engine.
 func (e *Engine) Load(which engine.Part, rows engine.Rows) error {
 	rows.Sparse = flushedSparse(e.k, kernel.Tiny, rows.Sparse, new(engine.SparseRows))
-	e.parts[which] = part{rows, e.k.AnyBelow(kernel.Tiny, rows.Inputs) || e.k.AnyBelow(kernel.Tiny, rows.Targets)}
+	hasTiny := e.k.AnyBelow(kernel.Tiny, rows.Inputs) || e.k.AnyBelow(kernel.Tiny, rows.Targets)
+	e.parts[which] = part{Rows: rows, hasTiny: hasTiny}
 	if e.sparse != nil && which == engine.Train {
 		e.sparse.reserve(&rows.Sparse)
 	}

@@ -112,9 +112,13 @@ func (r *rowPhase) Do(worker, block int) {
 	r.gather(from, to)
 	r.forward(k, from, to)
 	last := len(r.e.layers) - 1
-	r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows)+r.e.rowsElsewhere)),
-		r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
-		r.rowWeights[from:to], r.losses[from:to], r.totals[from:to])
+	if c.source.ownLoss {
+		r.e.k.Copy(to-from, r.e.layers[last].width, r.deltas[last].From(from, 0), r.targets.From(from, 0))
+	} else {
+		r.e.k.Compare(r.e.loss, float32(r.e.spec.RowFactor(len(c.step.Rows)+r.e.rowsElsewhere)),
+			r.values[last+1].From(from, 0), r.targets.From(from, 0), r.deltas[last].From(from, 0),
+			r.rowWeights[from:to], r.losses[from:to], r.totals[from:to])
+	}
 	if c.train {
 		r.backward(k, from, to)
 	}
@@ -128,6 +132,7 @@ func (r *rowPhase) gather(from, to int) {
 	source, rows, x, t := c.source, c.rows[from:to], r.values[0], r.targets
 	gatherRows(x.From(from, 0), source.Inputs, in, rows)
 	switch t = t.From(from, 0); {
+	case source.ownLoss && !c.train:
 	case source.Labels == nil:
 		gatherRows(t, source.Targets, out, rows)
 	case out == 1:

@@ -7,6 +7,9 @@ import (
 	"github.com/mlp/mlp/internal/engine"
 )
 
+// FirstParams returns the parameters that the first member starts from.
+func (p *Plan) FirstParams() []float32 { return p.firstParams(0, rand.New(rand.NewPCG(p.Seed, 0))) }
+
 // firstParams returns a member's parameters before the first step.
 func (p *Plan) firstParams(member int, random *rand.Rand) []float32 {
 	params := make([]float32, p.Spec.Size())
