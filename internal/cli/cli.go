@@ -133,7 +133,7 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.stderr)
-	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { a.printf("%s", help(cmd)) })
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { a.printf("%s", briefHelp(cmd)) })
 	general := newGroup("General")
 	general.BoolVar(&a.json, "json", false, "print one JSON object instead of text")
 	general.Var(atLeast(&a.threads, 1), "threads", "use at most `N` cores (default: all); results do not depend on it")
@@ -143,6 +143,7 @@ func (a *app) root() *cobra.Command {
 		cmd.Flags().SortFlags = false
 		root.AddCommand(cmd)
 	}
+	root.SetHelpCommand(a.helpCommand(root))
 	return root
 }
 

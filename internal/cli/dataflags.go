@@ -53,7 +53,7 @@ func (d *dataFlags) targetFlags(p purpose) group {
 	usage := "the `COL` that holds them (default: the one the model was trained on)"
 	task := "the model's"
 	if p == forTraining {
-		g.title, usage, task = "What to predict", "the `COL` to predict; a,b for several numbers or labels (default: the last)", "inferred"
+		g.title, usage, task = "What to predict", "the `COL` to predict; a,b for several (default: the last)", "inferred"
 	}
 	g.Var(columnList(&o.Targets), "target", usage)
 	g.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task",

@@ -35,7 +35,11 @@ func commandsPage(root *cobra.Command) string {
 		page += fmt.Sprintf("| [`%s`](#mlp-%s) | %s |\n", usageLine(cmd), cmd.Name(), cmd.Short)
 	}
 	general := flagTable(groupsOf(root)[0])
-	page += "\nEvery command takes these flags.\n\n" + general
+	page += "\nEvery command takes these flags.\n\n" + general +
+		"\n`mlp COMMAND --help` shows the everyday flags of a command, and `mlp help COMMAND` all of them.\n"
+	for _, t := range topics {
+		page += fmt.Sprintf("\n## %s\n\n`mlp help %s`\n\n%s", t.title, t.name, markdown(t.text))
+	}
 	firstWith := map[string]string{}
 	for _, cmd := range root.Commands() {
 		page += fmt.Sprintf("\n## mlp %s\n\n`%s`\n\n%s", cmd.Name(), usageLine(cmd), markdown(cmd.Long))
@@ -93,10 +97,17 @@ func TestHelpNamesOnlyFlagsThatExist(t *testing.T) {
 			g.VisitAll(func(f *pflag.Flag) { known["--"+f.Name] = true })
 		}
 	}
+	texts := map[string]string{}
 	for _, cmd := range append(root.Commands(), root) {
-		for _, name := range regexp.MustCompile(`--[a-z][a-z0-9-]*`).FindAllString(help(cmd), -1) {
+		texts[cmd.Name()] = help(cmd)
+	}
+	for _, topic := range topics {
+		texts[topic.name] = topic.text
+	}
+	for subject, text := range texts {
+		for _, name := range regexp.MustCompile(`--[a-z][a-z0-9-]*`).FindAllString(text, -1) {
 			if !known[name] {
-				t.Errorf("the help of %s names %s, which no command has", cmd.Name(), name)
+				t.Errorf("the help of %s names %s, which no command has", subject, name)
 			}
 		}
 	}

@@ -81,23 +81,39 @@ func describeFlag(f *pflag.Flag) (form, usage string) {
 	return form, strings.TrimPrefix(usage, value+": ")
 }
 
+// help is the whole help of a command, with every flag.
 func help(cmd *cobra.Command) string {
-	text := cmd.Long + "\n\nUsage:\n  " + usageLine(cmd) + "\n"
+	text := cmd.Long + "\n\n" + usageSection(cmd)
 	if cmd.HasAvailableSubCommands() {
 		text += "\nCommands (each has its own --help):\n"
 		for _, sub := range cmd.Commands() {
-			if sub.IsAvailableCommand() {
+			if sub.IsAvailableCommand() || sub.Name() == "help" {
 				text += fmt.Sprintf("  %-12s%s\n", sub.Name(), sub.Short)
 			}
 		}
 	}
-	if cmd.Example != "" {
-		text += "\nExamples:\n  " + strings.ReplaceAll(cmd.Example, "\n", "\n  ") + "\n"
-	}
+	text += exampleSection(cmd.Example)
 	for _, g := range groupsOf(cmd) {
-		text += "\n" + g.title + ":\n"
-		g.VisitAll(func(f *pflag.Flag) { text += hanging(describeFlag(f)) })
+		text += g.section()
 	}
+	if pointers := topicPointers(cmd); pointers != "" {
+		text += "\n" + strings.TrimSpace(pointers) + "\n"
+	}
+	return text
+}
+
+func usageSection(cmd *cobra.Command) string { return "Usage: " + usageLine(cmd) + "\n" }
+
+func exampleSection(examples string) string {
+	if examples == "" {
+		return ""
+	}
+	return "\nExamples:\n  " + strings.ReplaceAll(examples, "\n", "\n  ") + "\n"
+}
+
+func (g group) section() string {
+	text := "\n" + g.title + ":\n"
+	g.VisitAll(func(f *pflag.Flag) { text += hanging(describeFlag(f)) })
 	return text
 }
 

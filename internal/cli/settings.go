@@ -56,9 +56,9 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"fade", "Fade", nil, "lower dropout and weight decay to zero over the second half of the run"},
 		{"in-order", "InOrder", nil, "do not shuffle the rows"},
 	}, {
-		{"holdout", "Holdout", share(&c.Holdout), "never train on this `SHARE` of the rows, and keep the epoch that does best on them; 0 is no validation"},
+		{"holdout", "Holdout", share(&c.Holdout), "validate on this `SHARE` of the rows, and never train on it; 0 is none"},
 		{"patience", "Patience", atLeast(&c.Patience, 0), "stop after `N` epochs without a lower validation loss; 0 never stops early"},
-		{"reserve", "Reserve", share(&c.Reserve), "validate on this `SHARE` of the rows for four fifths of the epochs, then train on it too; --holdout, --valid and --patience replace it"},
+		{"reserve", "Reserve", share(&c.Reserve), "validate on this `SHARE` of the rows, and at the end train on it too"},
 		{"calibrate", "Calibrate", nil, "fit the probabilities' temperature on the validation rows"},
 	}}
 }

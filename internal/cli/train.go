@@ -32,9 +32,7 @@ Ctrl-C stops it and saves the best model so far. The same data, flags and seed g
 same model.
 
 Several files, or a pattern such as 'part-*.parquet', are read as one table. A table that is
-too large for --memory is trained on from disk.
-
-` + presetsHelp,
+too large for --memory is trained on from disk.`,
 		Example: `mlp train example:digits
 mlp train sales.csv --target churned --drop phone,email -o churn.mlp
 mlp train houses.xlsx --target price --ensemble 5

@@ -17,7 +17,8 @@ import (
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-const presetsHelp = `Presets (a flag overrides its preset; turn a switch off as in --fade=false):
+const presetsHelp = `--preset NAME gives a whole recipe. A flag overrides it; turn a switch off as in --fade=false.
+
   auto            the best recipe we know for the data at hand
   plain           100 ReLU units, Adam at a constant 0.001, numbers as they are, no hold-out
   course          Andrew Ng's digits network: 25 sigmoid units, L-BFGS; --l2 is its λ
@@ -26,6 +27,7 @@ const presetsHelp = `Presets (a flag overrides its preset; turn a switch off as 
   linear-squared  no hidden layer, squared error on one-hot targets
   relu-squared    32 ReLU units, squared error
   relu-softmax    32 ReLU units, softmax and cross-entropy
+
 The last three take 1000 full-batch steps on the summed loss, with no biases. Their
 rates suit about 200 rows, and diverge on many more.`
 
@@ -41,7 +43,7 @@ type trainFlags struct {
 
 func (a *app) addTrainFlags(cmd *cobra.Command) *trainFlags {
 	t := &trainFlags{preset: "auto"}
-	cmd.Flags().Var(choice(&t.preset, mlp.Presets()...), "preset", "start from the settings of `NAME`: "+listed(mlp.Presets())+" (default: auto)")
+	cmd.Flags().Var(choice(&t.preset, mlp.Presets()...), "preset", "start from the recipe `NAME`, such as plain or logistic (default: auto)")
 	t.dataFlags = a.addDataFlags(cmd, forTraining)
 	titles, groups := settings(&t.values)
 	for i, title := range titles {
