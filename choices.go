@@ -29,6 +29,7 @@ const (
 	SquaredLoss    Loss = "squared"    // (z−t)²
 	HuberLoss      Loss = "huber"      // ½(z−t)² within HuberDelta, linear beyond
 	PoissonLoss    Loss = "poisson"    // eᶻ − t·z; predicts eᶻ
+	QuantileLoss   Loss = "quantile"   // τ(t−z) for z ≤ t, (1−τ)(z−t) above; predicts the quantile τ, Config.Quantile
 	PerceptronLoss Loss = "perceptron" // max(0, −y·z) for y = ±1; training ends when no row is wrong
 )
 

@@ -40,6 +40,7 @@ type Config struct {
 	Loss           Loss    `json:"loss,omitempty"`        // softmax; sigmoid for two classes or labels; squared for values
 	SumLoss        bool    `json:"sum_loss,omitempty"`    // the sum over a batch's rows, not the mean
 	HuberDelta     float64 `json:"huber_delta,omitempty"` // 1
+	Quantile       float64 `json:"quantile,omitempty"`    // the level τ of QuantileLoss, which it implies; 0.5
 	LabelSmoothing float64 `json:"label_smoothing,omitempty"`
 	// L2 is λ. Over m training rows, λ/(2m) times the squared weights is added to
 	// the mean loss, or λ/2 times them to the sum. Biases are left out.
@@ -76,6 +77,9 @@ type Config struct {
 	// share s of the way. It yields to Valid, Holdout and Patience, and is off
 	// with fewer than five epochs, with LBFGS and with PerceptronLoss.
 	Reserve float64 `json:"reserve,omitempty"`
+	// Time names a column of dates or numbers. The rows of Holdout or Reserve are then the
+	// latest by it, as the future will be. Without either, it implies a Reserve of 0.1.
+	Time string `json:"time,omitempty"`
 	// Calibrate divides the last layer by the temperature that gives the validation
 	// rows the least log loss. It needs such rows, and the softmax or sigmoid loss.
 	Calibrate bool `json:"calibrate,omitempty"`
@@ -113,6 +117,9 @@ func (c Config) stored() Config {
 // withDefaults fills in all that does not depend on how many rows are held out.
 func (c Config) withDefaults(set *data.Set) Config {
 	c = c.clone()
+	if c.Quantile != 0 {
+		c.Loss = cmp.Or(c.Loss, QuantileLoss)
+	}
 	if c.Start != nil {
 		c.inherit(c.Start, set)
 	}
@@ -125,6 +132,9 @@ func (c Config) withDefaults(set *data.Set) Config {
 	c.Loss = cmp.Or(c.Loss, defaultLoss(set.Task(), len(set.Classes())))
 	if c.Loss == HuberLoss {
 		c.HuberDelta = cmp.Or(c.HuberDelta, 1)
+	}
+	if c.Loss == QuantileLoss {
+		c.Quantile = cmp.Or(c.Quantile, c.Start.Config().Quantile, 0.5)
 	}
 	switch c.Optimizer {
 	case SGD:
@@ -142,6 +152,9 @@ func (c Config) withDefaults(set *data.Set) Config {
 	c.Batch = cmp.Or(c.Batch, 128)
 	if c.Patience > 0 && c.Valid == nil {
 		c.Holdout = cmp.Or(c.Holdout, 0.1)
+	}
+	if c.Time != "" {
+		c.Reserve = cmp.Or(c.Reserve, 0.1)
 	}
 	c.LearnScale = c.LearnScale && c.L2 == 0
 	c.Calibrate = c.Calibrate && (c.Loss == SoftmaxLoss || c.Loss == SigmoidLoss)

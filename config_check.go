@@ -29,7 +29,7 @@ func (c Config) check() error {
 		checkChoice("Activation", engine.Activation(c.Activation), engine.Activations),
 		checkChoice("Initializer", c.Initializer, inits),
 		checkChoice("Scale", string(c.Scale), encode.Scales),
-		checkChoice("Loss", engine.Loss(c.Loss), engine.Losses),
+		checkChoice("Loss", engine.Loss(c.Loss), engine.AllLosses),
 		checkChoice("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
 		checkChoice("Optimizer", c.Optimizer, optimizers), checkChoice("Schedule", c.Schedule, schedules),
 		checkShare("LabelSmoothing", c.LabelSmoothing), checkShare("Dropout", c.Dropout), checkShare("Holdout", c.Holdout),
@@ -37,6 +37,9 @@ func (c Config) check() error {
 		checkAmount("Rate", c.Rate), checkAmount("L2", c.L2), checkAmount("WeightDecay", c.WeightDecay),
 		checkAmount("HuberDelta", c.HuberDelta), checkAmount("Ensemble", c.Ensemble), checkAmount("Poly", c.Poly),
 		checkAmount("Epochs", c.Epochs), checkAmount("Patience", c.Patience), checkAmount("Threads", c.Threads),
+		checkShare("Quantile", c.Quantile),
+		refuse(c.Quantile > 0 && c.Loss != QuantileLoss, "Quantile", "is for the quantile loss, but the loss is %s; leave one out", c.Loss),
+		refuse(c.Valid != nil && c.Time != "", "Time", "cannot go with a validation set of your own; give one of the two"),
 		refuse(c.Poly > encode.MaxPoly, "Poly", "is %d; the limit is %d", c.Poly, encode.MaxPoly),
 		refuse(c.Epochs > maxEpochs, "Epochs", "is %d; the limit is %d", c.Epochs, maxEpochs),
 		refuse(emptyLayer, "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
@@ -54,6 +57,7 @@ func (c *Config) checkSampled() error {
 	const needsAll = "which needs all rows in the memory of one process; choose another, or give one file and more memory"
 	return cmp.Or(
 		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, "+needsAll),
+		refuse(c.Time != "", "Time", "needs all rows in the memory of one process; give more memory, or the latest rows as a validation set"),
 		refuse(c.Loss == PerceptronLoss, "Loss", "is the perceptron's, "+needsAll),
 	)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rows"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // pitfalls returns a notice for each setting that will run, but may not learn or does nothing.
@@ -32,6 +33,20 @@ func (c *Config) pitfalls(d *rows.Data) (notices []*message.Message) {
 			Advise("try %v", message.Scale.To(ScaleStandard)))
 	}
 	return notices
+}
+
+// timePitfalls says so if the validation rows do not stand for the future. set is all the rows, or a sample.
+func (c *Config) timePitfalls(set *data.Set, d *rows.Data) []*message.Message {
+	if c.Time != "" && d.Valid == nil {
+		return []*message.Message{message.New("no rows validate this run, so %v has no effect", message.Time).
+			Advise("%v sets the latest aside", message.Holdout.To(0.1))}
+	}
+	if c.Time == "" && c.Valid == nil && d.Valid != nil {
+		if notice := tabular.OfSet(set).ShufflingNotice(d.InMemory); notice != nil {
+			return []*message.Message{notice}
+		}
+	}
+	return nil
 }
 
 // largestInput returns the size of the largest unscaled number or polynomial term.

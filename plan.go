@@ -55,7 +55,7 @@ func (t *Trainer) prepareRows(set *data.Set, prepare func(rows.Options) (*rows.D
 		c.Reserve = 0
 	}
 	o := rows.Options{
-		Valid: c.Valid, Holdout: c.Holdout, Reserve: c.Reserve, Seed: c.Seed, InOrder: c.InOrder,
+		Valid: c.Valid, Holdout: c.Holdout, Reserve: c.Reserve, Time: c.Time, Seed: c.Seed, InOrder: c.InOrder,
 		Encoding:    encode.Options{Scale: string(c.Scale), Poly: c.Poly},
 		Standardise: c.Scale != ScaleNone && c.Loss != PoissonLoss, Counts: c.Loss == PoissonLoss,
 	}
@@ -68,6 +68,7 @@ func (t *Trainer) prepareRows(set *data.Set, prepare func(rows.Options) (*rows.D
 	if t.note(t.data.Notices...); t.data.Valid == nil {
 		c.Holdout, c.Reserve, c.Patience = 0, 0, 0
 	}
+	t.note(c.timePitfalls(set, t.data)...)
 	if !t.data.InMemory {
 		return c.checkSampled()
 	}
@@ -152,6 +153,7 @@ func (c *Config) plan(network engine.Network, d *rows.Data) train.Plan {
 
 	objective := engine.Objective{
 		Loss: engine.Loss(c.Loss), Sum: c.SumLoss, HuberDelta: c.HuberDelta, Smoothing: c.LabelSmoothing, L2: c.L2 / float64(n),
+		QuantileLevel: c.Quantile,
 	}
 	if c.SumLoss {
 		objective.L2 *= float64(batch) // a batch's share of λ

@@ -11,15 +11,16 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/study"
 )
 
 type cvFlags struct {
 	*trainFlags
-	folds       int
-	group, time string
-	ordered     bool
+	folds   int
+	group   string
+	ordered bool
 }
 
 func (a *app) cvCommand() *cobra.Command {
@@ -31,7 +32,8 @@ estimates how well 'mlp train' with the same flags will do on new rows. No model
 
 Scaling and categories are learned inside each fold. Folds are random, with the classes spread
 evenly. Use --group if several rows come from one person or thing, and --time if you will
-predict the future from the past; otherwise the score will be too good.`,
+predict the future from the past: each fold is then tested after training only on earlier rows.
+Otherwise the score will be too good.`,
 		Example: `mlp cv sales.csv --target churned
 mlp cv visits.csv --target diagnosis --group patient --folds 10
 mlp cv demand.csv --target units --time date`,
@@ -39,11 +41,10 @@ mlp cv demand.csv --target units --time date`,
 	f := &cvFlags{folds: 5}
 	cmd.Flags().Var(atLeast(&f.folds, 2), "folds", "the number `K` of folds (default: 5)")
 	cmd.Flags().StringVar(&f.group, "group", "", "keep rows that share a value of `COL` in one fold; COL is then no input")
-	cmd.Flags().StringVar(&f.time, "time", "", "order the rows by `COL`, and test each fold after training only on earlier rows")
 	cmd.Flags().BoolVar(&f.ordered, "ordered", false, "like --time, in the order of the file")
 	f.trainFlags = a.addTrainFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if f.group != "" && (f.time != "" || f.ordered) || f.time != "" && f.ordered {
+		if f.group != "" && (f.values.Time != "" || f.ordered) || f.values.Time != "" && f.ordered {
 			return usagef("--group, --time and --ordered are different ways to make folds; give one")
 		}
 		set, _, err := f.load(args[0])
@@ -59,6 +60,9 @@ mlp cv demand.csv --target units --time date`,
 		result, err := study.CrossScore(cmd.Context(), set, splits, func(train *data.Set) mlp.Config {
 			runtime.GC()            // the last fold's trainer makes room for this one's
 			c, _ := f.config(train) // load has checked the same flags
+			if !validatesByTime(train, c) {
+				c.Time = ""
+			}
 			c.Progress, fold = func(p mlp.Progress) { progress.part("fold", float64(fold)+p.Done, len(splits)) }, fold+1
 			return c
 		})
@@ -70,15 +74,27 @@ mlp cv demand.csv --target units --time date`,
 	return cmd
 }
 
+// validatesByTime reports whether a fold's training holds rows out, and has later ones to hold.
+func validatesByTime(train *data.Set, c mlp.Config) bool {
+	if c.Time == "" || c.Holdout == 0 && c.Reserve == 0 && c.Patience == 0 {
+		return false
+	}
+	_, err := tabular.OfSet(train).HoldOutLatest(c.Time, 0)
+	return err == nil
+}
+
 func (f *cvFlags) split(set *data.Set) (_ *data.Set, splits []data.Split, err error) {
 	switch {
 	case f.group != "":
 		if splits, err = set.GroupFolds(f.group, f.folds, f.seed); err == nil {
 			set, _, err = set.Take(f.group) // every value would be new to the model that meets it
 		}
-	case f.time != "" || f.ordered:
-		splits, err = set.TimeFolds(f.time, f.folds)
+	case f.values.Time != "" || f.ordered:
+		splits, err = set.TimeFolds(f.values.Time, f.folds)
 	default:
+		if notice := tabular.OfSet(set).ShufflingNotice(true); notice != nil {
+			f.app.notify(notice)
+		}
 		splits, err = set.Folds(f.folds, f.seed)
 	}
 	return set, splits, err

@@ -46,7 +46,7 @@ mlp import and.json -o and.mlp && mlp predict and.mlp example:and --keep-all --p
 	flags.Var(commaList(&o.Classes), "classes", "the `NAMES` of the outputs in order, as in cat,dog,bird")
 	flags.Var(fraction(&o.InputScale), "input-scale", "multiply every input by `F`, such as 1/255 for pixels")
 	flags.Var(choice(&o.Task, data.Classify, data.Regress, data.Multilabel), "task", "`TASK`: classify, regress or multilabel (default: classify)")
-	flags.Var(choiceOf(&o.Loss, engine.Losses), "loss", "the `LOSS`, which fixes what follows the last layer: "+listed(engine.Losses))
+	flags.Var(choiceOf(&o.Loss, engine.AllLosses), "loss", "the `LOSS`, which fixes what follows the last layer: "+listed(engine.AllLosses))
 	flags.Var(word(&format), "format", "the `EXTENSION` to read FILE as, if its name does not end in it")
 	relabel := addRelabelFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

@@ -34,9 +34,10 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"poly", "Poly", atLeast(&c.Poly, 1), "add the products of number columns up to this `DEGREE`"},
 		{"learn-scale", "LearnScale", nil, "learn a factor for each input"},
 	}, {
-		{"loss", "Loss", choiceOf(&c.Loss, engine.Losses), "`LOSS`: " + listed(engine.Losses)},
+		{"loss", "Loss", choiceOf(&c.Loss, engine.AllLosses), "`LOSS`: " + listed(engine.AllLosses)},
 		{"sum-loss", "SumLoss", nil, "sum the loss over a batch's rows instead of averaging it"},
 		{"huber-delta", "HuberDelta", positive(&c.HuberDelta), "the `ERROR` beyond which the Huber loss is linear"},
+		{"quantile", "Quantile", number(&c.Quantile, "between 0 and 1", isProbability), "predict the quantile `τ` of the target, such as 0.9, by the quantile loss"},
 		{"label-smoothing", "LabelSmoothing", share(&c.LabelSmoothing), "spread this `SHARE` of each label over all classes"},
 		{"l2", "L2", notNegative(&c.L2), "add `λ`/(2m) times the squared weights to the mean loss of m rows, or λ/2 times them to a sum"},
 		{"dropout", "Dropout", share(&c.Dropout), "zero this `SHARE` of the hidden outputs in training"},
@@ -59,6 +60,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"holdout", "Holdout", share(&c.Holdout), "validate on this `SHARE` of the rows, and never train on it; 0 is none"},
 		{"patience", "Patience", atLeast(&c.Patience, 0), "stop after `N` epochs without a lower validation loss; 0 never stops early"},
 		{"reserve", "Reserve", share(&c.Reserve), "validate on this `SHARE` of the rows, and at the end train on it too"},
+		{"time", "Time", column(&c.Time), "validate on the latest rows by `COL`, a column of dates or numbers, and not on random ones"},
 		{"calibrate", "Calibrate", nil, "fit the probabilities' temperature on the validation rows"},
 	}}
 }
@@ -140,6 +142,16 @@ func choiceOf[T, U ~string](value *T, choices []U) parser {
 func word[T ~string](value *T) parser {
 	return func(text string) error {
 		if *value = T(strings.ToLower(text)); text == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	}
+}
+
+// column takes a column's name or number.
+func column(name *string) parser {
+	return func(text string) error {
+		if *name = text; text == "" {
 			return errors.New("it is empty")
 		}
 		return nil

@@ -34,6 +34,9 @@ func (r *trainingRun) measure() (m measurement, err error) {
 	default:
 		m.kind, m.rows = "valid", "the "+plaintext.Counted(set.Rows(), "validation row")+" of --valid"
 	}
+	if c.Time != "" && r.valid != nil {
+		m.rows = "the latest " + m.rows
+	}
 	if r.valid == nil && set.Rows() < h.TrainRows { // a sample of rows on disk
 		m.rows = plaintext.Thousands(set.Rows()) + " of " + m.rows
 	} else if set.Rows() > mostRows {

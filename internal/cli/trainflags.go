@@ -131,6 +131,8 @@ func (t *trainFlags) checkValidation() error {
 		return usagef("--valid and --holdout both give the validation rows; give one")
 	case t.values.Reserve > 0 && (t.valid != "" || t.values.Holdout > 0 || t.values.Patience > 0):
 		return usagef("--reserve cannot go with --valid, --holdout or --patience, which replace it; give one or the other")
+	case t.valid == "" && noHoldout && t.values.Time != "" && t.values.Reserve == 0 && t.cmd.Name() != "cv":
+		return usagef("--time chooses the validation rows, and --holdout 0 leaves none; give one of the two")
 	case t.valid == "" && t.validLabels != "":
 		return usagef("--valid-labels needs --valid, the file that they are the labels of")
 	case t.valid == "" && noHoldout && t.values.Patience > 0:

@@ -1,7 +1,5 @@
 package engine
 
-import "slices"
-
 // Loss compares the last layer's sums z with targets t, summed over outputs.
 type Loss string
 
@@ -51,9 +49,6 @@ var AllLosses = func() (all []Loss) {
 	}
 	return all
 }()
-
-// Losses lists those that a Config may name. It has no field for a quantile's level.
-var Losses = slices.DeleteFunc(slices.Clone(AllLosses), func(l Loss) bool { return l == QuantileLoss })
 
 func (l Loss) traits() lossTraits {
 	for _, row := range lossTable {

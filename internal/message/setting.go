@@ -40,7 +40,7 @@ var (
 	Target  = Setting{Flag: "target", Go: "Targets"}
 	Task    = Setting{Flag: "task", Go: "Task"}
 	Folds   = Setting{Flag: "folds", Go: "folds"}
-	Time    = Setting{Flag: "time", Go: "TimeFolds"}
+	Time    = Setting{Flag: "time", Go: "Config.Time"}
 	Ordered = Setting{Flag: "ordered", Go: `"" as the column`}
 
 	// Training.
@@ -58,6 +58,8 @@ var (
 	L2          = Setting{Flag: "l2", Go: "Config.L2"}
 	WeightDecay = Setting{Flag: "weight-decay", Go: "Config.WeightDecay"}
 	HuberDelta  = Setting{Flag: "huber-delta", Go: "Config.HuberDelta"}
+	Quantile    = Setting{Flag: "quantile", Go: "Config.Quantile"}
+	Holdout     = Setting{Flag: "holdout", Go: "Config.Holdout"}
 	Valid       = Setting{Flag: "valid", Go: "Config.Valid"}
 	Resume      = Setting{Flag: "resume", Go: "Trainer.Resume"}
 	Ensemble    = Setting{Flag: "ensemble", Go: "Config.Ensemble"}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 
 // Objective returns the loss that the model is measured by, without smoothing or L2.
 func (m *Model) Objective() engine.Objective {
-	return engine.Objective{Loss: m.Loss, Sum: m.SumLoss, HuberDelta: m.HuberDelta}
+	return engine.Objective{Loss: m.Loss, Sum: m.SumLoss, HuberDelta: m.HuberDelta, QuantileLevel: cmp.Or(m.Quantile, 0.5)}
 }
 
 // Class returns the place of the class that a row's logits choose. Decisions are

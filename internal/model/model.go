@@ -34,6 +34,7 @@ type Model struct {
 	Loss       engine.Loss `json:"loss"`
 	SumLoss    bool        `json:"sum_loss,omitempty"`
 	HuberDelta float64     `json:"huber_delta,omitempty"`
+	Quantile   float64     `json:"quantile,omitempty"` // the quantile loss's level; 0 stands for one half
 	// Threshold is the probability above which the second of two classes, or a
 	// label, is predicted. 0 stands for one half.
 	Threshold float64 `json:"threshold,omitempty"`
@@ -110,6 +111,8 @@ func (m *Model) Validate() error {
 		return fmt.Errorf("the last layer's %d outputs do not fit %d classes or targets", n.Outputs(), m.Target.Width())
 	case !(m.Threshold >= 0 && m.Threshold < 1):
 		return fmt.Errorf("the threshold is %v; it must lie between 0 and 1", m.Threshold)
+	case !(m.Quantile >= 0 && m.Quantile < 1):
+		return fmt.Errorf("the quantile is %v; it must lie between 0 and 1", m.Quantile)
 	case m.FirstIsPositive && !m.HasTwoClasses():
 		return errors.New("it has a positive class, but not two classes")
 	}
@@ -129,7 +132,7 @@ func CheckLoss(loss engine.Loss, task data.Task, outputs int) error {
 	suited := map[data.Task][]engine.Loss{
 		data.Classify:   {engine.SoftmaxLoss, engine.SigmoidLoss, engine.SquaredLoss, engine.HuberLoss, engine.PerceptronLoss},
 		data.Multilabel: {engine.SigmoidLoss, engine.SquaredLoss, engine.HuberLoss, engine.PerceptronLoss},
-		data.Regress:    {engine.SquaredLoss, engine.HuberLoss, engine.PoissonLoss},
+		data.Regress:    {engine.SquaredLoss, engine.HuberLoss, engine.PoissonLoss, engine.QuantileLoss},
 	}[task]
 	switch {
 	case !slices.Contains(suited, loss):

@@ -19,6 +19,7 @@ type Options struct {
 	Valid   *data.Set
 	Holdout float64 // the share to validate on, and never to train on
 	Reserve float64 // or else the share to validate on, which the source has last
+	Time    string  // the column by which that share is the latest rows, or "" for random ones
 	Seed    uint64
 	InOrder bool
 
@@ -76,6 +77,10 @@ func (d *Data) split(share float64) error {
 		return nil
 	}
 	split, err := set.HoldOut(share, d.options.Seed)
+	if d.options.Time != "" {
+		latest, unordered := tabular.OfSet(set).HoldOutLatest(d.options.Time, share)
+		split, err = data.Split(latest), unordered
+	}
 	if err != nil {
 		return err
 	}

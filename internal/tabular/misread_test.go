@@ -113,7 +113,7 @@ func TestAColumnThatGivesTheClassAwayIsWarnedOf(t *testing.T) {
 func TestWaysOutSuitAColumnOfWords(t *testing.T) {
 	months := column(infer.Options{}, series(12, func(i int) string { return []string{"Jan", "Feb", "Mar"}[i%3] })...)
 	_, err := must(months.Set(infer.Classify, "y")).TimeFolds("x", 2)
-	mentions(t, err, "--time needs dates or numbers", `"x"`, "--ordered")
+	mentions(t, err, "needs dates or numbers", `"x"`, "--ordered")
 	_, err = months.Set(infer.Regress, "x")
 	mentions(t, err, "t.csv:2", "no cell of the column is a number")
 

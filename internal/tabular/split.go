@@ -1,14 +1,12 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/mlp/mlp/internal/message"
-	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
@@ -71,71 +69,6 @@ func (s *Set) GroupFolds(column string, k int, seed uint64) ([]Split, error) {
 		}
 	}
 	return splits(fold, k), nil
-}
-
-// TimeFolds orders the rows by a column of dates or numbers, or leaves them in
-// order if column is "", and cuts them into k+1 runs. Each split tests one run
-// after training on all before it. Rows of equal time stay together.
-func (s *Set) TimeFolds(column string, k int) ([]Split, error) {
-	times, err := s.times(column)
-	if err != nil {
-		return nil, err
-	}
-	order := EvenRows(len(times), len(times))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
-	var starts []int // where in order a later time begins
-	for i := 1; i < len(order); i++ {
-		if times[order[i]] != times[order[i-1]] {
-			starts = append(starts, i)
-		}
-	}
-	if err := checkFolds(k, len(starts), "later time"); err != nil {
-		return nil, err
-	}
-	folds := make([]Split, k)
-	end, size := len(order), len(order)/(k+1)
-	for i := k - 1; i >= 0; i-- {
-		at, _ := slices.BinarySearch(starts, len(order)-(k-i)*size)
-		at = max(i, min(at, len(starts)-1))
-		folds[i] = Split{slices.Sorted(slices.Values(order[:starts[at]])),
-			slices.Sorted(slices.Values(order[starts[at]:end]))}
-		end, starts = starts[at], starts[:at]
-	}
-	return folds, nil
-}
-
-func (s *Set) times(column string) ([]float64, error) {
-	if column == "" {
-		times := make([]float64, s.Rows())
-		for row := range times {
-			times[row] = float64(row)
-		}
-		return times, nil
-	}
-	at, err := s.inputs.Find(column)
-	if err != nil {
-		return nil, err
-	}
-	info := s.inputs.Kind(at)
-	categories := info.Format.Kind == notation.KindCategory
-	if categories {
-		info.Format.Kind = notation.KindNumber
-	}
-	times, err := s.inputs.ReadColumn(at, info.Format)
-	if err != nil && categories {
-		return nil, s.inputs.Errorf("%v needs dates or numbers, but %s holds categories", message.Time,
-			s.inputs.label(at)).
-			Advise("write them as dates, such as 2024-01").
-			Advise("pass %v if the rows are in order of time", message.Ordered)
-	}
-	if err = cmp.Or(info.Err, err); err != nil {
-		return nil, err
-	}
-	if row := slices.IndexFunc(times, math.IsNaN); row >= 0 {
-		return nil, fmt.Errorf("%s: the row has no time in %s; fill the cell, or remove the row", s.inputs.Place(row),
-			message.Quote(info.Name))
-	}
-	return times, nil
 }
 
 func checkFolds(k, units int, unit string) error {

@@ -62,7 +62,7 @@ func (t *Trainer) model(best bool) (*model.Model, error) {
 	spec := &t.plan.Spec
 	fitted := &model.Model{
 		Inputs: t.data.Inputs, Layers: spec.Layers, Target: t.data.Target,
-		Loss: spec.Loss, SumLoss: spec.Sum, HuberDelta: spec.HuberDelta,
+		Loss: spec.Loss, SumLoss: spec.Sum, HuberDelta: spec.HuberDelta, Quantile: spec.QuantileLevel,
 	}
 	for _, m := range t.members {
 		params, err := m.calibrated(best, t.History.Temperature)
