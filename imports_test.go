@@ -62,7 +62,8 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/internal/notation": {},
 		"mlp/internal/infer":    {"mlp/internal/notation", "mlp/internal/plaintext"},
 		"mlp/internal/tabular":  {"mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext"},
-		"mlp/data":              {"mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
+		"mlp/internal/govalue":  {"mlp/internal/tabular"},
+		"mlp/data":              {"mlp/internal/govalue", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
 		"mlp/internal/scan":     {"mlp/data", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/infer", "mlp/internal/limit", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
 		"mlp/metrics":           {"mlp/internal/plaintext", "mlp/internal/ranking"},
 		"mlp/format":            {"mlp/data", "mlp/internal/infer", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
@@ -73,7 +74,7 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/internal/model":    {"mlp/data", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
 		"mlp/internal/rows":     {"mlp/data", "mlp/internal/infer", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
 		"mlp/internal/train":    {"mlp/data", "mlp/internal/cluster", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ref", "mlp/internal/rows", "mlp/internal/safetensors"},
-		"mlp/internal/encode":   {"mlp/data", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
+		"mlp/internal/encode":   {"mlp/data", "mlp/internal/govalue", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
 	}
 	// And these may be imported only by the ones listed.
 	onlyFor := map[string][]string{

@@ -61,13 +61,13 @@ func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error)
 	return predictions, Surprises{surprises}, nil
 }
 
-// PredictRecord answers for one row given by column name. A value is a number, a
-// string, a bool or a time.Time; nil is a missing one. An unseen category, a first
+// PredictRecord answers for one row given by column name. A value is any that a field
+// may hold in [data.FromStructs]; nil is a missing one. An unseen category, a first
 // missing value or one far out of range is answered all the same, with a line in
 // the prediction's Notices. With an error, its Index is −1.
 //
-// A bool matches the categories true and false, yes and no, t and f, or y and n, in
-// any case. A time.Time is an instant: its hour and weekday are those in UTC, as for
+// A bool matches the categories true and false, yes and no, t and f, y and n, or 1 and 0,
+// in any case. A time.Time is an instant: its hour and weekday are those in UTC, as for
 // training times that had a zone. If they had none, or were plain dates, give the
 // wall clock as t.Format(time.DateTime) or t.Format(time.DateOnly).
 func (m *Model) PredictRecord(record map[string]any) (Prediction, error) {

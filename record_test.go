@@ -1,6 +1,7 @@
 package mlp_test
 
 import (
+	"database/sql"
 	"reflect"
 	"slices"
 	"strings"
@@ -62,6 +63,19 @@ func TestABoolMatchesTheWordsForIt(t *testing.T) {
 	if got := sure(modelOfTexts(t, "N", "S").PredictRecord(map[string]any{"x": false})); len(got.Notices) != 1 {
 		t.Errorf("false was taken for north: %+v", got)
 	}
+}
+
+func TestARecordTakesPointersNullsAndBytes(t *testing.T) {
+	model := modelOfTexts(t, "Oslo", "Rome", "")
+	for _, value := range []any{new("Rome"), []byte("Rome"), sql.NullString{String: "Rome", Valid: true}} {
+		wantSameAnswer(t, model, value, "Rome")
+	}
+	for _, value := range []any{(*string)(nil), []byte(nil), sql.NullString{String: "Rome"}, time.Time{}} {
+		wantSameAnswer(t, model, value, "")
+	}
+	wantSameAnswer(t, modelOfTexts(t, "1.5", "2", "7"), &sql.Null[uint8]{V: 2, Valid: true}, "2")
+	_, err := model.PredictRecord(map[string]any{"x": []string{"Rome"}})
+	wantErrorSaying(t, err, `column "x" holds a []string; give a number`)
 }
 
 func TestATimeIsAnInstantAndItsTextTheWallClock(t *testing.T) {

@@ -4,20 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/govalue"
 	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Records returns rows given by column name as a table of the encoding's columns. A
-// value is a number, a string, a bool, a time.Time, a json.Number, or nil for missing.
+// value is a json.Number, or any that package govalue reads.
 func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	names := in.Names()
 	b := tabular.NewBuilder("record", infer.Options{})
@@ -67,36 +66,26 @@ func (c *Column) KeepsSpelling() bool {
 
 // Cell returns a record's value for this column as a cell.
 func (c *Column) Cell(value any) (tabular.Cell, error) {
-	switch value := value.(type) {
-	case nil:
-		return tabular.Cell{}, nil
-	case time.Time:
-		return tabular.TimeCell(value), nil
-	case json.Number:
-		if x, err := value.Float64(); err == nil && !c.KeepsSpelling() {
+	if number, ok := value.(json.Number); ok && !c.KeepsSpelling() {
+		if x, err := number.Float64(); err == nil {
 			return tabular.NumberCell(x), nil
 		}
 	}
-	switch v := reflect.ValueOf(value); {
-	case v.Kind() == reflect.String:
-		return tabular.TextCell(v.String()), nil
-	case v.Kind() == reflect.Bool && c.Format.Kind == data.KindNumber:
-		return tabular.NumberCell(float64(count(v.Bool()))), nil
-	case v.Kind() == reflect.Bool:
-		return tabular.TextCell(c.spell(v.Bool())), nil
-	case v.CanFloat():
-		return tabular.NumberCell(v.Float()), nil
-	case v.CanInt():
-		return tabular.IntCell(v.Int()), nil
-	case v.CanUint():
-		return tabular.TextCell(strconv.FormatUint(v.Uint(), 10)), nil
+	switch v, err := govalue.Of(value); {
+	case err != nil:
+		return tabular.Cell{}, fmt.Errorf("%s %w", message.Column(c.Name), err)
+	case v.Kind == govalue.Bool && c.Format.Kind == data.KindNumber:
+		return tabular.NumberCell(float64(v.Int)), nil
+	case v.Kind == govalue.Bool:
+		return tabular.TextCell(c.spell(v.Int == 1)), nil
+	default:
+		return v.Cell(), nil
 	}
-	return tabular.Cell{}, fmt.Errorf("%s holds a %T; give a number, a string, a bool, a time or null", message.Column(c.Name), value)
 }
 
 // spell returns the column's category for a bool, if it has one for each truth value.
 func (c *Column) spell(value bool) string {
-	for _, words := range [...][2]string{{"false", "true"}, {"no", "yes"}, {"f", "t"}, {"n", "y"}} {
+	for _, words := range [...][2]string{{"false", "true"}, {"no", "yes"}, {"f", "t"}, {"n", "y"}, {"0", "1"}} {
 		var at [2]int
 		for i, word := range words {
 			if at[i] = slices.Index(c.Categories, word); at[i] < 0 {
