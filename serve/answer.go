@@ -85,7 +85,7 @@ func (c *call) eachPrediction(withNumbers bool, visit func(row int, p *model.Pre
 				a.widened[unit] = float64(logit)
 			}
 			if withNumbers {
-				a.current = m.Answer(a.widened)
+				m.AnswerInto(&a.current, a.widened)
 			} else {
 				a.current = m.Decide(a.widened)
 			}

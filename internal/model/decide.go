@@ -18,10 +18,11 @@ func (m *Model) Objective() engine.Objective {
 // Class returns the place of the class that a row's logits choose. Decisions are
 // taken on the logits, which still differ where probabilities have rounded to 1.
 func (m *Model) Class(z []float64) int {
+	var room [2]float64
 	switch {
 	case len(z) > 2 || len(z) == 2 && m.Threshold == 0:
 		return slices.Index(z, slices.Max(z))
-	case len(z) == 1 && z[0] > m.Boundary(), len(z) == 2 && m.Probabilities(z)[1] > m.Threshold:
+	case len(z) == 1 && z[0] > m.Boundary(), len(z) == 2 && m.probabilitiesInto(room[:], z)[1] > m.Threshold:
 		return 1
 	}
 	return 0
@@ -40,19 +41,21 @@ func (m *Model) Boundary() float64 {
 
 // Probabilities returns one for each class, from a row's logits under the softmax
 // or the sigmoid loss.
-func (m *Model) Probabilities(z []float64) []float64 {
+func (m *Model) Probabilities(z []float64) []float64 { return m.probabilitiesInto(nil, z) }
+
+func (m *Model) probabilitiesInto(p, z []float64) []float64 {
 	switch {
 	case m.Loss == engine.SoftmaxLoss:
-		return ref.Link(engine.SoftmaxLink, z)
+		return ref.LinkInto(p, engine.SoftmaxLink, z)
 	case len(z) == 1:
-		return ref.Link(engine.SigmoidLink, []float64{-z[0], z[0]})
+		return ref.LinkInto(p, engine.SigmoidLink, []float64{-z[0], z[0]})
 	}
 	// σ(z)/Σσ(z) as a softmax of log σ(z), which holds when every σ(z) underflows.
-	logs := make([]float64, len(z))
+	logs := append(p[:0], z...)
 	for j, logit := range z {
 		logs[j] = min(logit, 0) - math.Log1p(math.Exp(-math.Abs(logit)))
 	}
-	return ref.Link(engine.SoftmaxLink, logs)
+	return ref.LinkInto(logs, engine.SoftmaxLink, logs)
 }
 
 // HasProbabilities reports whether the outputs are probabilities.
@@ -81,15 +84,22 @@ type Prediction struct {
 
 // Decide returns the answer for a row's logits. For classes and labels it leaves out the
 // Values and Probabilities, whose size grows with their number.
-func (m *Model) Decide(z []float64) Prediction {
-	p := Prediction{Index: -1}
+func (m *Model) Decide(z []float64) (p Prediction) {
+	m.decideInto(&p, z)
+	return p
+}
+
+func (m *Model) decideInto(p *Prediction, z []float64) {
+	values, labels := p.Values, p.Labels
+	*p = Prediction{Index: -1}
 	switch m.Target.Task {
 	case data.Regress:
-		p.Values = ref.Link(m.Loss.Link(), z)
+		p.Values = ref.LinkInto(values, m.Loss.Link(), z)
 		for j, v := range p.Values {
 			p.Values[j] = m.Target.Inverse(j, v)
 		}
 	case data.Multilabel:
+		p.Labels = labels[:0]
 		for j, logit := range z {
 			if logit > m.Boundary() {
 				p.Labels = append(p.Labels, m.Target.Classes[j])
@@ -99,22 +109,26 @@ func (m *Model) Decide(z []float64) Prediction {
 		p.Index = m.Class(z)
 		p.Class = m.Target.Classes[p.Index]
 	}
-	return p
 }
 
 // Answer is Decide with nothing left out.
-func (m *Model) Answer(z []float64) Prediction {
-	p := m.Decide(z)
-	if m.Target.Task == data.Regress {
-		return p
+func (m *Model) Answer(z []float64) (p Prediction) {
+	m.AnswerInto(&p, z)
+	return p
+}
+
+// AnswerInto is Answer in the room of an earlier prediction's slices.
+func (m *Model) AnswerInto(p *Prediction, z []float64) {
+	values, probabilities := p.Values, p.Probabilities
+	if m.decideInto(p, z); m.Target.Task == data.Regress {
+		return
 	}
-	p.Values = ref.Link(m.Loss.Link(), z)
+	p.Values = ref.LinkInto(values, m.Loss.Link(), z)
 	switch {
 	case !m.HasProbabilities():
 	case m.Target.Task == data.Multilabel || m.Loss == engine.SoftmaxLoss: // they are the outputs
-		p.Probabilities = slices.Clone(p.Values)
+		p.Probabilities = append(probabilities[:0], p.Values...)
 	default:
-		p.Probabilities = m.Probabilities(z)
+		p.Probabilities = m.probabilitiesInto(probabilities, z)
 	}
-	return p
 }

@@ -63,9 +63,15 @@ func Activate(f engine.Activation, z float64) (y, slope float64) {
 }
 
 // Link turns one row of the last layer's sums into predictions.
-func Link(link engine.Link, z []float64) []float64 {
-	p := slices.Clone(z)
-	total := logSumExp(z)
+func Link(link engine.Link, z []float64) []float64 { return LinkInto(nil, link, z) }
+
+// LinkInto is Link in the room of p, which may be z itself.
+func LinkInto(p []float64, link engine.Link, z []float64) []float64 {
+	p = append(p[:0], z...)
+	var total float64
+	if link == engine.SoftmaxLink {
+		total = logSumExp(z)
+	}
 	for j, v := range z {
 		switch link {
 		case engine.SigmoidLink:
