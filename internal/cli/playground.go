@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,6 +62,6 @@ func (a *app) servePlayground(ctx context.Context, address string) error {
 	return ctx.Err()
 }
 
-func playgroundCommandLine(argument string, c mlp.Config) string {
-	return shellWords(append([]string{"mlp", "train", argument, "--task", "classify"}, recipeFlags(c)...))
+func playgroundCommandLine(data []string, c mlp.Config) string {
+	return shellWords(slices.Concat([]string{"mlp", "train"}, data, []string{"--task", "classify"}, recipeFlags(c)))
 }

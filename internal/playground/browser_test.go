@@ -1,30 +1,56 @@
 package playground
 
 import (
+	"bytes"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/internal/testbrowser"
 )
 
 // The stories share a browser, since starting one is most of their cost.
 func TestInABrowser(t *testing.T) {
 	c := newClient(t)
-	site := httptest.NewServer(c.server)
+	var stopped atomic.Bool
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if stopped.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		c.server.ServeHTTP(w, r)
+	}))
 	t.Cleanup(site.Close)
 	page := testbrowser.Open(t)
 	for _, story := range []func(*testing.T, *testbrowser.Page, string){
 		buildsANDByKeyboard, addsPointsThatTheAddressKeeps, showsAFilesTextAsText, saysThatARunDiverges, readsADrawnDigit,
+		solvesXORAfterANDByHand, keepsAFileAndItsPoints, keepsTypedWeightsAndDrawnPoints, saysThatARunLearnedNothing,
+		takesWhatAStudentTypes, isNearByKeyboard, fitsAPhone,
 	} {
 		story(t, page, site.URL)
 	}
+
+	// The server stops, and comes back without its runs.
+	page.Visit(site.URL + "?data=and&preset=logistic")
+	page.Await("#status", "Press Run")
+	stopped.Store(true)
+	page.Click("#download")
+	page.Await("#status.alarm", "is not answering")
+	c.server.Close()
+	stopped.Store(false)
+	page.Click("#download")
+	page.Await("#status.alarm", "was restarted")
+	page.Click("#run")
+	page.Await("#status", "Finished")
+	must(mlp.Load(bytes.NewReader(must(os.ReadFile(page.Download("#download"))))))
 
 	// Leaving a page closes its run, even in the middle of training.
 	page.Visit(site.URL + "?data=xor&hidden=2&epochs=20000")
@@ -76,7 +102,7 @@ func addsPointsThatTheAddressKeeps(t *testing.T, page *testbrowser.Page, site st
 	page.Visit(site + "?data=blank&hidden=3")
 	page.Await("#status", "at least two classes")
 	page.Click("#plane")
-	page.Do(chromedp.WaitVisible(chromedp.CSS("#undo")))
+	page.Do(chromedp.WaitVisible(chromedp.CSS("#remove")))
 	page.Click("#new-class")
 	page.Type("#plane", kb.ArrowRight+kb.ArrowUp+kb.ArrowUp+kb.Enter)
 	page.Await("#train-right", "of 2 right")
@@ -104,13 +130,6 @@ func showsAFilesTextAsText(t *testing.T, page *testbrowser.Page, site string) {
 	if got := page.Eval(`document.querySelectorAll("main :is(img, script, i)").length`); got != "0" {
 		t.Errorf("the file made %s elements", got)
 	}
-
-	page.Eval(`(() => {
-		const dataTransfer = new DataTransfer();
-		dataTransfer.items.add(new File(["a,b\n1.5,p\n2.5,q\n"], "narrow.csv"));
-		dispatchEvent(new DragEvent("drop", { dataTransfer }));
-	})()`)
-	page.Await("#status", "narrow.csv: the number of usable inputs is 1")
 }
 
 func saysThatARunDiverges(t *testing.T, page *testbrowser.Page, site string) {

@@ -10,18 +10,20 @@ import (
 
 // A frame is all that the page shows of a run at one moment.
 type frame struct {
-	Epoch  int      `json:"epoch"`
-	Stop   mlp.Stop `json:"stop"`
-	Rising bool     `json:"rising"` // the loss is far above where it began
-	Edited bool     `json:"edited"`
-	Train  *score   `json:"train"`
-	Test   *score   `json:"test"`
+	Epoch   int      `json:"epoch"`
+	Stop    mlp.Stop `json:"stop"`
+	Warning string   `json:"warning"` // that the run is failing or has failed, and what to try
+	Edited  bool     `json:"edited"`
+	Train   *score   `json:"train"`
+	Test    *score   `json:"test"`
 
-	Regions regions `json:"regions"`
-	Layers  []layer `json:"layers"`
+	Regions regions       `json:"regions"`
+	Layers  []layer       `json:"layers"`
+	Typed   *typedWeights `json:"typed,omitempty"` // in answer to a typed weight
 
 	Command string `json:"command"`
 	Code    string `json:"code"`
+	Caveat  string `json:"caveat"` // why those two do not train the model on show
 }
 
 type score struct {
@@ -51,13 +53,15 @@ func (r *run) firstFrame() (*frame, error) {
 }
 
 func (r *run) frame() (f *frame, err error) {
-	c := r.equivalent()
-	f = &frame{Epoch: r.epoch, Stop: r.stop, Edited: r.edited, Command: r.command(r.scene.Argument, c), Code: goCode(r.scene, c)}
+	c, caveat := r.equivalent()
+	f = &frame{
+		Epoch: r.epoch, Stop: r.stop, Edited: r.edited,
+		Command: r.command(r.scene.dataArguments(), c), Code: goCode(r.scene, c), Caveat: caveat,
+	}
 	if f.Train, err = r.score(r.trainSet); err != nil {
 		return nil, err
 	}
-	// A perceptron starts from a loss of 0, and its loss says little.
-	f.Rising = r.model.Loss() != mlp.PerceptronLoss && float64(f.Train.Loss) > 10*max(r.firstLoss, 0.1)
+	f.Warning = r.warning(f.Train)
 	if r.testSet != nil {
 		if f.Test, err = r.score(r.testSet); err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package playground
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"net/http"
 	"os"
@@ -91,13 +92,40 @@ func TestPausingAndSteppingChangeNoWeight(t *testing.T) {
 func TestADivergingRunSaysSoAndKeepsAModel(t *testing.T) {
 	c := newClient(t)
 	_, run := c.start(source{Data: "five"}, settings{"preset": "linear-squared", "lr": "0.01"})
-	if f := c.train(run, 3); !f.Rising || f.Stop != "" {
-		t.Errorf("after 3 epochs the loss is %v; rising: %v, stop: %q", f.Train.Loss, f.Rising, f.Stop)
+	if f := c.train(run, 3); !strings.HasPrefix(f.Warning, "Diverging") || f.Stop != "" {
+		t.Errorf("after 3 epochs the loss is %v; warning: %q, stop: %q", f.Train.Loss, f.Warning, f.Stop)
 	}
 	if f := c.train(run, maxEpochs); f.Stop != stopDiverged {
 		t.Errorf("it ends by %q", f.Stop)
 	}
 	must(mlp.Load(bytes.NewReader(c.get(run + "/model.mlp"))))
+}
+
+func TestARunThatLearnsNothingSaysWhatToTry(t *testing.T) {
+	c := newClient(t)
+	for _, test := range []struct {
+		data          string
+		asked, advice settings
+		want          string
+	}{
+		{"xor", settings{"preset": "logistic"}, settings{"hidden": "4"}, "add one"},
+		{"xor", settings{"preset": "perceptron"}, settings{"hidden": "4"}, "add one"},
+		{"xor", settings{"preset": "course", "hidden": "1"}, settings{"hidden": "16"}, "more units"},
+		{"xor", settings{"preset": "logistic", "hidden": "4", "initializer": "zeros"}, settings{"initializer": "scaled"}, "“scaled”"},
+		{"xor", settings{"preset": "course", "activation": "identity"}, settings{"activation": "tanh"}, "another activation"},
+		{"xor", settings{"preset": "course", "l2": "100"}, settings{"l2": "0"}, "lower L2"},
+		{"moons", settings{"hidden": "8,8", "activation": "tanh", "lr": "20", "epochs": "20"}, settings{"lr": "0.02"}, "Lower the rate"},
+	} {
+		_, run := c.start(source{Data: test.data}, test.asked)
+		if f := c.train(run, maxEpochs); !strings.Contains(f.Warning, test.want) {
+			t.Errorf("%v ends with %+v and the warning %q", test.asked, f.Train, f.Warning)
+		}
+		maps.Copy(test.asked, test.advice)
+		_, run = c.start(source{Data: test.data}, test.asked)
+		if f := c.train(run, maxEpochs); f.Warning != "" || 5*f.Train.Right < 4*f.Train.Rows {
+			t.Errorf("following the advice, %v ends with %+v and the warning %q", test.asked, f.Train, f.Warning)
+		}
+	}
 }
 
 func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {

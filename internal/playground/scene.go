@@ -1,21 +1,14 @@
 package playground
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/example"
-	"github.com/mlp/mlp/format/csvfile"
-	"github.com/mlp/mlp/internal/message"
-	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -46,13 +39,9 @@ type scene struct {
 	Argument string `json:"argument"`
 }
 
-const pointsName = "points.csv"
-
 var (
 	generated = []string{"five", "spiral", "moons", "circles"}
 	gates     = []string{"and", "or", "xor", "xnor"}
-
-	errLargeFile = fmt.Errorf("the playground takes files of up to %d MiB; use fewer rows, or mlp train", maxFile>>20)
 )
 
 func newScene(from source, seed uint64) (*scene, error) {
@@ -109,75 +98,6 @@ func (s *scene) generate(name string, seed uint64) (err error) {
 	return err
 }
 
-// readFile tests on a fifth of the rows, if there are enough.
-func (s *scene) readFile(from source, seed uint64) error {
-	const fewestToSplit = 50
-	if len(from.File) > maxFile {
-		return errLargeFile
-	}
-	name := cmp.Or(from.FileName, "the file")
-	table, err := csvfile.Read(bytes.NewReader(from.File), csvfile.Name(name))
-	if err != nil {
-		return err
-	}
-	set, err := table.Set(data.Classify)
-	if err != nil {
-		return err
-	}
-	x, y, err := twoInputs(set.Inputs(), name)
-	if err != nil {
-		return err
-	}
-	s.Columns = [3]string{set.Inputs().Names()[x], set.Inputs().Names()[y], set.Targets().Names()[0]}
-	s.Notices = message.Page.Lines(tabular.OfSet(set).Notices())
-	s.Classes = set.Classes()
-	points, err := pointsOf(set, x, y)
-	if err != nil {
-		return err
-	}
-	var split data.Split
-	if set.Rows() >= fewestToSplit {
-		if split, err = set.HoldOut(0.2, seed); err != nil {
-			return err
-		}
-	}
-	for row, p := range points {
-		switch _, tests := slices.BinarySearch(split.Test, row); {
-		case math.IsNaN(p.X) || math.IsNaN(p.Y):
-		case tests:
-			s.Test = append(s.Test, p)
-		default:
-			s.Train = append(s.Train, p)
-		}
-	}
-	if skipped := len(points) - len(s.Train) - len(s.Test); skipped > 0 {
-		s.Notices = append(s.Notices, fmt.Sprintf("rows left out for lacking an input: %d", skipped))
-	}
-	return nil
-}
-
-func twoInputs(inputs *data.Table, name string) (x, y int, err error) {
-	const form = "the playground needs two columns of numbers, and then the class"
-	var used []int
-	var leftOut string
-	for i, column := range tabular.Of(inputs).Columns() {
-		switch {
-		case column.Err != nil:
-			return 0, 0, column.Err
-		case column.Used && column.Format.Kind != data.KindNumber:
-			return 0, 0, fmt.Errorf("%s: the column %q is read as a %s; %s", name, column.Name, column.Format.Kind, form)
-		case column.Used:
-			used = append(used, i)
-		case leftOut == "":
-			leftOut = fmt.Sprintf(", as %.40q is left out (%s)", column.Name, message.Page.Word(column.Why))
-		}
-	}
-	if len(used) != 2 {
-		return 0, 0, fmt.Errorf("%s: the number of usable inputs is %d%s; %s", name, len(used), leftOut, form)
-	}
-	return used[0], used[1], nil
-}
-
 func pointsOf(set *data.Set, x, y int) ([]point, error) {
 	var values [2][]float64
 	for i, column := range []int{x, y} {
@@ -201,8 +121,12 @@ func (s *scene) extent(coordinate func(point) float64) [2]float64 {
 	for _, p := range points {
 		low, high = min(low, coordinate(p)), max(high, coordinate(p))
 	}
-	if low >= high {
+	switch {
+	case len(points) == 0:
 		return [2]float64{-3, 3}
+	case low == high:
+		reach := max(3, math.Abs(low))
+		return [2]float64{low - reach, low + reach}
 	}
 	margin := (high - low) * (0.05 + 1/float64(len(points)+1))
 	return [2]float64{low - margin, high + margin}
@@ -213,13 +137,15 @@ func (s *scene) sets() (train, test *data.Set, err error) {
 	if !slices.ContainsFunc(s.Train, func(p point) bool { return p.Class != s.Train[0].Class }) {
 		return nil, nil, errors.New("add points of at least two classes: choose a class, then click the picture")
 	}
+	for i, differs := range []func(point) bool{
+		func(p point) bool { return p.X != s.Train[0].X }, func(p point) bool { return p.Y != s.Train[0].Y },
+	} {
+		if !slices.ContainsFunc(s.Train, differs) {
+			return nil, nil, fmt.Errorf("so far %.40q is the same at every point; add more points, spread in both directions", s.Columns[i])
+		}
+	}
 	if train, err = s.setOf(s.Train); err != nil {
 		return nil, nil, err
-	}
-	for _, column := range tabular.Of(train.Inputs()).Columns() {
-		if !column.Used {
-			return nil, nil, fmt.Errorf("so far %q cannot be used (%s); add more points, spread in both directions", column.Name, message.Page.Word(column.Why))
-		}
 	}
 	if len(s.Test) > 0 {
 		test, err = s.setOf(s.Test)
@@ -228,25 +154,18 @@ func (s *scene) sets() (train, test *data.Set, err error) {
 }
 
 func (s *scene) setOf(points []point) (*data.Set, error) {
-	xs, ys, classes := make([]float64, len(points)), make([]float64, len(points)), make([]string, len(points))
-	for i, p := range points {
-		xs[i], ys[i], classes[i] = p.X, p.Y, p.Class
+	b := tabular.NewBuilder("", infer.Options{Use: bothInputs})
+	if err := b.SetNames(s.Columns[:]); err != nil {
+		return nil, err
 	}
-	table, err := data.NewTable(data.Numbers(s.Columns[0], xs), data.Numbers(s.Columns[1], ys), data.Texts(s.Columns[2], classes))
+	for _, p := range points {
+		if err := b.Add(0, []tabular.Cell{tabular.NumberCell(p.X), tabular.NumberCell(p.Y), tabular.TextCell(p.Class)}); err != nil {
+			return nil, err
+		}
+	}
+	table, err := b.Table()
 	if err != nil {
 		return nil, err
 	}
-	return table.Classes(s.Columns[2])
-}
-
-// pointsFile is the rows that are trained on, as CSV.
-func (r *run) pointsFile(*http.Request, nothing) ([]byte, error) {
-	columns := r.scene.Columns
-	rows := [][]string{{plaintext.Cell(columns[0]), plaintext.Cell(columns[1]), plaintext.Cell(columns[2])}}
-	for _, p := range r.scene.Train {
-		rows = append(rows, []string{strconv.FormatFloat(p.X, 'g', -1, 64), strconv.FormatFloat(p.Y, 'g', -1, 64), plaintext.Cell(p.Class)})
-	}
-	var file bytes.Buffer
-	err := csv.NewWriter(&file).WriteAll(rows)
-	return file.Bytes(), err
+	return (*data.Table)(table).Set(data.Classify)
 }

@@ -20,7 +20,6 @@ import (
 	"sync"
 
 	"github.com/mlp/mlp"
-	"github.com/mlp/mlp/internal/message"
 )
 
 //go:embed web
@@ -30,7 +29,7 @@ var web embed.FS
 const (
 	maxRuns    = 16
 	maxFile    = 1 << 20
-	maxRequest = 2 * maxFile // a file is sent as base64
+	maxRequest = 4 * maxFile // a file is sent as base64, perhaps with typed weights
 	maxPoints  = 5000
 	maxClasses = 64
 	maxLayers  = 6
@@ -39,8 +38,8 @@ const (
 	maxEpochs  = 20_000
 )
 
-// A CommandFunc returns the mlp command line that trains on DATA by a Config.
-type CommandFunc func(data string, c mlp.Config) string
+// A CommandFunc returns the mlp command line that trains by a Config, given the arguments for its data.
+type CommandFunc func(data []string, c mlp.Config) string
 
 // A Server answers the page. Close it when done.
 type Server struct {
@@ -57,6 +56,7 @@ func New(command CommandFunc) *Server {
 	s := &Server{routes: http.NewServeMux(), command: command}
 	files, _ := fs.Sub(web, "web") // the name is valid
 	s.routes.Handle("GET /", http.FileServerFS(files))
+	s.routes.HandleFunc("POST /api/check", answer(checkFile))
 	s.routes.HandleFunc("POST /api/runs", answer(s.start))
 	s.routes.HandleFunc("POST /api/runs/{id}/train", answer(onRun(s, (*run).train)))
 	s.routes.HandleFunc("POST /api/runs/{id}/weight", answer(onRun(s, (*run).setWeight)))
@@ -103,7 +103,7 @@ func isFromAnotherOrigin(r *http.Request) bool {
 		!slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site"))
 }
 
-var errGone = errors.New("this run was dropped to make room for newer ones; press Reset")
+var errGone = errors.New("mlp playground was restarted, or dropped this run to make room for newer ones; press Run to train it again")
 
 func refuse(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
@@ -112,7 +112,7 @@ func refuse(w http.ResponseWriter, err error) {
 	} else if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		status, err = http.StatusRequestEntityTooLarge, errLargeFile
 	}
-	http.Error(w, message.Page.Word(err), status)
+	http.Error(w, page.Word(err), status)
 }
 
 // answer makes a handler that takes and gives JSON.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ type client struct {
 }
 
 func newClient(t *testing.T) client {
-	server := New(func(data string, c mlp.Config) string { return fmt.Sprint(data, " for ", c.Epochs) })
+	server := New(func(data []string, c mlp.Config) string { return fmt.Sprint(data, " for ", c.Epochs) })
 	t.Cleanup(server.Close)
 	return client{t, server}
 }
@@ -65,7 +66,7 @@ func post[T any](c client, path string, body any) (answer T) {
 // start returns a run and its path.
 func (c client) start(from source, asked settings) (startAnswer, string) {
 	c.t.Helper()
-	answer := post[startAnswer](c, "/api/runs", startRequest{from, asked})
+	answer := post[startAnswer](c, "/api/runs", startRequest{source: from, Settings: asked})
 	if answer.Problem != "" {
 		c.t.Fatal(answer.Problem)
 	}
@@ -135,13 +136,15 @@ func TestNothingIsTrainedForAPageThatHasGone(t *testing.T) {
 	}
 }
 
+var namesAFlagOrField = regexp.MustCompile(`--\w|Config\.|Options\.`)
+
 func TestWhatCannotBeTrainedGetsAMessageThatSaysWhy(t *testing.T) {
 	c := newClient(t)
 	file := func(text string) startRequest {
 		return startRequest{source: source{Data: "file", File: []byte(text), FileName: "my.csv"}}
 	}
 	spiral := func(key, value string) startRequest {
-		return startRequest{source{Data: "spiral"}, settings{key: value}}
+		return startRequest{source: source{Data: "spiral"}, Settings: settings{key: value}}
 	}
 	var measurements strings.Builder
 	for i := range 100 {
@@ -154,7 +157,8 @@ func TestWhatCannotBeTrainedGetsAMessageThatSaysWhy(t *testing.T) {
 		"too far out":                    {source: source{Data: "and", Added: []point{{1e300, 1, "0"}}}},
 		"usable inputs is 3":             file("a,b,c,y\n1.5,2.5,3.5,p\n4.5,5.5,6.5,q\n"),
 		`"b" is read as a category`:      file("a,b,y\n1.5,u,p\n4.5,v,q\n2.5,u,q\n3.5,v,p\n"),
-		`is 1, as "b" is left out`:       file("a,b,y\n1.5,7,p\n4.5,7,q\n"),
+		`is 1, as "b" is left out`:       file("a,b,c,y\n1.5,7,7,p\n4.5,7,7,q\n"),
+		`"b" is the same at every point`: file("a,b,y\n1.5,7,p\n4.5,7,q\n"),
 		"my.csv:3":                       file("a,b,y\n1.5,2.5,p\n4.5,5.5,q,7\n"),
 		"100 classes":                    file(measurements.String()),
 		"5002 points":                    file(strings.Repeat("1.5,2.5,0\n3.5,4.5,1\n", 2501)),
@@ -174,7 +178,7 @@ func TestWhatCannotBeTrainedGetsAMessageThatSaysWhy(t *testing.T) {
 		if response.Code == http.StatusOK {
 			must(0, json.Unmarshal(response.Body.Bytes(), &answer))
 		}
-		if !strings.Contains(answer.Problem, want) || answer.ID != "" {
+		if !strings.Contains(answer.Problem, want) || answer.ID != "" || namesAFlagOrField.MatchString(answer.Problem) {
 			t.Errorf("got %.200q, want %q", answer.Problem, want)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/message"
 )
 
 // settings are the page's controls, under the names of mlp train's flags. One that is
@@ -23,30 +24,59 @@ func (s settings) seed() (uint64, error) {
 	return seed, nil
 }
 
-// config returns the preset with the settings on top. It is for one network, since
-// one is drawn.
+// labels are the page's names for the settings that a message may advise.
+var labels = map[string]string{
+	"initializer": "First weights", "scale": "Input scaling", "poly": "Input degree",
+	"loss": "Loss", "optimizer": "Optimizer", "lr": "Rate", "l2": "L2",
+}
+
+// page words messages with the page's controls, and leaves out advice that needs another.
+var page = message.Surface{And: " and ", Setting: func(s message.Setting) string {
+	if label := labels[s.Flag]; label == "" || len(s.Values) == 0 {
+		return label
+	}
+	return fmt.Sprintf("%s “%v”", labels[s.Flag], s.Values[0])
+}}
+
+// config returns the preset with the settings on top, as mlp train puts its flags. It
+// is for one network, since one is drawn.
 func (s settings) config(set *data.Set, seed uint64) (mlp.Config, error) {
 	c, err := mlp.Preset(cmp.Or(s["preset"], "plain"), set)
 	if err != nil {
 		return c, err
 	}
-	c.Ensemble, c.Seed, c.Threads = 0, seed, 1
-	if optimizer := mlp.Optimizer(s["optimizer"]); optimizer != "" && optimizer != cmp.Or(c.Optimizer, mlp.Adam) {
-		c.Optimizer, c.Rate, c.Momentum, c.Beta2, c.WeightDecay, c.LayerRates = optimizer, 0, 0, 0, 0, false
+	changes, err := s.changes()
+	if err != nil {
+		return c, err
 	}
-	c.Activation, c.Scale = cmp.Or(mlp.Activation(s["activation"]), c.Activation), cmp.Or(mlp.Scaling(s["scale"]), c.Scale)
-	if c.Loss = cmp.Or(mlp.Loss(s["loss"]), c.Loss); c.Loss == mlp.SquaredLoss || c.Loss == mlp.PerceptronLoss {
-		c.LabelSmoothing = 0
+	changes.Seed, changes.Threads = seed, 1
+	if c.Hidden != nil && len(c.Hidden) == 0 && len(changes.Hidden) > 0 {
+		// The preset's activation was not chosen for hidden units. A few of tanh get stuck least often.
+		c.Activation = mlp.Tanh
 	}
-	err = cmp.Or(s.layers(&c.Hidden), s.amount("lr", "the rate", &c.Rate), s.amount("l2", "L2", &c.L2), s.amount("dropout", "dropout", &c.Dropout),
-		s.count("epochs", maxEpochs, &c.Epochs), s.count("poly", maxPoly, &c.Poly))
+	zeroable := []string{"Ensemble"}
+	for key, field := range map[string]string{"dropout": "Dropout", "l2": "L2", "no-bias": "NoBias"} {
+		if s[key] != "" {
+			zeroable = append(zeroable, field)
+		}
+	}
+	if c, err = c.Override(changes, zeroable...); c.Optimizer == mlp.LBFGS { // the page greys these out
+		c.Rate, c.Batch, c.Dropout = 0, 0, 0
+	}
+	return c, err
+}
+
+func (s settings) changes() (mlp.Config, error) {
+	c := mlp.Config{
+		Activation: mlp.Activation(s["activation"]), Initializer: mlp.Initializer(s["initializer"]), NoBias: s["no-bias"] == "true",
+		Scale: mlp.Scaling(s["scale"]), Loss: mlp.Loss(s["loss"]), Optimizer: mlp.Optimizer(s["optimizer"]),
+	}
+	err := cmp.Or(s.layers(&c.Hidden), s.amount("lr", "the rate", &c.Rate), s.amount("l2", "L2", &c.L2),
+		s.amount("dropout", "dropout", &c.Dropout), s.count("epochs", maxEpochs, &c.Epochs), s.count("poly", maxPoly, &c.Poly))
 	if s["batch"] == "full" {
 		c.Batch = mlp.FullBatch
 	} else {
 		err = cmp.Or(err, s.count("batch", maxPoints, &c.Batch))
-	}
-	if c.Optimizer == mlp.LBFGS { // the page greys these out
-		c.Rate, c.Batch, c.Dropout, c.Schedule = 0, 0, 0, ""
 	}
 	return c, err
 }
@@ -103,6 +133,7 @@ func settingsOf(c mlp.Config) settings {
 		"hidden": strings.Join(layers, ","), "activation": string(c.Activation), "scale": string(c.Scale), "loss": string(c.Loss),
 		"optimizer": string(c.Optimizer), "lr": number(c.Rate), "batch": strconv.Itoa(c.Batch), "epochs": strconv.Itoa(c.Epochs),
 		"poly": strconv.Itoa(c.Poly), "l2": number(c.L2), "dropout": number(c.Dropout),
+		"initializer": string(c.Initializer), "no-bias": strconv.FormatBool(c.NoBias),
 	}
 	if c.Hidden != nil && len(c.Hidden) == 0 {
 		s["hidden"] = "none"

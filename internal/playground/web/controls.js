@@ -1,21 +1,31 @@
 // The settings form, and the file that can be opened or dropped.
 
 import * as address from "./address.js";
-import { byId, find, write } from "./dom.js";
+import { post } from "./api.js";
+import { byId, fill, find, whenEntered } from "./dom.js";
 
 const form = find("settings", HTMLFormElement);
 const fields = [...form.querySelectorAll("select"), ...form.querySelectorAll("input")].filter((field) => field.name);
+const fileOption = find("file-option", HTMLOptionElement);
 const unset = { preset: "plain", seed: "0", poly: "1", l2: "0", dropout: "0", lr: "" };
 const mostBytes = 1 << 20;
-let file = { file: "", fileName: "" };
+/** @type {Map<string, string>} the bytes of each file that was opened, as base64, by its name */
+const files = new Map();
+let latestFile = "";
+
+/** Returns all that a run depends on, but for the bytes of its file. */
+export function setup() {
+  const settings = Object.fromEntries(fields.map(({ name }) => [name, address.get(name)]));
+  return { settings, data: settings.data, fileName: address.get("file"), added: address.points(), typed: address.typed() };
+}
+
+const lacksFile = () => address.get("data") === "file" && !files.has(address.get("file"));
 
 /** Returns what the server needs to start a run. */
 export function request() {
-  const settings = Object.fromEntries(fields.map(({ name }) => [name, address.get(name)]));
-  return { settings, data: settings.data, added: address.points(), ...(settings.data === "file" ? file : {}) };
+  if (lacksFile()) throw new Error(`The address does not carry its file. Open ${address.get("file") || "the CSV file"} again.`);
+  return { ...setup(), file: files.get(address.get("file")) };
 }
-
-export const lacksFile = () => address.get("data") === "file" && !file.fileName;
 
 /** @param {Record<string, string>} settled the settings in use, defaults included */
 export function show(settled = {}) {
@@ -24,26 +34,25 @@ export function show(settled = {}) {
     ...(values.optimizer === "lbfgs" ? ["lr", "batch", "dropout"] : []),
     ...(values.hidden === "none" ? ["activation", "dropout"] : []),
   ];
+  latestFile = address.get("file") || latestFile;
+  fileOption.disabled = !latestFile;
+  fileOption.text = latestFile || "CSV file";
   for (const field of fields) {
     field.disabled = idle.includes(field.name);
-    const typing = field === document.activeElement && field instanceof HTMLInputElement && field.value !== "";
-    if (field.name in values && !typing) field.value = values[field.name];
+    if (field.name in values) fill(field, values[field.name]);
   }
 }
 
 /**
- * @param {() => void} changed
+ * @param {(edit: () => void) => void} change given a function that changes the address
  * @param {(error: Error) => void} failed
  */
-export function watch(changed, failed) {
+export function watch(change, failed) {
   form.addEventListener("submit", (event) => event.preventDefault());
   for (const field of fields) {
-    field.addEventListener("change", () => {
-      change(field.name, field.value.trim());
-      changed();
-    });
+    whenEntered(field, (value) => change(() => set(field.name, value)));
   }
-  const open = (/** @type {File | undefined} */ chosen) => chosen && read(chosen).then(changed, failed);
+  const open = (/** @type {File | undefined} */ chosen) => chosen && read(chosen).then(() => change(() => useFile(chosen.name)), failed);
   const picker = find("file", HTMLInputElement);
   byId("open").addEventListener("click", () => picker.click());
   picker.addEventListener("change", async () => {
@@ -64,27 +73,33 @@ export function watch(changed, failed) {
  * @param {string} name
  * @param {string} value
  */
-function change(name, value) {
+function set(name, value) {
+  if (name === "data") return address.chooseSet(value, value === "file" ? latestFile : "");
   if (name === "preset") {
     const others = fields.filter((field) => field.name !== "data" && field.name !== "seed");
-    address.set(Object.fromEntries(others.map((field) => [field.name, ""])));
+    address.set({ ...Object.fromEntries(others.map((field) => [field.name, ""])), lesson: "" });
   }
-  if (name === "data") address.setPoints([]);
+  if (["preset", "seed", "initializer"].includes(name)) address.setTyped(undefined);
   address.set({ [name]: value });
 }
 
 /**
- * Keeps the file's bytes, as base64, for the server to read as mlp train would.
+ * Keeps a file's bytes, unless the server, which reads them as mlp train would, refuses them.
  * @param {File} chosen
  */
 async function read(chosen) {
   if (chosen.size > mostBytes)
     throw new Error(`${chosen.name} is larger than the 1 MiB that the playground takes; use fewer rows, or mlp train`);
   const bytes = new Uint8Array(await chosen.arrayBuffer());
-  file = { file: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")), fileName: chosen.name };
-  find("file-option", HTMLOptionElement).disabled = false;
-  write("file-option", chosen.name);
-  change("data", "file");
+  const file = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  await post("check", { data: "file", fileName: chosen.name, file });
+  files.set(chosen.name, file);
+}
+
+/** @param {string} name */
+function useFile(name) {
+  if (lacksFile() || name === address.get("file")) return address.set({ file: name }); // the one that this set-up is for
+  address.chooseSet("file", name);
   // A file's numbers can be of any size, and most presets take them as they are.
-  if (!address.get("scale") && address.get("preset") !== "auto") change("scale", "standard");
+  if (!address.get("scale") && address.get("preset") !== "auto") address.set({ scale: "standard" });
 }

@@ -3,7 +3,7 @@ import { theme } from "./paint.js";
 /** @typedef {{x: number, y: number}} Place as shares of a canvas, from its top left */
 
 /** @type {Record<string, [number, number] | undefined>} */
-const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** A Cursor does with the keyboard what a pointer does on a canvas. */
 export class Cursor {

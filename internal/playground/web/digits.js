@@ -1,6 +1,6 @@
 // The tab on which a network reads a drawn digit.
 
-import { post } from "./api.js";
+import { download, post } from "./api.js";
 import { byId, find, make, tell, write } from "./dom.js";
 import { Pad } from "./pad.js";
 import { colourOf, fillPixels, keepDrawn, theme } from "./paint.js";
@@ -27,6 +27,8 @@ let asking = false;
 
 const percent = (/** @type {number} */ share) => `${(100 * Math.min(share, share < 1 ? 0.999 : 1)).toFixed(1)}%`;
 
+const fail = (/** @type {unknown} */ error) => tell("digits-status", error);
+
 function drawPixels() {
   const ink = colourOf(theme("ink"));
   const opacity = (/** @type {number} */ i) => (digit?.pixels[i] ?? 0) / 16;
@@ -45,7 +47,7 @@ async function show(latest) {
   try {
     showAnswer(latest ? await post("digits/read", latest) : [], latest?.class);
   } catch (error) {
-    tell("digits-status", error);
+    fail(error);
   }
   asking = false;
   if (digit !== latest) await show(digit);
@@ -75,7 +77,7 @@ export async function open() {
     return samples;
   } catch (error) {
     trained = undefined;
-    tell("digits-status", error);
+    fail(error);
     return [];
   }
 }
@@ -91,5 +93,6 @@ export function begin() {
     pad.clear();
     show(samples[Math.floor(Math.random() * samples.length)]);
   });
+  byId("download-digits").addEventListener("click", () => download("digits", "digits.mlp").catch(fail));
   show(undefined);
 }

@@ -58,3 +58,33 @@ export function short(x, digits = 3) {
   const size = Math.abs(rounded);
   return (size >= 1e6 || (size < 1e-4 && size > 0) ? rounded.toExponential() : String(rounded)).replaceAll("-", "−");
 }
+
+/** @type {WeakSet<Element>} the fields that hold text which has not been entered yet */
+const unentered = new WeakSet();
+
+/** @param {Element} field */
+const isBeingTyped = (field) => field === document.activeElement && unentered.has(field);
+
+/**
+ * Gives a field's text once it is entered. A true minus, as this page writes it, becomes a hyphen.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ * @param {(text: string) => void} entered
+ */
+export function whenEntered(field, entered) {
+  field.addEventListener("input", () => unentered.add(field));
+  field.addEventListener("change", () => {
+    unentered.delete(field);
+    entered(field.value.trim().replace(/[−–]/g, "-"));
+  });
+}
+
+/**
+ * Sets a field's text, unless it is being typed. With the focus, the text is selected, as after a Tab.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ * @param {string} text
+ */
+export function fill(field, text) {
+  if (field.value === text || isBeingTyped(field)) return;
+  field.value = text;
+  if (field === document.activeElement && field instanceof HTMLInputElement) field.select();
+}

@@ -1,4 +1,4 @@
-import { byId, make, write } from "./dom.js";
+import { byId, fill, make, tell, whenEntered, write } from "./dom.js";
 import { Network } from "./network.js";
 
 /** @import { Layer, Weight } from "./api.js" */
@@ -71,7 +71,7 @@ export class Editor {
     for (const [i, value] of [unit.bias, ...unit.weights].entries()) {
       const field = this.#fields[i];
       field.disabled = value === null;
-      if (field !== document.activeElement) field.value = value === null ? "" : fieldText(value);
+      fill(field, value === null ? "" : fieldText(value));
     }
   }
 
@@ -81,9 +81,16 @@ export class Editor {
    * @param {number} to
    */
   #field(layer, from, to) {
-    const field = make("input", { type: "number", step: "any" });
-    field.addEventListener("change", () => {
-      if (Number.isFinite(field.valueAsNumber)) this.#set({ layer, from, to, value: field.valueAsNumber });
+    const field = make("input", { spellcheck: false }); // a number field would drop a true minus, and keep the digits
+    whenEntered(field, (text) => {
+      if (text !== "" && Number.isFinite(Number(text))) this.#set({ layer, from, to, value: Number(text) });
+      else tell("status", new Error(`The weight “${text}” is not a number; write it as in −1.5.`));
+    });
+    field.addEventListener("keydown", ({ key }) => {
+      const value = Number(field.value) + (key === "ArrowUp" ? 1 : key === "ArrowDown" ? -1 : Number.NaN);
+      if (!Number.isFinite(value)) return;
+      field.value = fieldText(value);
+      field.dispatchEvent(new Event("change"));
     });
     return field;
   }

@@ -5,17 +5,22 @@ import * as points from "./points.js";
 
 const tabs = ["points", "digits"];
 
-/** @param {string} chosen */
-function openTab(chosen) {
+function showTab() {
+  const chosen = address.get("tab") === "digits" ? "digits" : "points";
   for (const tab of tabs) {
     byId(tab).hidden = tab !== chosen;
     byId(`${tab}-tab`).ariaSelected = String(tab === chosen);
   }
-  address.set({ tab: chosen === "digits" ? chosen : "" });
   if (chosen === "digits") {
     points.pause();
     digits.open();
   }
+}
+
+/** @param {string} chosen */
+function openTab(chosen) {
+  address.step(() => address.set({ tab: chosen === "digits" ? chosen : "" }));
+  showTab();
 }
 
 for (const [i, tab] of tabs.entries()) {
@@ -27,6 +32,20 @@ for (const [i, tab] of tabs.entries()) {
   });
 }
 
+// A lesson opens in this page, which holds the files that were opened.
+for (const link of byId("lessons").querySelectorAll("a")) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    points.pause();
+    points.change(() => {
+      address.follow(link.search);
+      showTab();
+    });
+  });
+}
+
+address.watch(showTab);
 points.begin();
 digits.begin();
-openTab(address.get("tab") === "digits" ? "digits" : "points");
+showTab();

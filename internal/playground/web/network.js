@@ -1,4 +1,5 @@
 import { bytesOf } from "./api.js";
+import { arrows } from "./cursor.js";
 import { make, short } from "./dom.js";
 import { classColours, colourOf, fillPixels, keepDrawn, theme } from "./paint.js";
 
@@ -28,6 +29,7 @@ export class Network {
   constructor(box, choose) {
     this.#box = box;
     this.#choose = choose;
+    box.addEventListener("keydown", (event) => this.#move(event));
     keepDrawn(box, () => this.show(this.#layers, this.#chosen));
   }
 
@@ -46,6 +48,19 @@ export class Network {
     if (layout !== this.#layout) this.#build();
     this.#layout = layout;
     for (const update of this.#updates) update();
+  }
+
+  /**
+   * The units are one stop for the Tab key, and the arrow keys go among them.
+   * @param {KeyboardEvent} event
+   */
+  #move(event) {
+    const [right, down] = arrows[event.key] ?? [0, 0];
+    const layer = this.#chosen.layer + right;
+    if ((!right && !down) || event.altKey || layer < 1 || layer >= this.#layers.length) return;
+    event.preventDefault();
+    this.#choose(layer, Math.max(0, Math.min(this.#chosen.unit + down, this.#layers[layer].units.length - 1)));
+    [...this.#box.querySelectorAll("button")].find((unit) => unit.tabIndex === 0)?.focus();
   }
 
   #build() {
@@ -115,7 +130,8 @@ export class Network {
       const opacity = (/** @type {number} */ i) => Math.max(shades[i] - 128, unit.class === null ? 128 - shades[i] : 0) / 127;
       fillPixels(canvas, Math.sqrt(shades.length), colour, opacity);
       if (bias) bias.textContent = unit.bias === null ? "" : `bias ${short(unit.bias)}`;
-      if (l > 0) tile.ariaPressed = String(l === this.#chosen.layer && j === this.#chosen.unit);
+      const chosen = l === this.#chosen.layer && j === this.#chosen.unit;
+      if (l > 0) Object.assign(tile, { ariaPressed: String(chosen), tabIndex: chosen ? 0 : -1 });
     });
   }
 

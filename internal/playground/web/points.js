@@ -13,28 +13,49 @@ import { Session } from "./session.js";
 
 const session = new Session({ start: showStart, frame: showFrame, state: showState, error: (error) => tell("status", error) });
 const plane = new Plane(find("plane", HTMLCanvasElement), (x, y) => {
-  address.setPoints([...address.points(), { x, y, class: brush.chosen }]);
-  restart();
+  const point = { x, y, class: brush.chosen };
+  change(() => address.setPoints([...address.points(), point]));
 });
 const curve = new Curve(find("curve", HTMLCanvasElement));
 const editor = new Editor((weight) => session.setWeight(weight), pause);
 
-/** @type {Record<string, string | Error | undefined>} */
+/** @type {Record<string, string | undefined>} */
 const endings = {
   epochs: "Finished: every epoch has run.",
   converged: "Finished: L-BFGS can lower the loss no further.",
   "no-mistakes": "Finished: the perceptron gets every point right.",
-  diverged: new Error("Diverged: the loss is no longer a finite number. Lower the rate, or scale the inputs."),
 };
 
 export function pause() {
   session.pause();
 }
 
-async function restart() {
-  if (!controls.lacksFile()) return session.start(controls.request());
-  showStart(undefined);
-  tell("status", "A link does not carry its file. Open the CSV file again.");
+/** The set-up of the run on show, as JSON. */
+let shown = "";
+
+function restart() {
+  return session.start(() => {
+    shown = JSON.stringify(controls.setup());
+    return controls.request();
+  });
+}
+
+/**
+ * Changes the set-up, as a step that can be undone, and starts a run of the new one. The change
+ * waits its turn, as a weight that was typed just before it may still be on its way.
+ * @param {() => void} edit
+ */
+export function change(edit) {
+  session.enqueue(() => address.step(edit));
+  restart();
+}
+
+/** Shows a lesson only with the sets that it is about. */
+function showLesson() {
+  for (const paragraph of document.querySelectorAll("p")) {
+    const { lesson, sets } = paragraph.dataset;
+    if (lesson) paragraph.hidden = lesson !== address.get("lesson") || !sets?.split(" ").includes(address.get("data"));
+  }
 }
 
 /** @param {Start | undefined} start */
@@ -44,12 +65,11 @@ function showStart(start) {
   plane.showScene(start?.scene);
   brush.show(start?.scene.classes ?? [], added && brush.chosen !== "");
   curve.clear();
-  byId("undo").hidden = !added;
+  showLesson();
+  byId("remove").hidden = !added;
   byId("notices").replaceChildren(...(start?.scene.notices ?? []).map((notice) => make("li", {}, notice)));
   byId("take").hidden = !start?.id;
   byId("download-points").hidden = start?.scene.argument !== "points.csv";
-  find("download", HTMLAnchorElement).href = `api/runs/${start?.id}/model.mlp`;
-  find("download-points", HTMLAnchorElement).href = `api/runs/${start?.id}/points.csv`;
   if (start?.frame) return;
   editor.show([]);
   write("epoch", "0");
@@ -60,6 +80,10 @@ function showStart(start) {
 
 /** @param {Frame} frame */
 function showFrame(frame) {
+  if (frame.typed) {
+    address.step(() => address.setTyped(frame.typed));
+    shown = JSON.stringify(controls.setup());
+  }
   plane.showRegions(frame.regions);
   editor.show(frame.layers);
   curve.add(frame);
@@ -71,7 +95,8 @@ function showFrame(frame) {
     byId("command").replaceChildren(...frame.command.split(/( )/).map((word) => (word === " " ? word : make("span", {}, word))));
   }
   write("code", frame.code);
-  byId("edited").hidden = !frame.edited;
+  write("caveat", frame.caveat);
+  write("editor-score", `${byId("train-right").textContent}, with a loss of ${byId("train-loss").textContent}`);
   showState();
 }
 
@@ -87,8 +112,7 @@ function showScore(part, score) {
 function showState() {
   const { frame, running } = session;
   write("run", running ? "Pause" : frame?.stop ? "Run again" : "Run");
-  find("run", HTMLButtonElement).disabled = !frame;
-  find("step", HTMLButtonElement).disabled = !frame || frame.stop !== "";
+  find("undo", HTMLButtonElement).disabled = !address.canUndo();
   if (frame) tell("status", statusOf(frame, running));
 }
 
@@ -97,11 +121,13 @@ function showState() {
  * @param {boolean} running
  */
 function statusOf(frame, running) {
-  if (frame.rising && frame.stop !== "diverged") return new Error("Diverging: the loss is far above where it began. Lower the rate.");
+  if (frame.warning) return new Error(frame.warning);
   if (frame.stop) return endings[frame.stop] ?? "Finished.";
   if (running) return "Training…";
   if (frame.edited) return "Run trains on from these weights; Reset discards them.";
-  return frame.epoch === 0 ? "Press Run to train, or Step for one epoch." : "Paused.";
+  if (frame.epoch > 0) return "Paused.";
+  if (address.typed()) return "Press Run to train. The weights that you typed do not fit this network; Undo brings them back.";
+  return "Press Run to train, or Step for one epoch.";
 }
 
 /** @param {HTMLButtonElement} button */
@@ -118,36 +144,46 @@ async function copy(button) {
 }
 
 export function begin() {
+  // Run and Step are never disabled: the click that enters a corrected setting comes before its run has begun.
+  const settled = () => session.enqueue(() => {});
   /** @type {Record<string, () => unknown>} */
   const clicks = {
     run: async () => {
       if (session.running) return pause();
-      if (session.frame?.stop) await restart();
-      return session.run();
+      await settled();
+      if (!session.live || session.frame?.stop) await restart();
+      if (session.live) session.run();
     },
-    step: () => {
+    step: async () => {
       pause();
+      await settled();
+      if (!session.live) await restart();
       session.step();
     },
     reset: () => {
       pause();
-      restart();
+      change(() => address.setTyped(undefined));
     },
-    undo: () => {
-      address.setPoints(address.points().slice(0, -1));
-      restart();
-    },
+    undo: () => session.enqueue(() => history.back()),
+    remove: () => change(() => address.setPoints(address.points().slice(0, -1))),
+    download: () => session.download("model.mlp"),
+    "download-points": () => session.download("points.csv"),
     "new-class": brush.addClass,
   };
   for (const [id, click] of Object.entries(clicks)) byId(id).addEventListener("click", click);
   for (const button of document.querySelectorAll("button")) {
     if (button.dataset.copies) button.addEventListener("click", () => copy(button));
   }
-  for (const lesson of document.querySelectorAll("p")) {
-    if (lesson.dataset.lesson) lesson.hidden = lesson.dataset.lesson !== address.get("lesson");
-  }
   addEventListener("pageshow", (event) => event.persisted && restart()); // leaving the page closed its run
-  controls.watch(restart, (error) => tell("status", error));
+  address.watch(() => {
+    pause();
+    if (JSON.stringify(controls.setup()) === shown) showState();
+    else restart();
+  });
+  controls.watch(change, (error) => {
+    pause(); // or the next frame would replace the message
+    session.enqueue(() => tell("status", error));
+  });
   controls.show();
   restart();
 }

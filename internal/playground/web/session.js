@@ -1,4 +1,4 @@
-import { post } from "./api.js";
+import { download, LostError, post } from "./api.js";
 
 /** @import { Frame, Start, Weight } from "./api.js" */
 /**
@@ -18,6 +18,7 @@ export class Session {
   /** @type {Frame | undefined} */
   frame;
   #id = "";
+  #lost = false;
   #queue = Promise.resolve();
   #starts = 0;
   #looping = false;
@@ -32,21 +33,27 @@ export class Session {
     });
   }
 
+  /** Whether the server has the run, as far as is known. */
+  get live() {
+    return this.#id !== "" && !this.#lost;
+  }
+
   /**
    * Replaces the run. Of several that wait, only the last is started.
-   * @param {object} request
+   * @param {() => object} request called when its turn comes; it may throw
    */
   start(request) {
     const number = ++this.#starts;
-    return this.#enqueue(async () => {
+    return this.enqueue(async () => {
       if (number !== this.#starts) return;
       this.#close();
       /** @type {Start | undefined} */
       let start;
       try {
-        start = await post("runs", request);
+        start = await post("runs", request());
       } finally {
         this.#id = start?.id ?? "";
+        this.#lost = false;
         this.frame = undefined;
         this.#display.start(start);
       }
@@ -62,6 +69,11 @@ export class Session {
   /** @param {Weight} weight */
   setWeight(weight) {
     return this.#ask("weight", weight);
+  }
+
+  /** @param {string} name */
+  download(name) {
+    return this.enqueue(() => download(`runs/${this.#id}`, name));
   }
 
   async run() {
@@ -90,7 +102,7 @@ export class Session {
    * @param {object} body
    */
   #ask(action, body) {
-    return this.#enqueue(async () => {
+    return this.enqueue(async () => {
       if (this.#id) this.#show(await post(`runs/${this.#id}/${action}`, body));
     });
   }
@@ -102,9 +114,13 @@ export class Session {
     this.#display.frame(frame);
   }
 
-  /** @param {() => Promise<void>} work */
-  #enqueue(work) {
+  /**
+   * Does some work once all that was asked for before it is done.
+   * @param {() => void | Promise<void>} work
+   */
+  enqueue(work) {
     this.#queue = this.#queue.then(work).catch((error) => {
+      this.#lost ||= error instanceof LostError;
       this.pause();
       this.#display.error(error);
     });
