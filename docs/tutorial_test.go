@@ -45,6 +45,17 @@ func TestTheTutorialsCommandsPrintAndDrawWhatIsShown(t *testing.T) {
 	}
 }
 
+func TestTheOtherFilesOfWeightsAreTheirGates(t *testing.T) {
+	for gate, want := range map[string]string{"or": "0 1 1 1", "not": "1 0", "xor": "0 1 1 0"} {
+		folder := t.TempDir()
+		must(run(t.Context(), folder, []string{"mlp", "import", must(filepath.Abs("tutorial/" + gate + ".json")), "-o", "gate.mlp"}))
+		got := must(run(t.Context(), folder, []string{"mlp", "predict", "gate.mlp", "example:" + gate}))
+		if !strings.Contains(strings.ReplaceAll(got, "\n", " "), "prediction "+want) {
+			t.Errorf("%s.json predicts %q", gate, got)
+		}
+	}
+}
+
 func TestTheCoursesFilesGiveWhatIsShown(t *testing.T) {
 	_, text := parts(t)
 	course := testfiles.Path(t, "course")
