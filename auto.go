@@ -35,7 +35,9 @@ func auto(set population) Config {
 		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
 		Reserve: twoDigits(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
 	}
-	if encode.LooksLikePixels(set.Inputs()) {
+	if encode.StaysSparse(set.Inputs(), encode.Options{}) {
+		c.forSparseRows(set)
+	} else if encode.LooksLikePixels(set.Inputs()) {
 		c.forImages(set)
 	} else {
 		c.forTable(set)

@@ -55,7 +55,7 @@ func (m *Model) Task() data.Task { return model.Of(m).Target.Task }
 
 // Columns returns the names of the columns that the model reads, in the order in
 // which [Model.Predict] takes them.
-func (m *Model) Columns() []string { return model.Of(m).Inputs.Names() }
+func (m *Model) Columns() []string { return model.Of(m).Columns() }
 
 // Targets returns the names of the columns that it predicts, if they had any.
 func (m *Model) Targets() []string { return slices.Clone(model.Of(m).Target.Columns) }

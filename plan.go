@@ -56,7 +56,7 @@ func (t *Trainer) prepareRows(set *data.Set, prepare func(rows.Options) (*rows.D
 	}
 	o := rows.Options{
 		Valid: c.Valid, Holdout: c.Holdout, Reserve: c.Reserve, Time: c.Time, Seed: c.Seed, InOrder: c.InOrder,
-		Encoding:    encode.Options{Scale: string(c.Scale), Poly: c.Poly},
+		Encoding:    encode.Options{Scale: string(c.Scale), Poly: c.Poly, Dense: c.Start != nil},
 		Standardise: c.Scale != ScaleNone && c.Loss != PoissonLoss, Counts: c.Loss == PoissonLoss,
 	}
 	if c.Start != nil {
@@ -82,6 +82,8 @@ func (t *Trainer) start() error {
 	if err != nil {
 		return err
 	}
+	network.SparseInputs = d.Inputs.SparseWidth()
+	network.InputScale = network.InputScale && network.SparseInputs == 0
 	t.note(c.pitfalls(d)...)
 	notices, noKernel := c.choosePrecision()
 	t.note(notices...)

@@ -164,11 +164,11 @@ func (m *Model) Activations(table *data.Table, row int) ([][]float64, error) {
 	if table == nil || row < 0 || row >= table.Rows() {
 		return nil, fmt.Errorf("the table has no row %d; rows count from 0", row)
 	}
-	inputs, _, err := parts.Inputs.Encode(table.Subset([]int{row}))
+	inputs, err := parts.EncodeRow(table, row)
 	if err != nil {
 		return nil, err
 	}
-	values := ref.Values(parts.Network(), ref.Widen(parts.Members[0]), inputs)
+	values := ref.Values(engine.Network{Layers: parts.Layers}, ref.Widen(parts.Members[0]), inputs)
 	values[len(values)-1] = ref.Link(parts.Loss.Link(), values[len(values)-1])
 	return values, nil
 }

@@ -7,8 +7,8 @@ type Number interface {
 	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | int | float32 | float64
 }
 
-// An Array is a dense row-major block of numbers. It keeps its element type,
-// so an image set costs one byte a pixel.
+// An Array is a row-major block of numbers. It keeps its element type, so an image
+// set costs one byte a pixel. One read from a large sparse matrix stores no zeros.
 type Array tabular.Array
 
 // NewArray wraps values, without copying them, as an array of the given shape.

@@ -29,7 +29,7 @@ type notices = message.Notices
 
 // Open reads files, or patterns such as part-*.parquet, as one table. One file is held in
 // memory if it fits there; otherwise they are scanned as by [mlp.Scan], which takes CSV,
-// Parquet and xlsx. The cluster is nil for a process that trains alone.
+// Parquet, xlsx and LIBSVM. The cluster is nil for a process that trains alone.
 func Open(ctx context.Context, names []string, o Options, cluster mlp.Cluster) (_ *Dataset, err error) {
 	d := &Dataset{options: o}
 	if d.names, err = source.Expand(names); err != nil {
@@ -79,7 +79,9 @@ func (d *Dataset) scan(ctx context.Context, cluster mlp.Cluster, told ...*messag
 				return func(yield func(*data.Table, error) bool) { yield(nil, err) }
 			}
 		}
-		return Chunks(name, o)
+		stream := source.NewStream(name, source.Options(o))
+		stream.Scanned = true
+		return stream.Chunks()
 	}
 	d.corpus, err = mlp.Scan(ctx, mlp.Files{
 		Names: d.names, Read: read, Options: o.Data, Targets: o.Targets, Task: o.Task, Weight: o.Weight,
@@ -118,11 +120,11 @@ func (d *Dataset) MakeRoom(ctx context.Context, config mlp.Config) (moved bool, 
 // fits estimates what training takes: the table, its encoding, and a few numbers a row.
 func (d *Dataset) fits(config mlp.Config) bool {
 	const cellBytes, rowBytes = 9, 64
-	columns, room := max(1, d.set.Inputs().Width()), float64(limit.Limit(d.options.Memory).Working())*2/3
+	columns, room := max(1, tabular.Of(d.set.Inputs()).CellsPerRow()), float64(limit.Limit(d.options.Memory).Working())*2/3
 	fits := func(inputs int) bool {
 		return float64(d.set.Rows())*float64(cellBytes*columns+4*inputs+rowBytes) <= room
 	}
-	if config.Poly <= 1 && fits(2048+256*columns) { // the most ramps, and the most categories
+	if config.Poly <= 1 && !tabular.Of(d.set.Inputs()).IsSparse() && fits(2048+256*columns) { // the most ramps, and the most categories
 		return true
 	}
 	return fits(encode.EstimateWidth(d.set, encode.Options{Scale: string(config.Scale), Poly: config.Poly}))

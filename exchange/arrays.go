@@ -15,6 +15,7 @@ import (
 	"github.com/mlp/mlp/format/matfile"
 	"github.com/mlp/mlp/format/npy"
 	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // A variable has the fields that those of MAT and npz files share.
@@ -63,6 +64,8 @@ func fromVariables[V ~variable](variables []V, err error) (*network, error) {
 	}
 	for _, stored := range variables {
 		switch v := variable(stored); {
+		case isVast(v) && (v.Name == factsName || weightName.MatchString(v.Name)):
+			return nil, fmt.Errorf("%.80q cannot be used as weights: it has more than the limit of %d", v.Name, model.MaxParams)
 		case v.Name == factsName:
 			if err := n.facts.decodeStored(textOf(v)); err != nil {
 				return nil, err
@@ -82,6 +85,11 @@ func fromVariables[V ~variable](variables []V, err error) (*network, error) {
 		n.notice("not read, as their names are not those of weights: %s", message.List(others))
 	}
 	return n, n.readNumbered(matrices)
+}
+
+// isVast reports whether a matrix has too many cells to be made dense, as a small sparse one may.
+func isVast(v variable) bool {
+	return v.Array != nil && len(v.Shape) == 2 && float64(v.Shape[0])*float64(v.Shape[1]) > model.MaxParams
 }
 
 // textOf reads a string, or the vector of UTF-8 bytes that stands for one.

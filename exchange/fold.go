@@ -15,6 +15,10 @@ import (
 
 // fold returns the one chain of layers that does on raw columns what a model does.
 func fold(m *mlp.Model) (*network, error) {
+	m, err := model.Dense(m)
+	if err != nil {
+		return nil, err
+	}
 	parts := model.Of(m)
 	if err := parts.Err(); err != nil {
 		return nil, err

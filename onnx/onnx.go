@@ -4,6 +4,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -19,8 +20,8 @@ import (
 // does. A model that cannot be expressed is refused before anything is written. The
 // notices name the graph's inputs and outputs.
 func Export(w io.Writer, m *mlp.Model) (notices []string, err error) {
-	parts := model.Of(m)
-	if err := parts.Err(); err != nil {
+	parts, err := exported(m)
+	if err != nil {
 		return nil, err
 	}
 	g := newGraph(parts)
@@ -40,6 +41,17 @@ func Export(w io.Writer, m *mlp.Model) (notices []string, err error) {
 		return nil, err
 	}
 	return g.notices(), nil
+}
+
+// exported returns the model that the graph computes. One of sparse rows takes them dense, as one matrix.
+func exported(m *mlp.Model) (*model.Model, error) {
+	dense, err := model.Dense(m)
+	if err != nil || dense == m {
+		return model.Of(m), cmp.Or(err, model.Of(m).Err())
+	}
+	parts := model.Of(dense).Clone()
+	parts.Inputs.Named = false
+	return parts, nil
 }
 
 // Options say what a graph does not. Each overrides what the graph does say.

@@ -3,7 +3,7 @@
 //	+1 1:0.7 3:-1  # a label, then index:value; what is absent is 0
 //
 // Feature 3 becomes the column "x3", whether the file counts from 0 or from 1,
-// and the last column is "label".
+// and the last column is "label". A wide file that is mostly zeros stays sparse.
 package libsvm
 
 import (
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,9 +27,9 @@ import (
 const Label = "label"
 
 const (
-	maxFeatures = 1_000_000
-	cellBytes   = 4   // the least that a table spends on a cell,
-	columnBytes = 512 // and on a column
+	maxFeatures = 1_000_000 // of a dense table
+	cellBytes   = 4         // the least that a table spends on a cell,
+	columnBytes = 512       // and on a column
 )
 
 // A row is a line's label and the end of its entries in sparse.
@@ -48,13 +49,20 @@ type sparse struct {
 // With a model's ReadOptions, the table has the features that the model was trained
 // on: one that the file never mentions is 0, and a notice names any others.
 func Read(r io.Reader, name string, options data.Options) (*data.Table, error) {
-	var s sparse
-	if err := s.parse(r, name); err != nil {
+	s, err := NewReader(r, name, options).parse(math.MaxInt)
+	if err != nil {
 		return nil, err
+	}
+	if s.staysSparse(options) {
+		return s.sparseTable(name, options)
+	}
+	if last := s.span().end() - 1; last > maxFeatures && (options.Expect == nil || options.Expect.Names == nil) {
+		return nil, fmt.Errorf("%s: the table is held dense, and feature %d is past the limit of 1,000,000 inputs; "+
+			"number the features in use from 1", name, last)
 	}
 	features, notices := s.features(options.Expect)
 	if len(features) == 0 {
-		return nil, fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
+		return nil, noFeatures(name)
 	}
 	budget := limit.Budget{Limit: limit.Of(r)}
 	if _, err := budget.Take(cellBytes*len(s.rows)+columnBytes, len(features)); err != nil {
@@ -68,26 +76,62 @@ func Read(r io.Reader, name string, options data.Options) (*data.Table, error) {
 	return s.table(features, builder)
 }
 
-func (s *sparse) parse(r io.Reader, name string) error {
-	lines := limit.NewLines(r, bufio.ScanLines)
-	checkMemory := limit.Of(r).Watch()
-	line := 1
-	for ; lines.Scan(); line++ {
-		err := s.addRow(line, signature.LIBSVMWords(lines.Text()))
-		if err == nil && line%1024 == 0 {
-			err = checkMemory()
+func noFeatures(name string) error {
+	return fmt.Errorf("%s: no row has a feature; a row is a label, then index:value pairs", name)
+}
+
+// A Reader reads a file a chunk at a time, for mlp.Scan.
+type Reader struct {
+	name        string
+	options     data.Options
+	lines       *limit.Lines
+	line        int // the last that was read
+	begun       bool
+	checkMemory func() error
+}
+
+// NewReader returns a Reader of a file. Messages call it name.
+func NewReader(r io.Reader, name string, options data.Options) *Reader {
+	return &Reader{name: name, options: options, lines: limit.NewLines(r, bufio.ScanLines), checkMemory: limit.Of(r).Watch()}
+}
+
+// Next returns up to so many rows as a sparse table, which has the features up to its own
+// highest. There is always a first chunk, and after the last the error is io.EOF.
+func (r *Reader) Next(rows int) (*data.Table, error) {
+	s, err := r.parse(max(1, rows))
+	switch {
+	case err != nil:
+		return nil, err
+	case needsCells(r.options):
+		return nil, fmt.Errorf("%s: rows that are read in chunks stay sparse, so no column can be dropped, "+
+			"given a type or given missing values", r.name)
+	case r.begun && len(s.rows) == 0:
+		return nil, io.EOF
+	}
+	r.begun = true
+	return s.labelled(r.name, r.options, s.span(), nil)
+}
+
+// parse reads up to so many rows.
+func (r *Reader) parse(rows int) (*sparse, error) {
+	s := new(sparse)
+	for len(s.rows) < rows && r.lines.Scan() {
+		r.line++
+		err := s.addRow(r.line, signature.LIBSVMWords(r.lines.Text()))
+		if err == nil && len(s.rows)%1024 == 1023 && rows == math.MaxInt {
+			err = r.checkMemory()
 		}
 		if err != nil {
-			return fmt.Errorf("%s:%d: %w", name, line, err)
+			return nil, fmt.Errorf("%s:%d: %w", r.name, r.line, err)
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: the line is past the limit of 64 MiB", name, line)
+	if errors.Is(r.lines.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("%s:%d: the line is past the limit of 64 MiB", r.name, r.line+1)
 	}
-	if lines.Err() != nil {
-		return fmt.Errorf("%s:%d: %w", name, line, lines.Err())
+	if r.lines.Err() != nil {
+		return nil, fmt.Errorf("%s:%d: %w", r.name, r.line+1, r.lines.Err())
 	}
-	return nil
+	return s, nil
 }
 
 func (s *sparse) addRow(line int, words []string) error {
@@ -127,8 +171,8 @@ func (s *sparse) addEntry(word string) error {
 	if badIndex != nil || badValue != nil || strings.ContainsAny(right, "xX_") {
 		return fmt.Errorf("%.40q is not index:value; mend it, or remove the row", word)
 	}
-	if index > maxFeatures {
-		return fmt.Errorf("feature %d is past the limit of 1,000,000 inputs; number the features in use from 1", index)
+	if index > tabular.MaxSparseWidth {
+		return fmt.Errorf("feature %d is past the limit of 100,000,000; number the features in use from 1", index)
 	}
 	s.indices, s.values = append(s.indices, int32(index)), append(s.values, value)
 	return nil
@@ -148,10 +192,7 @@ func repeated(indices []int32) (int32, bool) {
 
 // features returns the indices that become columns: those a model expects, or else all up to the highest.
 func (s *sparse) features(expect *data.Layout) (features []int32, notices []string) {
-	first, last := int32(1), int32(0)
-	if len(s.indices) > 0 {
-		first, last = min(slices.Min(s.indices), 1), slices.Max(s.indices)
-	}
+	first, last := int32(s.span().First), int32(s.span().end()-1)
 	if expect != nil && expect.Names == nil {
 		last = max(last, first+int32(min(expect.Columns, maxFeatures))-1)
 	}
@@ -165,10 +206,20 @@ func (s *sparse) features(expect *data.Layout) (features []int32, notices []stri
 		}
 		return features, nil
 	}
-	others := slices.DeleteFunc(slices.Clone(s.indices), func(index int32) bool {
+	return features, s.mismatches(features[0] == 0, func(index int32) bool {
 		_, known := slices.BinarySearch(features, index)
 		return known
 	})
+}
+
+// mismatches returns the notices on a file whose features are not those that a model knows.
+func (s *sparse) mismatches(modelUsesZero bool, known func(index int32) bool) (notices []string) {
+	var others []int32
+	for _, index := range s.indices {
+		if !known(index) {
+			others = append(others, index)
+		}
+	}
 	slices.Sort(others)
 	if others = slices.Compact(others); len(others) > 0 {
 		notice := fmt.Sprintf("features that the model does not use are ignored: %d in all, starting with %d", len(others), others[0])
@@ -177,11 +228,11 @@ func (s *sparse) features(expect *data.Layout) (features []int32, notices []stri
 		}
 		notices = []string{notice}
 	}
-	if features[0] == 0 && first == 1 && len(s.indices) > 0 {
+	if modelUsesZero && s.span().First == 1 && len(s.indices) > 0 {
 		notices = append(notices, "no row has feature 0, which the model uses; "+
 			"if this file counts from 1 and the training file from 0, every feature is shifted and the predictions are wrong")
 	}
-	return features, notices
+	return notices
 }
 
 // indicesOf returns 1 and 3 for the names x3 and x1.
@@ -200,7 +251,7 @@ func (s *sparse) table(features []int32, builder *tabular.Builder) (*data.Table,
 	names := make([]string, len(features), len(features)+1)
 	columns := make(map[int32]int, len(features))
 	for column, index := range features {
-		names[column], columns[index] = "x"+strconv.Itoa(int(index)), column
+		names[column], columns[index] = tabular.FeatureName(int(index)), column
 	}
 	if err := builder.SetNames(append(names, Label)); err != nil {
 		return nil, err

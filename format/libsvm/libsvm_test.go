@@ -79,8 +79,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"1 1:0x1p4":         `f:1: "1:0x1p4" is not`,
 		"1 -1:2":            `f:1: "-1:2" is not`,
 		"1 2:1 1:1 2:3":     "f:1: feature 2 is given twice",
-		"1 1000000000000:1": "limit of 1,000,000",
-		"1 1000000:1":       "memory limit",
+		"1 1000000000000:1": "limit of 100,000,000",
 		"1,2 1:1":           "several labels",
 		"1\n2\n":            "no row has a feature",
 	} {

@@ -77,7 +77,7 @@ func TestFalseSizesAndBombsAreRefusedBeforeAllocating(t *testing.T) {
 }
 
 func TestAVastSparseMatrixIsListedBesideTheOthers(t *testing.T) {
-	variables, err := Read(strings.NewReader("# name: S\n# type: sparse matrix\n# nnz: 0\n# rows: 1000000\n# columns: 1000000\n# name: y\n# type: scalar\n1\n"))
+	variables, err := Read(strings.NewReader("# name: S\n# type: sparse matrix\n# nnz: 0\n# rows: 1000000\n# columns: 1000000000\n# name: y\n# type: scalar\n1\n"))
 	if err != nil || !strings.Contains(variables[0].Unusable, "too large") || variables[1].Array == nil {
 		t.Errorf("got %v, %v", variables, err)
 	}

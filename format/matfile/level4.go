@@ -90,5 +90,5 @@ func (f *file) level4Sparse(v *Variable, table []float64) error {
 		v.Kind = "sparse complex double"
 		return nil
 	}
-	return f.densify(v, count, func(k int) entry { return entry{table[3*k] - 1, table[3*k+1] - 1, table[3*k+2]} })
+	return f.fillSparse(v, count, func(k int) entry { return entry{table[3*k] - 1, table[3*k+1] - 1, table[3*k+2]} })
 }

@@ -22,8 +22,8 @@ type Variable struct {
 	Kind string
 	// Shape is nil for an object that does not store one.
 	Shape []int
-	// Array holds numeric, logical and sparse values, dense and row-major: its
-	// element [i, j] is MATLAB's (i+1, j+1).
+	// Array holds numeric, logical and sparse values: its element [i, j] is MATLAB's
+	// (i+1, j+1). A large sparse matrix stays sparse, until Float64s is called.
 	Array *data.Array
 	// Text holds the rows of a char matrix, or a cell array of strings in row-major order.
 	Text []string

@@ -201,7 +201,7 @@ func (f *file) readSparse(e *element, v *Variable, rows []float64, logical bool)
 	if len(values) < count {
 		return rawarray.Damaged("a sparse matrix claims %d entries but holds %d", count, len(values))
 	}
-	return f.densify(v, count, func(k int) entry {
+	return f.fillSparse(v, count, func(k int) entry {
 		return entry{rows[k], float64(sort.SearchFloat64s(starts, float64(k+1)) - 1), values[k]}
 	})
 }

@@ -41,7 +41,7 @@ func (o octave) sparse(v *Variable) error {
 		return err
 	}
 	v.Shape = counts[1:]
-	return o.densify(v, counts[0], func(k int) entry { return entry{table[3*k] - 1, table[3*k+1] - 1, table[3*k+2]} })
+	return o.fillSparse(v, counts[0], func(k int) entry { return entry{table[3*k] - 1, table[3*k+1] - 1, table[3*k+2]} })
 }
 
 func (o octave) diagonal(v *Variable) (err error) {

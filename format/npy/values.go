@@ -20,7 +20,7 @@ var numberTypes = map[string]rawarray.Type{
 
 // unusableTypes gives, by a type's first letter, its name and the way out.
 var unusableTypes = map[byte][2]string{
-	'O': {"object", "it holds pickled Python objects; save array.astype(float) or array.astype(str), or a mixed table as CSV"},
+	'O': {"object", "it holds pickled Python objects; save array.astype(float) or array.astype(str), a mixed table as CSV, or a sparse matrix with scipy.sparse.save_npz"},
 	'[': {"record", "it has named fields; save pandas.DataFrame(array) as CSV or Parquet"},
 	'c': {"complex", "it is complex; save its real and imaginary parts as separate columns"},
 	'f': {"longdouble", "its layout depends on the machine that wrote it; save array.astype(float)"},

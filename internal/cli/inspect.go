@@ -72,7 +72,7 @@ type columnUse struct {
 }
 
 func columnUses(file *source.Content) (uses []columnUse) {
-	if file.Table == nil || tabular.Of(file.Table).IsArray() {
+	if file.Table == nil || tabular.Of(file.Table).IsArray() || tabular.Of(file.Table).IsSparse() {
 		return nil
 	}
 	var inputs, targets []string
@@ -147,6 +147,9 @@ func describeFile(file *source.Content) string {
 	}
 	if t := file.Table; t != nil {
 		facts = append(facts, plaintext.Counted(t.Rows(), "row"), plaintext.Counted(t.Width(), "column"))
+		if tabular.Of(t).IsMostlyZero() {
+			facts = append(facts, "sparse with "+plaintext.Counted(tabular.Of(t).EntryCount(), "non-zero"))
+		}
 		if image, ok := t.Image(); ok {
 			facts = append(facts, fmt.Sprintf("images of %d×%d", image.Height, image.Width))
 		}
@@ -185,6 +188,9 @@ func dataObject(file *source.Content) object {
 	}
 	if t := file.Table; t != nil {
 		o["rows"], o["width"] = t.Rows(), t.Width()
+		if tabular.Of(t).IsMostlyZero() {
+			o["non_zeros"] = tabular.Of(t).EntryCount()
+		}
 		if image, ok := t.Image(); ok {
 			o["image"] = image
 		}

@@ -67,7 +67,7 @@ func (a *app) inspectModel(r *bufio.Reader, name string) error {
 		facts = append(facts, []string{"settings", shellWords(append(flagsFor(c, mlp.Config{}), "--seed", fmt.Sprint(c.Seed)))})
 	}
 	a.printTable(facts)
-	if columns := parts.Inputs.Columns; parts.Inputs.Named || !parts.Inputs.IsNumeric() {
+	if columns := parts.Inputs.Columns; len(columns) > 0 && (parts.Inputs.Named || !parts.Inputs.IsNumeric()) {
 		rows := [][]string{nil, {"column", "type", "inputs", "in training"}}
 		for i := range columns {
 			rows = append(rows, []string{columns[i].Name, string(columns[i].Format.Kind), strconv.Itoa(columns[i].Width()), trainingValues(&columns[i])})
@@ -102,6 +102,9 @@ func modelObject(m *mlp.Model, parts *model.Model) object {
 	o := object{
 		"kind": "model", "task": m.Task(), "targets": m.Targets(), "classes": m.Classes(), "loss": m.Loss(),
 		"columns": columns, "widths": units, "layers": parts.Layers, "parameters": parameters, "members": len(parts.Members),
+	}
+	if sparse := parts.Inputs.Sparse; sparse != nil {
+		o["sparse"] = object{"width": sparse.Width, "used": len(sparse.Positions)}
 	}
 	if parts.Threshold > 0 {
 		o["threshold"] = m.Threshold()

@@ -3,9 +3,11 @@ package cli
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // A keptColumn is one that predict copies to its output.
@@ -24,9 +26,8 @@ func (k keptColumn) text(part *data.Table, done, row int) string {
 }
 
 func (f *predictFlags) keptColumns(stream *source.Stream, table *data.Table) (kept []keptColumn, _ error) {
-	names := table.Names()
 	for column := 0; f.keepAll && column < table.Width(); column++ {
-		kept = append(kept, keptColumn{names[column], column, nil})
+		kept = append(kept, keptColumn{tabular.Of(table).ColumnName(column), column, nil})
 	}
 	for _, name := range f.read.Data.Keep {
 		columns, err := findKept(stream, table, name)
@@ -46,7 +47,7 @@ func (f *predictFlags) keptColumns(stream *source.Stream, table *data.Table) (ke
 func findKept(stream *source.Stream, table *data.Table, name string) (columns []keptColumn, _ error) {
 	column, absent := table.Find(name)
 	if absent == nil {
-		return []keptColumn{{table.Names()[column], column, nil}}, nil
+		return []keptColumn{{tabular.Of(table).ColumnName(column), column, nil}}, nil
 	}
 	if _, err := strconv.Atoi(name); err == nil {
 		return nil, absent
@@ -68,10 +69,10 @@ func findKept(stream *source.Stream, table *data.Table, name string) (columns []
 
 // keptNames renames the columns whose names the output has taken.
 func (f *predictFlags) keptNames(kept []keptColumn, table *data.Table, taken []string) (header []string) {
-	names := table.Names()
+	names := sync.OnceValue(table.Names) // a sparse table may have millions
 	for _, k := range kept {
 		name := k.name
-		for slices.Contains(taken, name) || name != k.name && slices.Contains(names, name) {
+		for slices.Contains(taken, name) || name != k.name && slices.Contains(names(), name) {
 			name = "input_" + name
 		}
 		if header = append(header, name); name != k.name {

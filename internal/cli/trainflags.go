@@ -180,7 +180,9 @@ func (t *trainFlags) validSet(train *data.Set) (*data.Set, error) {
 	o.Labels, o.Task, o.Weight = t.validLabels, train.Task(), ""
 	o.Data.Drop, o.Data.Use, o.Data.Types, o.Data.Expect = nil, nil, nil, &data.Layout{Inputs: inputs.Width()}
 	_, o.Data.Expect.Columns = tabular.Of(inputs).Position(0)
-	if inputs.Named() {
+	if o.Data.Expect.Sparse = tabular.Of(inputs).IsMostlyZero(); o.Data.Expect.Sparse && inputs.Named() {
+		o.Data.Expect.Names = []string{tabular.Of(inputs).ColumnName(0)}
+	} else if inputs.Named() {
 		o.Data.Expect.Names = inputs.Names()
 	}
 	if _, columns := tabular.Of(train.Targets()).Position(0); columns > train.Targets().Width() {

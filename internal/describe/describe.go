@@ -73,7 +73,10 @@ func Facts(m *mlp.Model) [][]string {
 	if parts.Inputs.Named {
 		matched = ", matched by name"
 	}
-	reads := plaintext.Counted(len(m.Columns()), "column") + matched
+	reads := plaintext.Counted(parts.ColumnCount(), "column") + matched
+	if used := parts.Inputs.SparseWidth(); used > 0 {
+		reads += ": sparse rows, with weights for the " + plaintext.Thousands(used) + " that held a value in training"
+	}
 	if image, ok := m.Image(); ok {
 		reads += fmt.Sprintf(": images of %d×%d", image.Height, image.Width)
 	}

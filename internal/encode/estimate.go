@@ -9,7 +9,11 @@ func EstimateRows(set *data.Set) int {
 }
 
 // EstimateWidth returns about how many inputs Fit will give, from evenly spaced rows.
+// For rows that stay sparse it is SparseRowValues.
 func EstimateWidth(set *data.Set, options Options) int {
+	if StaysSparse(set.Inputs(), options) {
+		return SparseRowValues(set.Inputs())
+	}
 	rows := make([]int, EstimateRows(set))
 	for i := range rows {
 		rows[i] = i * (set.Rows() / len(rows))

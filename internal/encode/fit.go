@@ -32,6 +32,9 @@ type Options struct {
 	Ramps int    // for each column under ScaleRamps; 0 is 16. Wide tables get fewer.
 	// Known has, by position in the file, the moments of all the rows that the set is a sample of.
 	Known map[int]Moments
+	// Magnitudes are likewise those of all the rows, if they are sparse.
+	Magnitudes Magnitudes
+	Dense      bool // even rows that are mostly zero get an input for each column
 }
 
 // MaxPoly is the highest Options.Poly.
@@ -56,6 +59,9 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 		return nil, err
 	}
 	t := set.Inputs()
+	if StaysSparse(t, options) {
+		return fitSparse(t, options)
+	}
 	in, err := chooseColumns(t)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,8 @@ type Inputs struct {
 	Columns []Column    `json:"columns"`
 	Scale   string      `json:"scale"`
 	Poly    int         `json:"poly,omitempty"`
-	Image   *data.Image `json:"image,omitempty"` // set if the columns are all the pixels of one
+	Image   *data.Image `json:"image,omitempty"`  // set if the columns are all the pixels of one
+	Sparse  *Sparse     `json:"sparse,omitempty"` // if set, there are no Columns
 
 	// The outline of the training file, for files that have no header.
 	Named       bool `json:"named,omitempty"`
@@ -53,7 +54,7 @@ type affine struct{ center, factor, fill, low, high float64 }
 func (in *Inputs) planned() *plan {
 	in.once.Do(func() {
 		p := &in.plan
-		p.numeric, p.identity = true, in.Poly < 2
+		p.numeric, p.identity = true, in.Poly < 2 && in.Sparse == nil
 		p.indexes = make([]map[string]int32, len(in.Columns))
 		simple := true
 		for i := range in.Columns {
@@ -94,13 +95,13 @@ func Identity(width int, scale float64) *Inputs {
 // Clone returns a copy that has not been used, so that its columns can be changed.
 func (in *Inputs) Clone() *Inputs {
 	return &Inputs{
-		Columns: slices.Clone(in.Columns), Scale: in.Scale, Poly: in.Poly, Image: in.Image,
+		Columns: slices.Clone(in.Columns), Scale: in.Scale, Poly: in.Poly, Image: in.Image, Sparse: in.Sparse,
 		Named: in.Named, FileColumns: in.FileColumns, SetColumns: in.SetColumns,
 	}
 }
 
 // Width returns the length of an encoded row.
-func (in *Inputs) Width() int { return in.planned().width }
+func (in *Inputs) Width() int { return in.planned().width + in.SparseWidth() }
 
 // Names returns the names of the columns that the model reads.
 func (in *Inputs) Names() []string {
@@ -115,7 +116,9 @@ func (in *Inputs) Names() []string {
 func (in *Inputs) IsNumeric() bool { return in.planned().numeric }
 
 // TakesArrays reports whether an array is read as the same cells in a file would be.
-func (in *Inputs) TakesArrays() bool { return in.IsNumeric() && len(in.Columns[0].Format.Missing) == 0 }
+func (in *Inputs) TakesArrays() bool {
+	return in.Sparse != nil || in.IsNumeric() && len(in.Columns[0].Format.Missing) == 0
+}
 
 // IsIdentity reports whether a row with no missing value is its own encoding.
 func (in *Inputs) IsIdentity() bool { return in.planned().identity }
@@ -129,6 +132,9 @@ func (in *Inputs) Span(column int) (from, to int) {
 // Affine returns the encoding as scale·x + offset for each column, so that it
 // can be folded into a first layer, or an error naming the step that cannot.
 func (in *Inputs) Affine() (scale, offset []float64, err error) {
+	if in.Sparse != nil {
+		return nil, nil, ErrSparse
+	}
 	for i := range in.Columns {
 		c := &in.Columns[i]
 		if step := c.unfoldable(); step != "" {
@@ -145,6 +151,10 @@ func (in *Inputs) Affine() (scale, offset []float64, err error) {
 // ReadOptions returns the user's options, completed for reading a file that
 // this encoding will be applied to.
 func (in *Inputs) ReadOptions(user data.Options) data.Options {
+	if in.Sparse != nil {
+		user.Expect = in.sparseLayout()
+		return user
+	}
 	user.Expect = &data.Layout{Columns: in.FileColumns, Inputs: len(in.Columns)}
 	if in.Named {
 		user.Expect.Names = in.Names()
@@ -155,6 +165,9 @@ func (in *Inputs) ReadOptions(user data.Options) data.Options {
 
 // Validate reports whether an encoding that was loaded is safe to use.
 func (in *Inputs) Validate() error {
+	if in != nil && in.Sparse != nil {
+		return in.validateSparse()
+	}
 	if in == nil || len(in.Columns) == 0 {
 		return errors.New("the encoding has no columns")
 	}

@@ -13,6 +13,9 @@ import (
 
 // Match returns the table's column for each of the encoding's.
 func (in *Inputs) Match(t *data.Table) ([]int, error) {
+	if in.Sparse != nil {
+		return nil, ErrSparse
+	}
 	if t.Width() > MaxWidth+infer.MaxClasses {
 		return nil, tabular.Of(t).Errorf("%d columns are more than the limit of 1,000,000 inputs", t.Width())
 	}

@@ -18,7 +18,7 @@ func (in *Inputs) IsOrdinary(record map[string]any) bool {
 			return false
 		}
 	}
-	return true
+	return in.Sparse == nil
 }
 
 // EncodeOrdinary fills dst, which is Width long, as Encode would for the record.

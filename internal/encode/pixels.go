@@ -16,7 +16,7 @@ func LooksLikePixels(t *data.Table) bool {
 	if _, ok := t.Image(); ok {
 		return true
 	}
-	if t.Width() < leastColumns {
+	if t.Width() < leastColumns || tabular.Of(t).IsMostlyZero() {
 		return false
 	}
 	columns, ok := varyingColumns(sample(t, min(1000, max(16, (1<<19)/t.Width()))))

@@ -18,6 +18,9 @@ import (
 // Records returns rows given by column name as a table of the encoding's columns. A
 // value is a json.Number, or any that package govalue reads.
 func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
+	if in.Sparse != nil {
+		return in.sparseRecords(records)
+	}
 	names := in.Names()
 	b := tabular.NewBuilder("record", infer.Options{})
 	b.Records = true

@@ -29,6 +29,8 @@ type Layout struct {
 	Names   []string // the columns that matter; nil if the file had no header
 	Columns int      // how many it had
 	Inputs  int      // how many of them the model reads; 0 if that is not known
+	// Sparse says that the model takes sparse rows. Names then has only the first column's.
+	Sparse bool
 }
 
 // Validate reports an option that holds none of its constants.

@@ -141,7 +141,7 @@ func parseContent(f *safetensors.File, fileSize int, training any) (*Model, erro
 	if err := CheckNetwork(m.Layers, members); err != nil {
 		return nil, err
 	}
-	size := m.Network().Size()
+	size := engine.Network{Layers: m.Layers}.Size()
 	if members*size > fileSize/4 {
 		return nil, fmt.Errorf("%d parameters cannot fit in %d bytes", members*size, fileSize)
 	}

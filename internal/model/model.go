@@ -67,7 +67,9 @@ func (m *Model) Clone() *Model {
 }
 
 // Network returns the shape that the members share.
-func (m *Model) Network() engine.Network { return engine.Network{Layers: m.Layers} }
+func (m *Model) Network() engine.Network {
+	return engine.Network{Layers: m.Layers, SparseInputs: m.Inputs.SparseWidth()}
+}
 
 // CheckNetwork reports layers that do not chain or that pass a limit.
 func CheckNetwork(layers []engine.Layer, members int) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/ref"
-	"github.com/mlp/mlp/internal/tabular"
 )
 
 // PredictNumbers is mlp.Model.Predict.
@@ -30,7 +29,7 @@ func (m *Model) PredictNumbers(out, rows []float32) error {
 	case len(out) != n*outputs:
 		return fmt.Errorf("%d rows of %d outputs need room for %d values, but out has %d", n, outputs, n*outputs, len(out))
 	}
-	m.predictor.Predict(out, rows, m.numbers, m.Loss.Link())
+	m.predictNumbers(out, rows)
 	for row := out; m.Target.Task == data.Regress && len(row) > 0; row = row[outputs:] {
 		for j, v := range row[:outputs] {
 			row[j] = float32(m.Target.Inverse(j, float64(v)))
@@ -62,18 +61,25 @@ func (m *Model) forward(logits, inputs []float32, threads int) (overflow int) {
 func (m *Model) RowWork() int { return m.predictor.RowWork() }
 
 // ChunkRows returns the most rows that [Model.ForwardRows] should be given at a time.
-func (m *Model) ChunkRows() int { return chunkRows(m.Inputs.Width()) }
+func (m *Model) ChunkRows() int {
+	if m.Inputs.Sparse != nil {
+		return sparseChunkRows
+	}
+	return chunkRows(m.Inputs.Width())
+}
 
 // ForwardRows encodes a table's rows from ≤ i < to, and writes their logits. It uses at
 // most so many threads, or any number if that is 0.
 func (m *Model) ForwardRows(logits []float32, table *data.Table, from, to, threads int) (encode.Report, error) {
+	if m.Inputs.Sparse != nil {
+		return m.forwardSparseRows(logits, rowRange(table, from, to))
+	}
 	inputs, surprises, err := m.Inputs.Encode(rowRange(table, from, to))
 	if err != nil {
 		return surprises, err
 	}
 	if row := m.forward(logits, inputs, threads); row >= 0 {
-		return surprises, message.New("this row's numbers are so large that the network overflows").
-			At(tabular.Of(table).Place(from + row)).Advise("check their units")
+		return surprises, overflowAt(table, from+row)
 	}
 	return surprises, nil
 }
@@ -165,6 +171,9 @@ func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
 // ForwardOrdinary returns a record's logits, which lie in the buffer, or false if the record
 // has to go through a table. It grows the buffer as it needs.
 func (m *Model) ForwardOrdinary(buffer *[]float32, record map[string]any) (logits []float32, ok bool) {
+	if m.Inputs.Sparse != nil {
+		return nil, false
+	}
 	width, outputs := m.Inputs.Width(), m.Network().Outputs()
 	*buffer = slices.Grow((*buffer)[:0], width+outputs)
 	inputs, logits := (*buffer)[:width], (*buffer)[width:width+outputs]

@@ -54,7 +54,7 @@ func (m *Model) Compile() error {
 	}
 	inputs := m.Inputs
 	m.predictor = cpu.NewPredictor(k, m.Network(), m.Members)
-	m.numbers = cpu.Encoder{Width: len(inputs.Columns), Identity: inputs.IsIdentity(), Encode: func(dst, rows []float32) {
+	m.numbers = cpu.Encoder{Width: m.ColumnCount(), Identity: inputs.IsIdentity(), Encode: func(dst, rows []float32) {
 		_ = inputs.EncodeNumbers(dst, rows) // PredictNumbers has checked all that it would
 	}}
 	return nil

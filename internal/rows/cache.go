@@ -17,6 +17,7 @@ type cache struct {
 	rows   int
 	files  [4]*os.File
 	widths [4]int // bytes in a row
+	sparse sparseCache
 }
 
 func bytesOf[T float32 | int32](values []T) []byte {
@@ -28,23 +29,31 @@ func fields(rows engine.Rows) [4][]byte {
 }
 
 // add appends n rows, which must be as wide as those before.
-func (c *cache) add(rows engine.Rows, n int) (err error) {
+func (c *cache) add(rows engine.Rows, n int) error {
 	for i, field := range fields(rows) {
 		if len(field) == 0 {
 			continue
 		}
-		if c.files[i] == nil {
-			if c.files[i], err = os.CreateTemp("", "mlp-cache-*"); err != nil {
-				return cacheError(err)
-			}
-			c.widths[i] = len(field) / n
-			_ = os.Remove(c.files[i].Name()) // Windows refuses until Close
-		}
-		if _, err := c.files[i].Write(field); err != nil {
-			return cacheError(err)
+		c.widths[i] = len(field) / n
+		if err := appendTo(&c.files[i], field); err != nil {
+			return err
 		}
 	}
 	c.rows += n
+	return c.sparse.add(rows.Sparse)
+}
+
+// appendTo writes to a temporary file, which it first makes if there is none.
+func appendTo(file **os.File, bytes []byte) (err error) {
+	if *file == nil {
+		if *file, err = os.CreateTemp("", "mlp-cache-*"); err != nil {
+			return cacheError(err)
+		}
+		_ = os.Remove((*file).Name()) // Windows refuses until Close
+	}
+	if _, err := (*file).Write(bytes); err != nil {
+		return cacheError(err)
+	}
 	return nil
 }
 
@@ -54,12 +63,18 @@ func cacheError(err error) error {
 
 // close removes the files.
 func (c *cache) close() {
-	for i, f := range c.files {
-		if c.files[i] = nil; f != nil {
-			_ = f.Close() // the content is not wanted
-			_ = os.Remove(f.Name())
-		}
+	for i := range c.files {
+		remove(&c.files[i])
 	}
+	c.sparse.close()
+}
+
+func remove(file **os.File) {
+	if f := *file; f != nil {
+		_ = f.Close() // the content is not wanted
+		_ = os.Remove(f.Name())
+	}
+	*file = nil
 }
 
 // A span is the rows at some consecutive positions of an epoch.
@@ -81,6 +96,8 @@ func (c *cache) read(w span, old engine.Rows) (engine.Rows, error) {
 		Inputs: resized(old.Inputs, n, c.widths[0]), Labels: resized(old.Labels, n, c.widths[1]),
 		Targets: resized(old.Targets, n, c.widths[2]), Weights: resized(old.Weights, n, c.widths[3]),
 	}
+	rows.Sparse = old.Sparse
+	rows.Sparse.Reset()
 	into, start := fields(rows), 0
 	for place := range w.Stretches {
 		stretch := place * (int(0.618*float64(w.Stretches)) | 1) % w.Stretches // its turn
@@ -95,7 +112,8 @@ func (c *cache) read(w span, old engine.Rows) (engine.Rows, error) {
 		}
 		first %= length
 		straight := min(count, length-first)
-		if err := cmp.Or(c.readRun(&into, start+first, straight), c.readRun(&into, start, count-straight)); err != nil {
+		if err := cmp.Or(c.readRun(&into, start+first, straight), c.readRun(&into, start, count-straight),
+			c.sparse.appendRun(&rows.Sparse, start+first, straight), c.sparse.appendRun(&rows.Sparse, start, count-straight)); err != nil {
 			return rows, fmt.Errorf("cannot read the encoded rows back: %w", err)
 		}
 		start += length

@@ -35,7 +35,7 @@ func FromCorpus(ctx context.Context, c *scan.Corpus, o Options) (*Data, error) {
 	if err := d.split(d.shareOfSample(c, rowsIn(c.Memory/holdoutPart, rowBytes))); err != nil {
 		return nil, err
 	}
-	o.Encoding.Known = c.Moments
+	o.Encoding.Known, o.Encoding.Magnitudes = c.Moments, c.Magnitudes
 	if err := d.fitInputs(o.Encoding); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ type written struct {
 
 // writeToDisk is Data.open for a corpus. It leaves a smaller sample as Train.
 func (d *Data) writeToDisk(ctx context.Context, c *scan.Corpus, w Weighting) (_ Source, err error) {
-	rowBytes := encodedBytes(d.Inputs.Width(), d.Train)
+	rowBytes := encodedBytes(d.rowValues(), d.Train)
 	source := &disk{
 		rank: d.Group.Rank(), room: rowsIn(c.Memory/windowPart, rowBytes), seed: d.options.Seed, inOrder: d.options.InOrder,
 		layout: fmt.Sprintf("in windows, with ranks: %d, memory: %d", d.Group.Size(), c.Memory),

@@ -168,7 +168,7 @@ func (d *Data) encodeWeighted(set *data.Set) (engine.Rows, encode.Report, error)
 
 // encode returns a set's inputs and targets, without weights.
 func (d *Data) encode(set *data.Set) (rows engine.Rows, surprises encode.Report, err error) {
-	if rows.Inputs, surprises, err = d.Inputs.Encode(set.Inputs()); err != nil {
+	if rows, surprises, err = d.encodeInputs(set); err != nil {
 		return rows, surprises, err
 	}
 	if d.Target.Task == data.Classify {

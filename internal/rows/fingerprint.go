@@ -30,6 +30,7 @@ type digests struct {
 	Columns []encode.Digest `json:"columns"`
 	Targets encode.Digest   `json:"targets"`
 	Weights encode.Digest   `json:"weights"`
+	Sparse  encode.Digest   `json:"sparse,omitempty"`
 }
 
 // Fingerprint reads through the rows, once they are encoded. start has the parameters
@@ -72,6 +73,9 @@ func (d *digests) add(inputs *encode.Inputs, set *data.Set) error {
 	}
 	for _, weight := range set.Weights() {
 		d.Weights.Add(weight)
+	}
+	if inputs.Sparse != nil {
+		return d.Sparse.AddSparse(inputs, set.Inputs())
 	}
 	if d.Columns == nil {
 		d.Columns = make([]encode.Digest, len(inputs.Columns))
@@ -141,7 +145,8 @@ func (d digests) same(saved digests, columns []string, part string) error {
 			return mismatch(true, differ, fmt.Sprintf("the values in column %.80q", columns[i]), part)
 		}
 	}
-	return mismatch(d.Weights != saved.Weights, differ, "the weights", part)
+	return cmp.Or(mismatch(d.Sparse != saved.Sparse, differ, "the inputs", part),
+		mismatch(d.Weights != saved.Weights, differ, "the weights", part))
 }
 
 // chain appends the digests of other rows.
@@ -152,6 +157,9 @@ func (d *digests) chain(other digests) {
 	}
 	add(&d.Targets, other.Targets)
 	add(&d.Weights, other.Weights)
+	if other.Sparse != 0 {
+		add(&d.Sparse, other.Sparse)
+	}
 	for i, digest := range other.Columns {
 		if i == len(d.Columns) {
 			d.Columns = append(d.Columns, 0)

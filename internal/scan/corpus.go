@@ -29,7 +29,9 @@ type Corpus struct {
 	Sample  *data.Set              // its guesses and notices are those of all the rows
 	Sampled int                    // rows drawn for it, with a target or without
 	Moments map[int]encode.Moments // of all rows, by column; none where chunks were read differently
-	Memory  int                    // what the sample, and whatever else is held, is sized by
+	// Magnitudes are those of all rows, if they are sparse.
+	Magnitudes encode.Magnitudes
+	Memory     int // what the sample, and whatever else is held, is sized by
 
 	source *Source
 	weight string
@@ -58,9 +60,12 @@ func Scan(ctx context.Context, s *Source, r Request) (_ *Corpus, err error) {
 	for _, kept := range p.Sample.Kept {
 		c.ids = append(c.ids, kept.ID)
 	}
+	if p.Sparse != nil {
+		c.Magnitudes = p.Sparse.Magnitudes
+	}
 	c.Moments = make(map[int]encode.Moments)
 	inputs := tabular.Of(c.Sample.Inputs())
-	for i := 0; i < inputs.Width() && !c.Whole(); i++ {
+	for i := 0; i < inputs.Width() && !c.Whole() && !inputs.IsSparse(); i++ {
 		column, _ := inputs.Position(i)
 		if t := &p.Sample.Tallies[column]; !t.Mixed && t.Moments.Count > 0 && agree(t.Format, inputs.Column(i).Format) {
 			c.Moments[column] = t.Moments
@@ -118,6 +123,9 @@ func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int,
 	}
 	return c.source.each(ctx, func(chunk chunk) error {
 		t := chunk.own.ReadLike(sample)
+		if features, numbered := tabular.Of(c.Sample.Inputs()).Features(); numbered {
+			t = t.WithFeatures(features)
+		}
 		rows, err := t.RowsWithTarget(c.Sample.Task(), targets)
 		rows = slices.DeleteFunc(rows, func(row int) bool { return passed[chunk.id(row)] })
 		for piece := range slices.Chunk(rows, mostRows) {

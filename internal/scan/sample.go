@@ -36,14 +36,21 @@ type row struct {
 	Line  int
 	First bool   // to show something
 	Cells []byte // each as its form, and a number's bits or a text's length and the text
+
+	Entries []tabular.Entry // of a sparse row, by the features' numbers
 }
 
 // Of a target's numbers, this many earn a row unless they are known to be classes.
 const mostUnknownClasses = 1024
 
-func newSample(width int, targets []int, r Request) sample {
+// sampleRoom returns how many rows of so many cells are drawn at random.
+func sampleRoom(cells int, r Request) int {
 	const leastRows, bytesPerCell = 256, 192 // as text, in a table and encoded, with much to spare
-	s := sample{room: max(leastRows, int(r.Memory)/bytesPerCell/width), cutoff: math.MaxUint64}
+	return max(leastRows, int(r.Memory)/bytesPerCell/cells)
+}
+
+func newSample(width int, targets []int, r Request) sample {
+	s := sample{room: sampleRoom(width, r), cutoff: math.MaxUint64}
 	for range width { // a wide table cannot afford a row for each value of each column
 		s.Tallies = append(s.Tallies, newTally(min(levels, max(2, s.room/width)), levels))
 	}
@@ -66,7 +73,7 @@ func (s *sample) add(c chunk, targets []int) {
 		if !isFirst && hashOf(c.id(i)) > s.cutoff {
 			continue
 		}
-		s.Kept = append(s.Kept, row{c.id(i), c.own.Line(i), isFirst, pack(c.own, i)})
+		s.Kept = append(s.Kept, row{c.id(i), c.own.Line(i), isFirst, pack(c.own, i), c.entries(i)})
 		if s.drawn++; s.drawn > s.room/4 {
 			s.keepLeast(s.hashes())
 		}

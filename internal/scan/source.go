@@ -35,6 +35,8 @@ type chunk struct {
 	own    *tabular.Table // this process's rows:
 	skip   int            // from this one,
 	stride int            // in these steps
+
+	features *tabular.Table // of the own rows, once a summary has taken them from their labels
 }
 
 // id returns that of one of the process's own rows.

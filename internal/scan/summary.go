@@ -22,6 +22,7 @@ type summary struct {
 	Rows    int
 	Profile *tabular.Profile
 	Sample  sample
+	Sparse  *sparseSummary // nil unless the rows are sparse; all else is then about their labels
 
 	first *tabular.Table
 }
@@ -82,6 +83,10 @@ func (f *findings) gather(g cluster.Group) error {
 }
 
 func (p *summary) add(c chunk, r Request, found *findings) error {
+	c, err := p.takeFeatures(c, r)
+	if err != nil {
+		return err
+	}
 	if p.first == nil {
 		targets, err := c.all.FindTargets(r.Targets)
 		if err != nil {
@@ -89,6 +94,9 @@ func (p *summary) add(c chunk, r Request, found *findings) error {
 		}
 		p.File, p.Names, p.first, found.Narrowest = c.all.Name(), c.all.Names(), c.all, c.all.Width()
 		p.Profile, p.Sample = tabular.NewProfile(len(p.Names), targets), newSample(len(p.Names), targets, r)
+		if p.Sparse != nil {
+			p.Sample.room = sampleRoom(sparseRowCells, r)
+		}
 	}
 	c.all, c.own = c.all.Widen(len(p.Names)), c.own.Widen(len(p.Names))
 	found.Widest, found.Captions = max(found.Widest, c.all.Width()), found.Captions || infer.MayHoldTotals(c.all)
@@ -136,6 +144,7 @@ func (p *summary) gather(g cluster.Group) (*summary, error) {
 			return nil, err
 		}
 		whole.Rows += other.Rows
+		whole.Sparse.merge(other.Sparse)
 		whole.Profile.Merge(other.Profile)
 		whole.Sample.merge(&other.Sample)
 	}
@@ -160,7 +169,12 @@ func (p *summary) set(s *Source, r Request) (*data.Set, error) {
 		return cmp.Or(cmp.Compare(a.Place.File, b.Place.File), a.Place.Line-b.Place.Line)
 	})
 	*totals = infer.Totals{Proven: proven, Doubtful: s.totals.Doubtful, Doubts: s.totals.Doubts}
-	set, err := (*data.Table)(table.AsSampleOf(p.Profile)).Set(r.Task, r.Targets...)
+	if table = table.AsSampleOf(p.Profile); p.Sparse != nil {
+		if table, err = p.withFeatures(table); err != nil {
+			return nil, err
+		}
+	}
+	set, err := (*data.Table)(table).Set(r.Task, r.Targets...)
 	if err != nil || r.Weight == "" {
 		return set, err
 	}

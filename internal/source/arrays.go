@@ -9,6 +9,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 )
@@ -158,7 +159,7 @@ func (c *Content) pair(y part, task data.Task) (*data.Set, error) {
 			message.Labels)
 	case len(shape) > 2 && width > 1 && c.Table.Width() == 1:
 		return mismatch("they look swapped: %v names the inputs and %v the targets", message.X, message.Y)
-	case len(shape) > 2 && width > 1:
+	case len(shape) > 2 && width > 1, width > infer.MaxClasses && count == rows && y.isSparse():
 		return mismatch("targets must be a vector, or a matrix with a row for each example")
 	case count != rows && c.Variables != nil && len(xShape) > 1 && slices.Contains(shape, xShape[len(xShape)-1]) &&
 		xShape[len(xShape)-1] > 1:

@@ -58,7 +58,7 @@ var ErrArraysAlone = message.New("%v, %v and %v are for one file of arrays, in o
 
 // CheckChunks reports why a file cannot be trained on a chunk at a time.
 func CheckChunks(name string, o Options) error {
-	why := message.New("several files, %v and data beyond %v need CSV, Parquet or xlsx files", message.Distributed,
+	why := message.New("several files, %v and data beyond %v need CSV, Parquet, xlsx or LIBSVM files", message.Distributed,
 		message.FileMemory)
 	info, err := os.Stat(name)
 	if name == "-" || strings.HasPrefix(name, examplePrefix) ||
@@ -71,6 +71,9 @@ func CheckChunks(name string, o Options) error {
 		return err
 	}
 	defer f.close()
+	if f.format == formatLIBSVM {
+		return checkSparseChunks(f.name, o)
+	}
 	if f.format != formatCSV && f.format != formatParquet && f.format != formatXLSX {
 		return message.New("this is a %s file, but %v; convert it", f.format, why).In(f.name)
 	}

@@ -33,7 +33,7 @@ func Set(argument string, o Options) (*data.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Problem == nil && c.Set.Inputs().Width() > encode.MaxWidth { // before the notices look at each
+	if c.Problem == nil && c.Set.Inputs().Width() > encode.MaxWidth && !tabular.Of(c.Table).IsSparse() { // before the notices look at each
 		return nil, c.errorf("%d columns are more than the limit of 1,000,000 inputs; save fewer",
 			c.Set.Inputs().Width())
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/format/libsvm"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -27,6 +28,9 @@ type Stream struct {
 	argument string
 	options  Options
 	whole    *Content // once a format that is read whole has been
+
+	// Scanned has LIBSVM read a chunk at a time too, as sparse tables that differ in their columns.
+	Scanned bool
 }
 
 // NewStream returns the rows of a file, which it does not open yet.
@@ -68,6 +72,10 @@ func (s *Stream) each(yield func(*data.Table) bool) (err error) {
 		}
 		defer reader.Close()
 		return drain(reader.Next, yield)
+	case formatLIBSVM:
+		if s.Scanned {
+			return drain(libsvm.NewReader(f.limited(), f.name, s.options.Data).Next, yield)
+		}
 	}
 	if s.whole, err = f.content(s.options); err != nil {
 		return err
@@ -78,7 +86,7 @@ func (s *Stream) each(yield func(*data.Table) bool) (err error) {
 func drain(next func(rows int) (*data.Table, error), yield func(*data.Table) bool) error {
 	chunk, err := next(firstRows)
 	for err == nil && yield(chunk) {
-		chunk, err = next(rowsFor(chunk.Width()))
+		chunk, err = next(rowsFor(tabular.Of(chunk).CellsPerRow()))
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -91,7 +99,7 @@ func (s *Stream) cut(yield func(*data.Table) bool) error {
 		return err
 	}
 	t := tabular.Of(s.whole.Table)
-	for from, size := 0, rowsFor(t.Width()); from == 0 || from < t.Rows(); from += size {
+	for from, size := 0, rowsFor(t.CellsPerRow()); from == 0 || from < t.Rows(); from += size {
 		if !yield((*data.Table)(t.Slice(from, min(from+size, t.Rows())))) {
 			break
 		}

@@ -55,6 +55,9 @@ func (f *file) variables() ([]Variable, error) {
 		for _, v := range stored {
 			variables = append(variables, Variable(v))
 		}
+		if err == nil {
+			variables, err = joinSciPy(variables, f.limit)
+		}
 		return variables, f.wrap(err)
 	}
 	stored, err := matfile.Read(f.limited())

@@ -22,7 +22,7 @@ func (t *Table) Find(column string) (int, error) {
 	}
 	if err != nil {
 		return 0, t.Errorf("there is no column %s; the columns are %s", message.Quote(column),
-			message.QuoteList(t.Names()))
+			t.listNames())
 	}
 	for at := range t.Width() {
 		if t.sourceColumn(at) == number-1 {
@@ -34,6 +34,9 @@ func (t *Table) Find(column string) (int, error) {
 
 // Match returns the column that has each name, or -1, as infer.MatchNames does.
 func (t *Table) Match(names []string) []int {
+	if t.IsSparse() && t.columns == nil {
+		return t.matchSparse(names)
+	}
 	normal := make([]string, len(names))
 	for i, name := range names {
 		normal[i] = t.normal(name)
@@ -77,4 +80,4 @@ func (t *Table) FindTargets(columns []string) (found []int, _ error) {
 func (t *Table) Argument(column int) string { return t.outline.Argument(t.sourceColumn(column)) }
 
 // label names a column in a message.
-func (t *Table) label(column int) string { return t.outline.Label(t.sourceColumn(column)) }
+func (t *Table) label(column int) string { return message.Column(t.ColumnName(column)) }

@@ -104,6 +104,9 @@ func (t *Table) AsSampleOf(p *Profile) *Table {
 
 // ReadLike returns a chunk whose columns are read as those of a sample are.
 func (t *Table) ReadLike(sample *Table) *Table {
+	if labels := t.Labels(); labels != nil {
+		return t.WithLabels((&Table{source: labels.source}).ReadLike(sample))
+	}
 	if t.array != nil || t.columns != nil {
 		return t
 	}

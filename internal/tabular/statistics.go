@@ -26,7 +26,7 @@ var partOfAnArray = message.New("part of an array") //nolint:errname // it is no
 func (t *Table) Column(column int) infer.Column {
 	at := t.sourceColumn(column)
 	if t.array != nil {
-		return infer.Column{Name: infer.PositionalName(at), Format: numbers, Used: true, Why: partOfAnArray}
+		return infer.Column{Name: t.columnName(at), Format: numbers, Used: true, Why: partOfAnArray}
 	}
 	return t.guesses.Column(at)
 }

@@ -42,6 +42,8 @@ type source struct {
 	array  *Array   // or this
 	image  Image
 
+	columnsBefore, columnsAfter int // of the file, where its labels and sparse features are stored apart
+
 	classifier *infer.Classifier
 	guesses    *infer.Table // nil for an array
 	profile    *Profile     // of all the rows that these are a sample of
@@ -135,20 +137,25 @@ func (t *Table) Width() int {
 }
 
 // Named reports whether the columns have names of their own.
-func (t *Table) Named() bool { return t.outline.Names != nil }
+func (t *Table) Named() bool {
+	_, numbered := t.Features()
+	return numbered || t.outline.Names != nil
+}
 
 // Names returns the columns' names. Without a header they are "column 1" and so on.
 func (t *Table) Names() []string {
 	names := make([]string, t.Width())
 	for i := range names {
-		names[i] = t.outline.ColumnName(t.sourceColumn(i))
+		names[i] = t.ColumnName(i)
 	}
 	return names
 }
 
 // Position returns a column's place in the file, from 0, and how many columns
 // the file has. They differ from column and Width once targets are set apart.
-func (t *Table) Position(column int) (position, of int) { return t.sourceColumn(column), t.width }
+func (t *Table) Position(column int) (position, of int) {
+	return t.columnsBefore + t.sourceColumn(column), t.columnsBefore + t.width + t.columnsAfter
+}
 
 // Dropped reports whether Options.Drop names a column.
 func (t *Table) Dropped(column int) bool {
@@ -268,6 +275,9 @@ func (t *Table) sourceColumn(column int) int {
 
 // pick returns a view of the given columns, and one of all the others.
 func (t *Table) pick(columns []int) (picked, rest *Table) {
+	if t.Labels() != nil && slices.Equal(columns, []int{t.width - 1}) {
+		return t.pickLabels()
+	}
 	picked, rest = &Table{t.source, t.rows, []int{}}, &Table{t.source, t.rows, []int{}}
 	for _, column := range columns {
 		picked.columns = append(picked.columns, t.sourceColumn(column))

@@ -56,7 +56,7 @@ func (t *Table) unreadable(row, column int, format Format) error {
 	if format.Kind == notation.KindFlag {
 		wanted = "0 or 1"
 	}
-	return message.New("%s holds %s, which is not %s", t.outline.Label(at), message.Quote(text), wanted).
+	return message.New("%s holds %s, which is not %s", t.label(column), message.Quote(text), wanted).
 		At(t.Place(row)).
 		Advise("fix the value, or make it NaN if it is missing")
 }
@@ -73,7 +73,7 @@ func (t *Table) ReadColumn(column int, format Format) ([]float64, error) {
 }
 
 // IsArray reports whether the table is whole rows of an Array, which ReadRow gives.
-func (t *Table) IsArray() bool { return t.array != nil && t.columns == nil }
+func (t *Table) IsArray() bool { return t.array != nil && t.columns == nil && !t.Named() }
 
 // ReadRow copies a row of an array into dst[:t.Width()].
 func (t *Table) ReadRow(dst []float64, row int) {

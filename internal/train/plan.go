@@ -62,11 +62,17 @@ func (p *Plan) penalty(params []float32) float64 {
 // loop shows progress, and notices that a context has ended.
 func (p *Plan) runLength(batch int) int {
 	const runWork, mostSteps = 1 << 28, 1 << 12 // forward multiply-adds, and steps
-	steps := runWork / float64(p.Spec.Size()) / float64(max(batch, 8))
+	steps := runWork / float64(p.rowWork()) / float64(max(batch, 8))
 	if p.Accelerated {
 		steps *= 64 // it is that much faster, and idles between runs
 	}
 	return max(1, int(min(mostSteps, steps)))
+}
+
+// rowWork returns about how many multiply-adds a row's forward pass takes.
+func (p *Plan) rowWork() int {
+	const sparseEntries = 256 // some tens to a row, and each several times as slow as a dense input
+	return p.Spec.Dense().Size() + min(p.Spec.SparseInputs, sparseEntries)*p.Spec.Layers[0].Out
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -139,7 +139,7 @@ func (t *Trainer) objective(best bool) (float64, error) {
 // interruption, when someone is waiting, a sample that takes a moment.
 func (t *Trainer) measured(rows int) []int32 {
 	const work, mostRows = 1<<31 - 1, 1 << 17 // forward multiply-adds
-	size := max(64, min(mostRows, work/t.plan.Spec.Size()/len(t.members)))
+	size := max(64, min(mostRows, work/t.plan.rowWork()/len(t.members)))
 	if !t.interrupted || rows <= size {
 		return rowNumbers(rows)
 	}
