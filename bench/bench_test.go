@@ -9,7 +9,7 @@ import (
 )
 
 func TestAStepCountsThreeProductsALayerButNoDeltasForTheInputs(t *testing.T) {
-	w := workload{Layers: []int{5, 7, 3}, Batch: 10}
+	w := workload{Layers: []int{5, 7, 3}, Batch: 10, recipe: plain}
 	if got, want := w.stepOperations(), 2.0*10*(2*5*7+3*7*3); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -43,6 +43,7 @@ func TestOurSideLearnsAndIsMeasuredWithoutPeers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	w.recipe = recipe{Members: 2, Dropout: 0.1, LearnScale: true, ValidRows: 40}
 	b := &bench{schedule: schedule{rounds: 1}, kernels: kernel.Available()[0], folder: t.TempDir()}
 	trained, err := b.train(t.Context(), w, nil)
 	if err != nil {

@@ -4,7 +4,7 @@
 //	go run ./bench
 //	go run ./bench -only train -workloads mnist,table -peers jax
 //	go run ./bench -peers none -shape 100-33-7,tanh,4096,7
-//	go run ./bench -only train -peers none -precision bf16
+//	go run ./bench -only train -precision bf16
 //	go run ./bench -device cuda -precision bf16
 //
 // The peers live in two Python environments, since scikit-learn is fastest on
@@ -54,11 +54,11 @@ func parseFlags() (o options, err error) {
 		shapes = append(shapes, w)
 		return err
 	})
-	workloads := flag.String("workloads", "", "from tiny,digits,mnist,table,wide (default all, or none with -shape)")
+	workloads := flag.String("workloads", "", "from tiny,digits,mnist,table,wide,default (default all, or none with -shape)")
 	peers := flag.String("peers", "jax,pytorch,sklearn,onnxruntime", "the peers to run, or none")
 	flag.StringVar(&o.only, "only", "", "train or predict (default both)")
 	flag.StringVar(&o.device, "device", "cpu", "cpu, or cuda for training beside JAX and PyTorch on the first GPU")
-	flag.StringVar(&o.precision, "precision", "", "ours in training: f32, tf32 or bf16 (default f32, and tf32 on a GPU)")
+	flag.StringVar(&o.precision, "precision", "", "of training: f32, tf32 or bf16 (default f32, and tf32 on a GPU)")
 	flag.IntVar(&o.schedule.rounds, "rounds", 3, "the turns that each side takes; the best counts")
 	flag.DurationVar(&o.schedule.turn, "turn", 150*time.Millisecond, "the least length of a turn")
 	for _, e := range []*environment{frameworks, scikit, gpuFrameworks} {

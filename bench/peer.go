@@ -123,6 +123,7 @@ type job struct {
 	Folder string `json:"folder"`
 	Task   string `json:"task"`   // "train", "one-row" or "bulk"
 	Epochs int    `json:"epochs"` // of warm-up
+	BF16   bool   `json:"bf16"`   // whether forms in bfloat16 are wanted too
 }
 
 // prepare has the peers load a job and warm up, and returns every form of it that they offer.
@@ -152,11 +153,17 @@ func (all processes) prepare(j job) (contenders []*contender, _ error) {
 	return contenders, nil
 }
 
-// share writes arrays for the peers, with a model's weights and biases layer by layer.
+// share writes arrays for the peers, with a model's weights and biases by member and layer.
 func (b *bench) share(model *mlp.Model, arrays map[string]any) error {
+	members, err := model.Members()
+	if err != nil {
+		return err
+	}
 	var params []float32
-	for _, layer := range model.Layers() {
-		params = slices.Concat(params, slices.Concat(layer.Weights...), layer.Biases)
+	for _, member := range members {
+		for _, layer := range member.Layers() {
+			params = slices.Concat(params, slices.Concat(layer.Weights...), layer.Biases)
+		}
 	}
 	arrays["params"] = params
 	for name, values := range arrays {

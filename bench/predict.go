@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/mlp/mlp"
 )
@@ -16,7 +17,12 @@ type predictionResult struct {
 	oneRow, bulk duel
 }
 
+// prediction times the plain workloads.
 func (b *bench) prediction(ctx context.Context, workloads []workload, peers []peer) error {
+	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return w.recipe != plain })
+	if len(workloads) == 0 {
+		return nil
+	}
 	running, err := b.start(ctx, peers)
 	defer running.stop()
 	if err != nil {

@@ -38,11 +38,15 @@ func printTraining(results []trainingResult, peers []peer) {
 		sides = append(sides, p.title)
 	}
 	sides = append(sides, "mlp")
-	var times, losses [][]string
+	var times, losses, forms [][]string
 	for _, r := range results {
 		time, loss := []string{r.name}, []string{r.name}
 		for _, side := range sides[1:] {
 			c := fastest(append([]*contender{r.ours}, r.theirs...), side)
+			if c == nil { // that peer has no form of this workload
+				time, loss = append(time, absent), append(loss, absent)
+				continue
+			}
 			time, loss = append(time, figure(c.best*1e6/float64(r.steps()))), append(loss, fmt.Sprintf("%.4f", c.loss))
 		}
 		d, peak, share := duel{r.ours, fastest(r.theirs, "")}, absent, absent
@@ -50,9 +54,15 @@ func printTraining(results []trainingResult, peers []peer) {
 			peak, share = figure(r.peak/1e9), fmt.Sprintf("%.0f%%", 100*r.stepOperations()*float64(r.steps())/r.ours.best/r.peak)
 		}
 		times = append(times, append(time, factor(d.ratio()), factor(r.trainTarget), peak, share, d.rival()))
+		for _, c := range r.theirs {
+			forms = append(forms, []string{r.name, c.side + ": " + c.form, figure(c.best * 1e6 / float64(r.steps()))})
+		}
 		losses = append(losses, append(loss, fmt.Sprintf("%.4f", r.firstLoss)))
 	}
 	printTable("Training, µs a step", slices.Concat(sides, []string{"Ratio", "Target", "Peak, GFLOP/s", "Share of peak", "Fastest peer"}), times)
+	if forms != nil {
+		printTable("Every form of every peer", []string{"", "Form", "µs a step"}, forms)
+	}
 	printTable(fmt.Sprintf("Loss in epoch %d, from the same weights", warmUpEpochs), append(sides, "Before training"), losses)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/mlp/mlp"
 )
@@ -59,6 +60,9 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 		return r, err
 	}
 	defer trainer.Close()
+	if b.againstFloat32() && trainer.Config().Precision != mlp.BF16 {
+		return r, fmt.Errorf("%s; leave out -precision", strings.Join(trainer.Notices(), "; "))
+	}
 	untrained, err := trainer.Model()
 	if err != nil {
 		return r, err
@@ -66,7 +70,7 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 	if err := b.share(untrained, map[string]any{"inputs": s.inputs, "labels": s.labels}); err != nil {
 		return r, err
 	}
-	if r.theirs, err = running.prepare(job{w, b.folder, "train", warmUpEpochs}); err != nil {
+	if r.theirs, err = running.prepare(job{w, b.folder, "train", warmUpEpochs, b.againstFloat32()}); err != nil {
 		return r, err
 	}
 	r.firstLoss = untrained.History().Objective
@@ -75,12 +79,12 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 	}
 	if b.againstFloat32() {
 		s.config.Precision = mlp.F32
-		plain, err := mlp.NewTrainer(s.set, s.config)
+		single, err := mlp.NewTrainer(s.set, s.config)
 		if err != nil {
 			return r, err
 		}
-		defer plain.Close()
-		rival, err := warmedUp(ctx, plain)
+		defer single.Close()
+		rival, err := warmedUp(ctx, single)
 		if err != nil {
 			return r, err
 		}
@@ -96,7 +100,7 @@ func (b *bench) train(ctx context.Context, w workload, running processes) (train
 	return r, err
 }
 
-// On a CPU, bfloat16 has our own float32 to beat.
+// On a CPU, bfloat16 has our own float32 to beat, and the peers' bfloat16.
 const ownFloat32 = "mlp in float32"
 
 func (b *bench) againstFloat32() bool { return b.device == nil && b.precision == mlp.BF16 }

@@ -18,17 +18,29 @@ type workload struct {
 	Activation mlp.Activation `json:"activation"`
 	Rows       int            `json:"rows"`
 	Batch      int            `json:"batch"`
+	recipe
 
 	name                      string
 	trainTarget, oneRowTarget float64 // ratios to reach against the fastest peer
 }
 
+// A recipe is what the default for tables adds to a plain network.
+type recipe struct {
+	Members    int     `json:"members"`
+	Dropout    float64 `json:"dropout"`
+	LearnScale bool    `json:"learn_scale"`
+	ValidRows  int     `json:"valid_rows"` // the first so many rows are also scored after each epoch
+}
+
+var plain = recipe{Members: 1}
+
 var standardWorkloads = []workload{
-	{[]int{2, 32, 32, 5}, mlp.ReLU, 3200, 32, "tiny", 3, 10},
-	{[]int{400, 25, 10}, mlp.Sigmoid, 5000, 200, "digits", 2.5, 4},
-	{[]int{784, 256, 128, 10}, mlp.ReLU, 25600, 128, "mnist", 1.5, 1.5},
-	{[]int{54, 256, 256, 256, 7}, mlp.ReLU, 25600, 256, "table", 1.5, 1.5},
-	{[]int{1024, 1024, 1024, 10}, mlp.ReLU, 8192, 1024, "wide", 1.2, 1},
+	{[]int{2, 32, 32, 5}, mlp.ReLU, 3200, 32, plain, "tiny", 3, 10},
+	{[]int{400, 25, 10}, mlp.Sigmoid, 5000, 200, plain, "digits", 2.5, 4},
+	{[]int{784, 256, 128, 10}, mlp.ReLU, 25600, 128, plain, "mnist", 1.5, 1.5},
+	{[]int{54, 256, 256, 256, 7}, mlp.ReLU, 25600, 256, plain, "table", 1.5, 1.5},
+	{[]int{1024, 1024, 1024, 10}, mlp.ReLU, 8192, 1024, plain, "wide", 1.2, 1},
+	{[]int{120, 256, 256, 5}, mlp.Mish, 12800, 256, recipe{2, 0.1, true, 1280}, "default", 0, 0},
 }
 
 func (w workload) String() string { return w.name }
@@ -50,7 +62,7 @@ func pick[T fmt.Stringer](choices []T, list string) (picked []T, _ error) {
 
 // parseShape reads "layers,activation,rows,batch".
 func parseShape(text string) (workload, error) {
-	w, fields := workload{name: text}, strings.Split(text, ",")
+	w, fields := workload{name: text, recipe: plain}, strings.Split(text, ",")
 	if len(fields) != 4 {
 		return w, fmt.Errorf("there are %d fields, not 4; an example is 100-33-7,relu,4096,64", len(fields))
 	}
@@ -81,13 +93,13 @@ func (w workload) classes() int { return w.Layers[len(w.Layers)-1] }
 func (w workload) steps() int { return w.Rows / w.Batch }
 
 // stepOperations counts the floating-point operations of a step's products:
-// forward, weight gradient and, after the first layer, deltas.
+// forward, weight gradient and, after the first layer, deltas. Validation is left out.
 func (w workload) stepOperations() float64 {
 	products := -w.Layers[0] * w.Layers[1]
 	for l, out := range w.Layers[1:] {
 		products += 3 * w.Layers[l] * out
 	}
-	return 2 * float64(products) * float64(w.Batch)
+	return 2 * float64(products) * float64(w.Batch*w.Members)
 }
 
 // A sample is a workload's data, with the settings that train on it.
@@ -126,8 +138,13 @@ func (w workload) draw() (s sample, err error) {
 	if s.set, err = data.NewClassSet(s.inputs, width, s.labels); err != nil {
 		return s, err
 	}
-	s.config, err = mlp.Preset("plain", s.set)
-	s.config.Hidden, s.config.Activation, s.config.Batch = w.Layers[1:len(w.Layers)-1], w.Activation, w.Batch
+	s.config = mlp.Config{
+		Hidden: w.Layers[1 : len(w.Layers)-1], Activation: w.Activation, Batch: w.Batch, Scale: mlp.ScaleNone,
+		Ensemble: w.Members, Dropout: w.Dropout, LearnScale: w.LearnScale,
+	}
+	if w.ValidRows > 0 {
+		s.config.Valid, err = data.NewClassSet(s.inputs[:w.ValidRows*width], width, s.labels[:w.ValidRows])
+	}
 	return s, err
 }
 

@@ -22,10 +22,18 @@ class Job:
     activation: str
     rows: int
     batch: int
+    members: int
+    dropout: float
+    learn_scale: bool
+    valid_rows: int
     folder: str
     task: str
     epochs: int
+    bf16: bool
     threads: int
+
+    def is_plain(self) -> bool:
+        return self.members == 1 and not (self.dropout or self.learn_scale or self.valid_rows)
 
     def read(self, name: str, dtype: str = "float32") -> Array:
         return np.fromfile(Path(self.folder, name), dtype)
@@ -36,9 +44,9 @@ class Job:
     def labels(self) -> Array:
         return self.read("labels", "int32")
 
-    def params(self) -> list[tuple[Array, Array]]:
+    def params(self, member: int = 0) -> list[tuple[Array, Array]]:
         """Return each layer's weights, inputs by outputs, and biases."""
-        rest, layers = self.read("params"), []
+        rest, layers = self.read("params").reshape(self.members, -1)[member], []
         for n, m in pairwise(self.layers):
             weights, biases, rest = np.split(rest, [n * m, n * m + m])
             layers.append((weights.reshape(n, m).copy(), biases.copy()))

@@ -20,8 +20,11 @@ def about() -> str:
 
 def forms(job: Job) -> dict[str, Work]:
     return {
-        "rows gathered each step": trainer(job, gather_first=False),
-        "rows gathered each epoch": trainer(job, gather_first=True),
+        f"rows gathered each {'epoch' if first else 'step'}, {factors}": trainer(
+            job, gather_first=first, factors=factors
+        )
+        for first in (False, True)
+        for factors in ["float32"] + ["bfloat16"] * job.bf16
     }
 
 
@@ -37,38 +40,74 @@ def adam(state: Tree, gradient: Tree) -> Tree:
     return params, mean, square, step
 
 
-def trainer(job: Job, *, gather_first: bool, unroll: int = 1) -> Work:
+def dropout(x: Array, share: float, key: Array) -> Array:
+    """Draw the mask from a hash of the key and the place, which is cheaper than jax.random."""
+    bits = key + jnp.arange(x.size, dtype="uint32").reshape(x.shape) * np.uint32(0x9E3779B9)
+    bits = (bits ^ bits >> 16) * np.uint32(0x85EBCA6B)
+    return jnp.where(bits >= np.uint32(share * 2**32), x / (1 - share), 0)
+
+
+def trainer(job: Job, *, gather_first: bool, unroll: int = 1, factors: str = "float32") -> Work:
     activation = getattr(jax.nn, job.activation)
 
-    def loss(params: Tree, x: Array, y: Array) -> Array:
-        for weights, biases in params[:-1]:
-            x = activation(x @ weights + biases)
-        logs = jax.nn.log_softmax(x @ params[-1][0] + params[-1][1])
-        return -jnp.sum(logs * jax.nn.one_hot(y, job.layers[-1])) / job.batch
+    def linear(x: Array, weights: Array, biases: Array) -> Array:
+        x, weights = x.astype(factors), weights.astype(factors)
+        return jnp.dot(x, weights, preferred_element_type="float32") + biases
 
-    def epoch(state: Tree, x: Array, y: Array, order: Array) -> Tree:
-        def gather(rows: Array) -> Tree:
-            return tuple(a.at[rows].get(mode="promise_in_bounds") for a in (x, y))
+    def logits(member: Tree, x: Array, keys: Array = None) -> Array:
+        scale, layers = member
+        x = x if scale is None else x * scale
+        for i, layer in enumerate(layers[:-1]):
+            x = activation(linear(x, *layer))
+            x = x if keys is None else dropout(x, job.dropout, keys[i])
+        return linear(x, *layers[-1])
 
-        def step(state: Tree, batch: Tree) -> Tree:
-            batch = batch if gather_first else gather(batch)
-            value, gradient = jax.value_and_grad(loss)(state[0], *batch)
+    def cross_entropy(sums: Array, y: Array) -> Array:
+        return -jnp.sum(jax.nn.log_softmax(sums) * jax.nn.one_hot(y, job.layers[-1])) / len(y)
+
+    def loss(members: Tree, batches: Tree, keys: Tree) -> Array:
+        return sum(
+            cross_entropy(logits(member, x, key), y)
+            for member, (x, y), key in zip(members, batches, keys, strict=True)
+        )
+
+    def epoch(state: Tree, x: Array, y: Array, orders: Tree, keys: Tree) -> Tree:
+        def gather(orders: Tree) -> Tree:
+            return [[a.at[rows].get(mode="promise_in_bounds") for a in (x, y)] for rows in orders]
+
+        def step(state: Tree, given: Tree) -> Tree:
+            batches, keys = given
+            batches = batches if gather_first else gather(batches)
+            value, gradient = jax.value_and_grad(loss)(state[0], batches, keys)
             return adam(state, gradient), value
 
-        batches = gather(order) if gather_first else order
-        state, losses = jax.lax.scan(step, state, batches, unroll=unroll)
-        return state, losses.mean()
+        batches = gather(orders) if gather_first else orders
+        state, losses = jax.lax.scan(step, state, (batches, keys), unroll=unroll)
+        valid_loss = None
+        if n := job.valid_rows:
+            sums = sum(logits(member, x[:n]) for member in state[0])
+            valid_loss = cross_entropy(sums / job.members, y[:n])
+        return state, losses.mean() / job.members, valid_loss
 
-    compiled = jax.jit(epoch, donate_argnums=0)
-    x, y, params = jax.tree.map(jnp.array, (job.inputs(), job.labels(), job.params()))
+    compiled, members = jax.jit(epoch, donate_argnums=0), range(job.members)
+    scale = np.ones(job.layers[0], "float32") if job.learn_scale else None
+    params = [(scale, job.params(member)) for member in members]
+    x, y, params = jax.tree.map(jnp.array, (job.inputs(), job.labels(), params))
     state = params, *(jax.tree.map(jnp.zeros_like, params) for _ in range(2)), jnp.float32(0)
-    random = np.random.default_rng(0)
+    random, steps = np.random.default_rng(0), job.rows // job.batch
+
+    def draw_order() -> Array:
+        return random.permutation(job.rows).astype("int32").reshape(steps, job.batch)
+
+    def draw_keys() -> Array:
+        shape = steps, len(job.layers) - 2
+        return random.integers(2**32, size=shape, dtype="uint32") if job.dropout else None
 
     def work(epochs: int) -> float:
         nonlocal state
         for _ in range(epochs):
-            order = random.permutation(job.rows).astype("int32").reshape(-1, job.batch)
-            state, mean = compiled(state, x, y, order)
+            orders, keys = [draw_order() for _ in members], [draw_keys() for _ in members]
+            state, mean, _ = compiled(state, x, y, orders, keys)
         return float(mean)  # waits for the result
 
     return work

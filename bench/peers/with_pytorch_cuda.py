@@ -28,6 +28,8 @@ def capture(work: Callable[[], None]) -> Callable[[], None]:
 
 
 def forms(job: Job) -> dict[str, Work]:
+    if not job.is_plain():
+        return {}
     torch.set_float32_matmul_precision("high")  # TF32
     torch.manual_seed(0)
     activation = getattr(torch, job.activation + "_")  # in place

@@ -19,6 +19,8 @@ def about() -> str:
 
 
 def forms(job: Job) -> dict[str, Work]:
+    if not job.is_plain():
+        return {}
     warnings.simplefilter("ignore", ConvergenceWarning)
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     x, y, classes = job.inputs(), job.labels(), job.layers[-1]
