@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
 )
@@ -12,12 +14,17 @@ type layer struct {
 	activate     kernel.Activation
 	rectified    bool // ReLU, which a product applies as it stores
 	linear       bool
+	// A predictor sums a narrow layer's inputs before this one apart from the rest; 0 if not.
+	half int
 }
 
 func newLayers(k *kernel.Set, n engine.Network) []layer {
 	layers := make([]layer, len(n.Layers))
 	for i, l := range n.Dense().Layers {
-		layers[i] = layer{l, k.Pad(l.Out), kernel.ActivationOf(l.Activation), l.Activation == engine.ReLU, l.Activation == engine.Identity}
+		layers[i] = layer{
+			Layer: l, width: k.Pad(l.Out), activate: kernel.ActivationOf(l.Activation),
+			rectified: l.Activation == engine.ReLU, linear: l.Activation == engine.Identity,
+		}
 	}
 	return layers
 }
@@ -61,6 +68,7 @@ type multiplier struct {
 	pairs   *pairScratch
 	unit    *kernel.MatrixUnit
 	packedA *kernel.Packed // room for a block of rows
+	lead    kernel.Lead    // if set, prefetched in place of A's next rows
 }
 
 // forwardRow is forward for one row. That is bound by reading the weights, so it
@@ -70,9 +78,32 @@ func (l *layer) forwardRow(k *kernel.Set, x []float32, terms []int32, w *panels,
 	if l.rectified {
 		finish = kernel.Rectify
 	}
-	k.MultiplyRow(y[:w.width], start, x, terms, w.data, w.height, finish)
+	if l.half > 0 {
+		first := min(l.half, len(terms))
+		if first > 0 && int(terms[first-1]) >= l.half { // some of those inputs are zero
+			first, _ = slices.BinarySearch(terms[:first], int32(l.half))
+		}
+		k.MultiplyRowInHalves(y[:w.width], start, x, terms, first, w.data, w.height, finish)
+	} else {
+		k.MultiplyRow(y[:w.width], start, x, terms, w.data, w.height, finish)
+	}
 	if !l.rectified && !l.linear {
 		k.Activate(l.activate, 1, w.width, kernel.Matrix{Data: y}, kernel.Matrix{})
+	}
+}
+
+// forwardInHalves is forward with the sums split at l.half, as forwardRow has them. rest is
+// room for a matrix like y, with one row more.
+func (l *layer) forwardInHalves(k multiplier, rows int, x kernel.Matrix, w *panels, start, y, rest kernel.Matrix) {
+	p := kernel.Product{Rows: rows, Depth: l.half, A: x.Data, RowStride: x.Stride, Start: start, Out: y}
+	k.lead.RowStride /= 2 // each half prefetches half
+	k.multiplyFrom(0, &p, w, nil)
+	clear(rest.Data[:w.width])
+	p.Depth, p.A, p.Start, p.Out = l.In-l.half, x.Data[l.half:], kernel.Matrix{Data: rest.Data}, rest.From(1, 0)
+	k.lead.Data = k.lead.Data[min(len(k.lead.Data), rows*k.lead.RowStride):]
+	k.multiplyFrom(l.half, &p, w, nil)
+	if k.Add(rows, w.width, y, p.Out); !l.linear {
+		k.Activate(l.activate, rows, w.width, y, kernel.Matrix{})
 	}
 }
 
@@ -93,8 +124,13 @@ func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
 		k.multiplyPacked(whole, w)
 		return
 	}
+	k.multiplyFrom(0, whole, w, next)
+}
+
+// multiplyFrom is multiply for a B that starts at a row of w. In bfloat16 that must be 0.
+func (k multiplier) multiplyFrom(top int, whole *kernel.Product, w *panels, next []float32) {
 	if w.width <= w.panel && len(w.data) <= fewWeights {
-		whole.Columns, whole.DepthStride, whole.B = w.width, 1, kernel.Matrix{Data: w.data, Stride: w.width}
+		whole.Columns, whole.DepthStride, whole.B = w.width, 1, kernel.Matrix{Data: w.data[top*w.width:], Stride: w.width}
 		k.Multiply(whole)
 		return
 	}
@@ -115,8 +151,8 @@ func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
 		}
 		for d := 0; d < whole.Depth; d += step {
 			p.Depth, p.Finish = min(step, whole.Depth-d), kernel.Keep
-			p.A, p.B = whole.A[d:], strip.From(d, 0)
-			p.Ahead = w.data[j*w.height+(d+p.Depth)*p.Columns:]
+			p.A, p.B = whole.A[d:], strip.From(top+d, 0)
+			p.Ahead = w.data[j*w.height+(top+d+p.Depth)*p.Columns:]
 			if d+p.Depth == whole.Depth {
 				p.Finish, p.Ahead = whole.Finish, w.data[(j+p.Columns)*w.height:]
 			}
@@ -125,7 +161,9 @@ func (k multiplier) multiply(whole *kernel.Product, w *panels, next []float32) {
 			}
 			p.Ahead = p.Ahead[:min(len(p.Ahead), step*w.panel, blockValues)]
 			p.Lead = kernel.Lead{}
-			if j == 0 && p.Rows > tallestTile { // later panels find A in cache
+			if j == 0 && k.lead.Data != nil {
+				p.Lead = k.lead
+			} else if j == 0 && p.Rows > tallestTile { // later panels find A in cache
 				p.Lead = kernel.Lead{Data: whole.A[tallestTile*p.RowStride:], RowStride: p.RowStride, DepthStride: tallestTile}
 			}
 			k.Multiply(&p)

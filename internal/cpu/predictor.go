@@ -37,13 +37,20 @@ type scratch struct {
 	inputs []float32
 	values [2][]float32 // layers read one and write the other
 	mean   []float32    // over the members
+	rest   []float32    // the second half of a layer's sums
 	terms  []int32
 
+	following       []float32         // the next block's inputs, if they need no encoding
 	sparse, flushed engine.SparseRows // the block's rows, and room for them if they need flushing
 }
 
 // Storing and activating an output costs about as much as this many of its terms.
 const rowOverhead = 16
+
+// One row through a narrow layer waits for each multiply-add in turn. From so many inputs on,
+// the layer sums them in two halves: for any number of rows, so that a row's answer does not
+// depend on that (BenchmarkPredict).
+const fewestHalved = 128
 
 // NewPredictor takes each member's parameters, for a network with no input scale.
 // It keeps their sparse weights, which must not change, and copies the rest.
@@ -55,7 +62,10 @@ func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predict
 		packed.sparse = sparseWeights(n, flat)
 		p.members = append(p.members, packed)
 	}
-	for _, l := range p.layers {
+	for i, l := range p.layers {
+		if l.In >= fewestHalved && k.Halves(l.width) {
+			p.layers[i].half = l.In / 2
+		}
 		p.widest = max(p.widest, strideFor(l.width))
 		p.work += (l.In + rowOverhead) * l.width * len(members)
 	}
@@ -65,6 +75,7 @@ func NewPredictor(k *kernel.Set, n engine.Network, members [][]float32) *Predict
 			inputs: aligned(p.blockRows * n.DenseInputs()),
 			values: [2][]float32{aligned(p.blockRows * p.widest), aligned(p.blockRows * p.widest)},
 			mean:   aligned(p.blockRows * strideFor(len(p.mask))),
+			rest:   aligned((p.blockRows + 1) * min(p.widest, 2*line)),
 			terms:  make([]int32, max(p.widest, n.DenseInputs())),
 		}
 	}
@@ -144,6 +155,9 @@ func (r *request) Do(_, block int) {
 	}
 	done := false
 	if r.Encode == nil || r.Identity {
+		if to < r.count {
+			s.following = r.rows[to*r.Width:]
+		}
 		// A NaN in the rows shows in the answers, which are far fewer to look through.
 		r.answer(s, out, rows, to-from)
 		done = r.Encode == nil || r.k.Finite(out)
@@ -153,7 +167,7 @@ func (r *request) Do(_, block int) {
 		r.Encode(inputs, rows)
 		r.answer(s, out, inputs, to-from)
 	}
-	s.sparse = engine.SparseRows{}
+	s.following, s.sparse = nil, engine.SparseRows{} // the caller's memory
 	r.scratch.Put(s)
 }
 
@@ -221,6 +235,11 @@ func (r *request) forward(s *scratch, member *params, rows int, x kernel.Matrix)
 			}
 			start = y
 		}
+		k := multiplier{Set: p.k}
+		if i == 0 && l.width <= 4*line {
+			// The search for subnormal inputs would wait for memory about as long as so narrow a layer takes.
+			k.lead = kernel.Lead{Data: s.following, RowStride: l.In, DepthStride: tallestTile}
+		}
 		var terms []int32
 		byTerms := rows == 1 && l.In > 0
 		if byTerms {
@@ -230,8 +249,10 @@ func (r *request) forward(s *scratch, member *params, rows int, x kernel.Matrix)
 		case len(w.data) >= sharedWeights && crew.shareColumns(p, r.threads, columnJob{p.k, l, w, rows, x, start, y, terms}):
 		case byTerms:
 			l.forwardRow(p.k, x.Data, terms, w, start.Data, y.Data)
+		case l.half > 0:
+			l.forwardInHalves(k, rows, x, w, start, y, kernel.Matrix{Data: s.rest, Stride: l.width})
 		default:
-			l.forward(multiplier{Set: p.k}, rows, x, w, start, y, kernel.Matrix{}, next)
+			l.forward(k, rows, x, w, start, y, kernel.Matrix{}, next)
 		}
 		x = y
 	}

@@ -51,6 +51,12 @@ func TestPredictionsMatchTheReference(t *testing.T) {
 					predicts(t, k, p, link, p.Params)
 				}
 			}
+			for _, width := range []int{1, 9, 17, 25, 33} { // all but the last are summed in halves
+				p := enginetest.NewProblem([]int{129 + width, width, 300, width}, engine.ReLU, engine.SquaredLoss, 19)
+				clear(p.Rows.Inputs[:100])             // a first half with no terms
+				clear(p.Rows.Inputs[200:][:width+200]) // a second with none, and a row with few
+				predicts(t, k, p, engine.IdentityLink, p.Params)
+			}
 			p := enginetest.NewProblem([]int{40, 200, 70}, engine.ReLU, engine.SquaredLoss, 1001)
 			other := slices.Clone(p.Params)
 			slices.Reverse(other)
@@ -77,6 +83,8 @@ func TestSparsePredictionsMatchTheReference(t *testing.T) {
 			other := slices.Clone(p.Params)
 			slices.Reverse(other)
 			predicts(t, k, p, engine.SoftmaxLink, p.Params, other)
+			p = enginetest.NewProblem([]int{130, 12, 2}, engine.Mish, engine.SquaredLoss, 5).UseSparse(9, 2)
+			predicts(t, k, p, engine.IdentityLink, p.Params)
 			p = enginetest.NewProblem([]int{600, 900}, engine.ReLU, engine.SquaredLoss, 2).UseSparse(5, 2)
 			predicts(t, k, p, engine.IdentityLink, p.Params)
 		})

@@ -84,6 +84,26 @@ func sparse16AVX2(a *tileArgs)
 //go:noescape
 func sparse64AVX2(a *tileArgs)
 
+func halvesAVX2(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		halves8AVX2(a)
+	case 2:
+		halves16AVX2(a)
+	case 4:
+		halves32AVX2(a)
+	}
+}
+
+//go:noescape
+func halves8AVX2(a *tileArgs)
+
+//go:noescape
+func halves16AVX2(a *tileArgs)
+
+//go:noescape
+func halves32AVX2(a *tileArgs)
+
 func rowSumAVX2(which int, a *tileArgs) {
 	switch which {
 	case 1:
@@ -218,8 +238,10 @@ func passAVX2(which int, a *passArgs) {
 	case 42:
 		scaleAVX2(a)
 	case 43:
-		flushAVX2(a)
+		addAVX2(a)
 	case 44:
+		flushAVX2(a)
+	case 45:
 		flushableAVX2(a)
 	}
 }
@@ -352,6 +374,9 @@ func gateAVX2(a *passArgs)
 
 //go:noescape
 func scaleAVX2(a *passArgs)
+
+//go:noescape
+func addAVX2(a *passArgs)
 
 //go:noescape
 func flushAVX2(a *passArgs)

@@ -169,6 +169,21 @@ func sparse64AVX512(a *tileArgs)
 //go:noescape
 func sparse128AVX512(a *tileArgs)
 
+func halvesAVX512(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		halves16AVX512(a)
+	case 2:
+		halves32AVX512(a)
+	}
+}
+
+//go:noescape
+func halves16AVX512(a *tileArgs)
+
+//go:noescape
+func halves32AVX512(a *tileArgs)
+
 func rowSumAVX512(which int, a *tileArgs) {
 	switch which {
 	case 1:
@@ -303,8 +318,10 @@ func passAVX512(which int, a *passArgs) {
 	case 42:
 		scaleAVX512(a)
 	case 43:
-		flushAVX512(a)
+		addAVX512(a)
 	case 44:
+		flushAVX512(a)
+	case 45:
 		flushableAVX512(a)
 	}
 }
@@ -437,6 +454,9 @@ func gateAVX512(a *passArgs)
 
 //go:noescape
 func scaleAVX512(a *passArgs)
+
+//go:noescape
+func addAVX512(a *passArgs)
 
 //go:noescape
 func flushAVX512(a *passArgs)

@@ -42,6 +42,14 @@ func (s *Set) sparse(which int, a *tileArgs) {
 	}
 }
 
+func (s *Set) halves(which int, a *tileArgs) {
+	if s.isa == avx512 {
+		halvesAVX512(which, a)
+	} else {
+		halvesAVX2(which, a)
+	}
+}
+
 func (s *Set) rowSum(which int, a *tileArgs) {
 	if s.isa == avx512 {
 		rowSumAVX512(which, a)
@@ -96,11 +104,30 @@ func Pause()
 
 // vectorTerms lists the terms among the first values of x, as many as suit its vectors.
 func (s *Set) vectorTerms(buffer []int32, x []float32) (done, terms int) {
-	if done = len(x) &^ 15; s.isa != avx512 || done == 0 {
+	switch done = len(x) &^ (s.lanes - 1); {
+	case done == 0 || s.isa == portable:
 		return 0, 0
+	case s.isa == avx512:
+		return done, termsAVX512(&buffer[0], &x[0], done)
 	}
-	return done, termsAVX512(&buffer[0], &x[0], done)
+	return done, termsAVX2(&buffer[0], &x[0], done, &clearBits)
 }
+
+// clearBits lists, for each byte, the positions of its bits that are 0.
+var clearBits = func() (table [256][8]uint8) {
+	for pattern := range table {
+		positions := table[pattern][:0]
+		for bit := range uint8(8) {
+			if pattern>>bit&1 == 0 {
+				positions = append(positions, bit)
+			}
+		}
+	}
+	return table
+}()
+
+//go:noescape
+func termsAVX2(buffer *int32, x *float32, n int, clearBits *[256][8]uint8) int
 
 //go:noescape
 func termsAVX512(buffer *int32, x *float32, n int) int

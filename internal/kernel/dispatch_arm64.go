@@ -4,6 +4,7 @@ func native() []*Set { return []*Set{{name: "neon", isa: neon, shape: shapeNEON}
 
 func (*Set) tile(which int, a *tileArgs)   { tileNEON(which, a) }
 func (*Set) sparse(which int, a *tileArgs) { sparseNEON(which, a) }
+func (*Set) halves(which int, a *tileArgs) { halvesNEON(which, a) }
 func (*Set) rowSum(which int, a *tileArgs) { rowSumNEON(which, a) }
 func (*Set) prefetchRows(a *tileArgs)      { prefetchRowsNEON(a) }
 func (*Set) burn(rounds int)               { burnNEON(&passArgs{rows: rounds}) }

@@ -7,6 +7,7 @@ func native() []*Set { return nil }
 // The portable set never reaches these.
 func (*Set) tile(int, *tileArgs)    {}
 func (*Set) sparse(int, *tileArgs)  {}
+func (*Set) halves(int, *tileArgs)  {}
 func (*Set) rowSum(int, *tileArgs)  {}
 func (*Set) prefetchRows(*tileArgs) {}
 func (*Set) burn(int)               {}

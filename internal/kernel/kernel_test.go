@@ -109,6 +109,28 @@ func TestRowProductsSkipZeros(t *testing.T) {
 	})
 }
 
+func TestRowProductsInHalvesOfAnyLengths(t *testing.T) {
+	onEverySet(t, func(t *testing.T, s *Set) {
+		const height = 7
+		x, all := vector(t, height), []int32{0, 2, 3, 5, 6}
+		for columns := s.lanes; s.Halves(columns); columns += s.lanes {
+			w, start, got := vector(t, height*columns), vector(t, columns+1), vector(t, columns)
+			want, rest := make([]float32, columns), make([]float32, columns)
+			for terms := range len(all) + 1 {
+				for first := range terms + 1 {
+					s.MultiplyRowInHalves(got, start, x, all[:terms], first, w, height, Rectify)
+					s.MultiplyRow(want, start, x, all[:first], w, height, Keep)
+					s.MultiplyRow(rest, zeroRow[:], x, all[first:terms], w, height, Keep)
+					for j := range want {
+						want[j] = max(want[j]+rest[j], 0)
+					}
+					enginetest.Close(t, "row", got, want, 0)
+				}
+			}
+		}
+	})
+}
+
 func TestSumsOfRowsOfAnyWidth(t *testing.T) {
 	onEverySet(t, func(t *testing.T, s *Set) {
 		for columns := 1; columns <= 18*s.lanes; columns++ {

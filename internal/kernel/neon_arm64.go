@@ -139,6 +139,31 @@ func sparse16NEON(a *tileArgs)
 //go:noescape
 func sparse32NEON(a *tileArgs)
 
+func halvesNEON(which int, a *tileArgs) {
+	switch which {
+	case 1:
+		halves4NEON(a)
+	case 2:
+		halves8NEON(a)
+	case 3:
+		halves12NEON(a)
+	case 4:
+		halves16NEON(a)
+	}
+}
+
+//go:noescape
+func halves4NEON(a *tileArgs)
+
+//go:noescape
+func halves8NEON(a *tileArgs)
+
+//go:noescape
+func halves12NEON(a *tileArgs)
+
+//go:noescape
+func halves16NEON(a *tileArgs)
+
 func rowSumNEON(which int, a *tileArgs) {
 	switch which {
 	case 1:
@@ -273,8 +298,10 @@ func passNEON(which int, a *passArgs) {
 	case 42:
 		scaleNEON(a)
 	case 43:
-		flushNEON(a)
+		addNEON(a)
 	case 44:
+		flushNEON(a)
+	case 45:
 		flushableNEON(a)
 	}
 }
@@ -407,6 +434,9 @@ func gateNEON(a *passArgs)
 
 //go:noescape
 func scaleNEON(a *passArgs)
+
+//go:noescape
+func addNEON(a *passArgs)
 
 //go:noescape
 func flushNEON(a *passArgs)

@@ -5725,6 +5725,452 @@ store:
 	WORD $0x3d801c47 // str q7, [x2, #112]
 	RET
 
+TEXT ·halves4NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e201c01 // eor v1.16b, v0.16b, v0.16b
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R4
+	MOVD 168(R0), R5
+	MOVD R2, R3
+	ADD R4<<2, R3, R3
+	MOVD 32(R0), R7
+	MOVD 24(R0), R8
+	MOVD R8, R9
+	MOVD 128(R0), R15
+	ADD R15<<0, R9, R9
+	CMP $1, R4
+	BLT second
+
+both:
+	CMP $1, R5
+	BLT first
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e2 // ldr s2, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66903 // ldr q3, [x8, x6]
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD $4, R2
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e2 // ldr s2, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66903 // ldr q3, [x8, x6]
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	SUBS $1, R4
+	BNE both
+
+second:
+	CMP $1, R5
+	BLT add
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e2 // ldr s2, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66903 // ldr q3, [x8, x6]
+	WORD $0x4f821061 // fmla v1.4s, v3.4s, v2.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	B second
+
+first:
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e2 // ldr s2, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66903 // ldr q3, [x8, x6]
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	ADD $4, R2
+	SUBS $1, R4
+	BNE first
+
+add:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+finish:
+	MOVD 96(R0), R4
+	CMP $1, R4
+	BLT store
+	MOVD $constants<>(SB), R1
+	CMP $1, R4
+	BNE not1
+	WORD $0xbd400021 // ldr s1, [x1, #0]
+	VDUP V1.S[0], V1.S4
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+
+not1:
+store:
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	RET
+
+TEXT ·halves8NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x6e201c02 // eor v2.16b, v0.16b, v0.16b
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R4
+	MOVD 168(R0), R5
+	MOVD R2, R3
+	ADD R4<<2, R3, R3
+	MOVD 32(R0), R7
+	MOVD 24(R0), R8
+	MOVD R8, R9
+	MOVD 128(R0), R15
+	ADD R15<<0, R9, R9
+	CMP $1, R4
+	BLT second
+
+both:
+	CMP $1, R5
+	BLT first
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e4 // ldr s4, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66905 // ldr q5, [x8, x6]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e5 // ldr q5, [x15, #16]
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD $4, R2
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e4 // ldr s4, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66905 // ldr q5, [x8, x6]
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e5 // ldr q5, [x15, #16]
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	SUBS $1, R4
+	BNE both
+
+second:
+	CMP $1, R5
+	BLT add
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e4 // ldr s4, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66905 // ldr q5, [x8, x6]
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e5 // ldr q5, [x15, #16]
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	B second
+
+first:
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e4 // ldr s4, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66905 // ldr q5, [x8, x6]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e5 // ldr q5, [x15, #16]
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	ADD $4, R2
+	SUBS $1, R4
+	BNE first
+
+add:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+
+finish:
+	MOVD 96(R0), R4
+	CMP $1, R4
+	BLT store
+	MOVD $constants<>(SB), R1
+	CMP $1, R4
+	BNE not1
+	WORD $0xbd400022 // ldr s2, [x1, #0]
+	VDUP V2.S[0], V2.S4
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+
+not1:
+store:
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	RET
+
+TEXT ·halves12NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
+	WORD $0x6e211c24 // eor v4.16b, v1.16b, v1.16b
+	WORD $0x6e221c45 // eor v5.16b, v2.16b, v2.16b
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R4
+	MOVD 168(R0), R5
+	MOVD R2, R3
+	ADD R4<<2, R3, R3
+	MOVD 32(R0), R7
+	MOVD 24(R0), R8
+	MOVD R8, R9
+	MOVD 128(R0), R15
+	ADD R15<<0, R9, R9
+	CMP $1, R4
+	BLT second
+
+both:
+	CMP $1, R5
+	BLT first
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e6 // ldr s6, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66907 // ldr q7, [x8, x6]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e7 // ldr q7, [x15, #16]
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e7 // ldr q7, [x15, #32]
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD $4, R2
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e6 // ldr s6, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66907 // ldr q7, [x8, x6]
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e7 // ldr q7, [x15, #16]
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e7 // ldr q7, [x15, #32]
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	SUBS $1, R4
+	BNE both
+
+second:
+	CMP $1, R5
+	BLT add
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e6 // ldr s6, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66907 // ldr q7, [x8, x6]
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e7 // ldr q7, [x15, #16]
+	WORD $0x4f8610e4 // fmla v4.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e7 // ldr q7, [x15, #32]
+	WORD $0x4f8610e5 // fmla v5.4s, v7.4s, v6.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	B second
+
+first:
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e6 // ldr s6, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66907 // ldr q7, [x8, x6]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e7 // ldr q7, [x15, #16]
+	WORD $0x4f8610e1 // fmla v1.4s, v7.4s, v6.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e7 // ldr q7, [x15, #32]
+	WORD $0x4f8610e2 // fmla v2.4s, v7.4s, v6.s[0]
+	ADD $4, R2
+	SUBS $1, R4
+	BNE first
+
+add:
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+
+finish:
+	MOVD 96(R0), R4
+	CMP $1, R4
+	BLT store
+	MOVD $constants<>(SB), R1
+	CMP $1, R4
+	BNE not1
+	WORD $0xbd400023 // ldr s3, [x1, #0]
+	VDUP V3.S[0], V3.S4
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+
+not1:
+store:
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	RET
+
+TEXT ·halves16NEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD 48(R0), R2
+	MOVD 56(R0), R3
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x3dc00842 // ldr q2, [x2, #32]
+	WORD $0x3dc00c43 // ldr q3, [x2, #48]
+	WORD $0x6e201c04 // eor v4.16b, v0.16b, v0.16b
+	WORD $0x6e211c25 // eor v5.16b, v1.16b, v1.16b
+	WORD $0x6e221c46 // eor v6.16b, v2.16b, v2.16b
+	WORD $0x6e231c67 // eor v7.16b, v3.16b, v3.16b
+	MOVD 0(R0), R1
+	MOVD 120(R0), R2
+	MOVD 40(R0), R4
+	MOVD 168(R0), R5
+	MOVD R2, R3
+	ADD R4<<2, R3, R3
+	MOVD 32(R0), R7
+	MOVD 24(R0), R8
+	MOVD R8, R9
+	MOVD 128(R0), R15
+	ADD R15<<0, R9, R9
+	CMP $1, R4
+	BLT second
+
+both:
+	CMP $1, R5
+	BLT first
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e8 // ldr s8, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66909 // ldr q9, [x8, x6]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e9 // ldr q9, [x15, #16]
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e9 // ldr q9, [x15, #32]
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc00de9 // ldr q9, [x15, #48]
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD $4, R2
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e8 // ldr s8, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66909 // ldr q9, [x8, x6]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e9 // ldr q9, [x15, #16]
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e9 // ldr q9, [x15, #32]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc00de9 // ldr q9, [x15, #48]
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	SUBS $1, R4
+	BNE both
+
+second:
+	CMP $1, R5
+	BLT add
+	MOVWU (R3), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e8 // ldr s8, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66909 // ldr q9, [x8, x6]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e9 // ldr q9, [x15, #16]
+	WORD $0x4f881125 // fmla v5.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e9 // ldr q9, [x15, #32]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc00de9 // ldr q9, [x15, #48]
+	WORD $0x4f881127 // fmla v7.4s, v9.4s, v8.s[0]
+	ADD $4, R3
+	ADD $-1, R5
+	B second
+
+first:
+	MOVWU (R2), R6
+	ADD R6<<2, R1, R15
+	WORD $0xbd4001e8 // ldr s8, [x15, #0]
+	MUL R7, R6
+	WORD $0x3ce66909 // ldr q9, [x8, x6]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc005e9 // ldr q9, [x15, #16]
+	WORD $0x4f881121 // fmla v1.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc009e9 // ldr q9, [x15, #32]
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	ADD R6<<0, R8, R15
+	WORD $0x3dc00de9 // ldr q9, [x15, #48]
+	WORD $0x4f881123 // fmla v3.4s, v9.4s, v8.s[0]
+	ADD $4, R2
+	SUBS $1, R4
+	BNE first
+
+add:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+
+finish:
+	MOVD 96(R0), R4
+	CMP $1, R4
+	BLT store
+	MOVD $constants<>(SB), R1
+	CMP $1, R4
+	BNE not1
+	WORD $0xbd400024 // ldr s4, [x1, #0]
+	VDUP V4.S[0], V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+
+not1:
+store:
+	MOVD 64(R0), R2
+	MOVD 72(R0), R3
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	RET
+
 TEXT ·rowSum4NEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD 48(R0), R2
@@ -9185,6 +9631,35 @@ columns1:
 	WORD $0x4ea08c5e // cmtst v30.4s, v2.4s, v0.4s
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x3ca468a2 // str q2, [x5, x4]
+	ADD $16, R4
+	CMP R3, R4
+	BLT columns1
+	MOVD 72(R0), R4
+	ADD R4<<2, R5, R5
+	MOVD 104(R0), R4
+	ADD R4<<2, R6, R6
+	SUBS $1, R2
+	BNE row
+	RET
+
+TEXT ·addNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD 0(R0), R2
+	MOVD 8(R0), R4
+	MOVD $0, R3
+	ADD R4<<2, R3, R3
+	MOVD 48(R0), R5
+	MOVD 80(R0), R6
+
+row:
+	MOVD $0, R4
+
+columns1:
+	WORD $0x3ce468a0 // ldr q0, [x5, x4]
+	WORD $0x3ce468c1 // ldr q1, [x6, x4]
+	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	WORD $0x3ca468a1 // str q1, [x5, x4]
 	ADD $16, R4
 	CMP R3, R4
 	BLT columns1

@@ -181,6 +181,13 @@ func (s *Set) Copy(rows, columns int, dst, src Matrix) {
 	s.pass(copyPass, &passArgs{rows: rows, columns: columns, operands: [7]Matrix{dst.holding(rows, columns), src.holding(rows, columns)}})
 }
 
+// Add adds other to sums.
+func (s *Set) Add(rows, columns int, sums, other Matrix) {
+	a := passArgs{rows: rows, columns: columns}
+	a.operands[0], a.operands[1] = sums.holding(rows, columns), other.holding(rows, columns)
+	s.pass(addPass, &a)
+}
+
 // Pair rounds low and high to bfloat16, and stores each two in one value of dst.
 func (s *Set) Pair(rows, columns int, dst, low, high Matrix) {
 	s.pass(pairPass, &passArgs{rows: rows, columns: columns,

@@ -48,8 +48,9 @@ const (
 	notFinitePass        pass = 40
 	gatePass             pass = 41
 	scalePass            pass = 42
-	flushPass            pass = 43
-	flushablePass        pass = 44
+	addPass              pass = 43
+	flushPass            pass = 44
+	flushablePass        pass = 45
 )
 
 var lossPasses = map[string]pass{
@@ -150,6 +151,8 @@ func passPortable(which pass, a *passArgs) {
 		gatePortable(a)
 	case scalePass:
 		scalePortable(a)
+	case addPass:
+		addPortable(a)
 	case flushPass:
 		flushPortable(a)
 	case flushablePass:
@@ -1352,6 +1355,19 @@ func scalePortable(a *passArgs) {
 			v3 := v1 * v2
 			v4 := flush(v3, Floor(0x60000000))
 			m0[j] = v4
+		}
+	}
+}
+
+func addPortable(a *passArgs) {
+	for i := range a.rows {
+		m0 := a.operands[0].row(i)
+		m1 := a.operands[1].row(i)
+		for j := range a.columns {
+			v1 := m0[j]
+			v2 := m1[j]
+			v3 := v1 + v2
+			m0[j] = v3
 		}
 	}
 }

@@ -84,6 +84,17 @@ func multiplyRowPortable(out, start, x []float32, terms []int32, panel []float32
 	}
 }
 
+func (s *Set) multiplyHalvesPortable(out, start, x []float32, first, second []int32, w []float32, height int, finish Finish) {
+	var rest [len(zeroRow)]float32
+	s.MultiplyRow(out, start, x, first, w, height, Keep)
+	s.MultiplyRow(rest[:len(out)], zeroRow[:], x, second, w, height, Keep)
+	for j := range out {
+		if out[j] += rest[j]; finish == Rectify {
+			out[j] = max(out[j], 0)
+		}
+	}
+}
+
 func sumRowsPortable(out, start []float32, m Matrix, indices []int32, factors []float32) {
 	copy(out, start[:len(out)])
 	for i, index := range indices {

@@ -63,6 +63,7 @@ type tileArgs struct {
 	claimStride            int
 	lead                   uintptr
 	leadStride             int
+	secondDepth            int
 }
 
 // Multiply computes a product of at most Panel columns.
@@ -160,6 +161,36 @@ func (s *Set) MultiplyRow(out, start, x []float32, terms []int32, w []float32, h
 			a.b, a.start, a.out = &w[j*height], &start[j], &out[j]
 			s.sparse(width>>bits.TrailingZeros(uint(s.lanes)), &a)
 		}
+		j += width
+	}
+}
+
+// Halves reports whether a row of so many columns has too few sums to hide the latency of a
+// multiply-add, so that MultiplyRowInHalves can take it.
+func (s *Set) Halves(columns int) bool { return columns <= min(32, widestRow/2*s.lanes) }
+
+// MultiplyRowInHalves is MultiplyRow with the sum split: (start + the first so many terms) + (the rest).
+func (s *Set) MultiplyRowInHalves(out, start, x []float32, terms []int32, first int, w []float32, height int, finish Finish) {
+	if !s.Halves(len(out)) {
+		panic("kernel: a row too wide for halves")
+	}
+	if s.isa == portable || len(terms) == 0 {
+		s.multiplyHalvesPortable(out, start, x, terms[:first], terms[first:], w, height, finish)
+		return
+	}
+	last := terms[len(terms)-1]
+	_, _, _, _ = start[len(out)-1], w[height*len(out)-1], x[last], w[(int(last)+1)*len(out)-1]
+	a := tileArgs{
+		a: &x[0], indices: &terms[0], depth: first, secondDepth: len(terms[first:]),
+		finish: finish, panelStride: 4 * height * s.panel,
+	}
+	for j := 0; j < len(out); {
+		width := min(s.panel, len(out)-j)
+		if a.bStride = 4 * width; len(out) == 2*s.panel {
+			width = len(out)
+		}
+		a.b, a.start, a.out = &w[j*height], &start[j], &out[j]
+		s.halves(width>>bits.TrailingZeros(uint(s.lanes)), &a)
 		j += width
 	}
 }

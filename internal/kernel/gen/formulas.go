@@ -35,6 +35,7 @@ func passes() []pass {
 		pass{"notFinite", notFinite},
 		pass{"gate", finishing(func(sum, gate *value) *value { return gate.ifPositive(sum, 0) })},
 		pass{"scale", finishing(func(sum, gate *value) *value { return sum.mul(gate).flush() })},
+		pass{"add", finishing(func(sum, other *value) *value { return sum.add(other) })},
 		pass{"flush", flush},
 		pass{"flushable", flushable},
 	)
@@ -158,7 +159,7 @@ func pair(p *program) {
 	})
 }
 
-// finishing applies a kernel.Finish to sums that are already stored.
+// finishing combines sums that are already stored with another matrix.
 func finishing(f func(sum, gate *value) *value) func(*program) {
 	const sums, gates = 0, 1
 	return func(p *program) {

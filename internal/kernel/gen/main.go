@@ -49,6 +49,7 @@ func kernelsFor(m machine) (assembly, declarations string) {
 		t.lanes, t.lanes*(len(t.heights)-1), t.unroll, strings.ReplaceAll(fmt.Sprintf("%#v", t.heights)[2:], "[]int", ""))
 	dispatch("tile", "tileArgs", tiles(m))
 	dispatch("sparse", "tileArgs", sparseRows(m))
+	dispatch("halves", "tileArgs", halvedRows(m))
 	dispatch("rowSum", "tileArgs", rowSums(m))
 	var names []string
 	for _, p := range passes() {

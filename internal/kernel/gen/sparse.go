@@ -55,6 +55,86 @@ func sparseRows(m machine) []string {
 	return names
 }
 
+// halvedRows emits sparseRows' kernels for narrow rows, with the terms in two lists, one after
+// the other. Each list has sums of its own, so two multiply-adds are under way at once.
+// Their names are indexed by width in vectors.
+func halvedRows(m machine) []string {
+	const mostColumns, mostVectors = 32, sparseVectors / 2 // see kernel.Set.Halves
+	perPanel := len(m.traits().heights) - 1
+	names := make([]string, mostVectors+1)
+	for vectors := 1; vectors <= min(mostVectors, mostColumns/m.traits().lanes); vectors++ {
+		if vectors <= perPanel || vectors%perPanel == 0 {
+			names[vectors] = halvedRow(m, vectors, perPanel)
+		}
+	}
+	return names
+}
+
+func halvedRow(m machine, vectors, perPanel int) string {
+	const (
+		a       = constants + iota
+		indices // and the second list's
+		_
+		count // likewise
+		_
+		k
+		bStride
+		panel // and the second panel
+	)
+	name, t := fmt.Sprintf("halves%d%s", vectors*m.traits().lanes, m.traits().name), tile{m, 2, vectors}
+	first := tile{m, 1, vectors}
+	term := func(list reg) {
+		m.loadIndex(k, indices+list)
+		m.loadFactor(t.spare(0), address{base: a, index: k, scale: 4})
+		m.multiply(k, bStride)
+		for j := range vectors {
+			m.load(t.spare(1), address{base: panel + reg(j/perPanel), index: k, scale: 1, offset: j % perPanel * m.traits().bytes()})
+			m.accumulate(t.sum(int(list), j), t.spare(1), t.spare(0))
+		}
+		m.addImmediate(indices+list, 4)
+	}
+
+	m.begin(name)
+	first.each(argStart, argStartStride, m.load)
+	for j := range vectors {
+		m.apply(opXor, t.sum(1, j), []vec{t.sum(0, j), t.sum(0, j)}, 0)
+	}
+	m.loadArg(a, argA)
+	m.loadArg(indices, argIndices)
+	m.loadArg(count, argDepth)
+	m.loadArg(count+1, argSecondDepth)
+	m.move(indices+1, indices)
+	m.add(indices+1, count, 4)
+	m.loadArg(bStride, argBStride)
+	m.loadArg(panel, argB)
+	m.move(panel+1, panel)
+	m.addArg(panel+1, argPanelStride)
+
+	m.jumpIf(count, "LT", 1, "second")
+	m.out().label("both")
+	m.jumpIf(count+1, "LT", 1, "first")
+	term(0)
+	term(1)
+	m.addImmediate(count+1, -1)
+	m.countDown(count, "both")
+	m.out().label("second")
+	m.jumpIf(count+1, "LT", 1, "add")
+	term(1)
+	m.addImmediate(count+1, -1)
+	m.jump("second")
+	m.out().label("first")
+	term(0)
+	m.countDown(count, "first")
+
+	m.out().label("add")
+	for j := range vectors {
+		m.apply(opAdd, t.sum(0, j), []vec{t.sum(0, j), t.sum(1, j)}, 0)
+	}
+	first.finish(finishReLU)
+	m.end()
+	return name
+}
+
 // rowSums emits the kernels for start + Σ a[i]·B[indices[i]], where B is row-major.
 // Their names are indexed by width in vectors.
 func rowSums(m machine) []string {

@@ -25,6 +25,7 @@ const (
 	argClaimStride
 	argLead
 	argLeadStride
+	argSecondDepth
 )
 
 // The values of kernel.Finish.
