@@ -34,6 +34,7 @@ func auto(set population) Config {
 	c := Config{
 		Optimizer: AdamW, Batch: min(256, max(16, rows/16)),
 		Reserve: twoDigits(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
+		Precision: PrecisionAuto,
 	}
 	if encode.StaysSparse(set.Inputs(), encode.Options{}) {
 		c.forSparseRows(set)

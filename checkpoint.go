@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rows"
@@ -53,7 +54,7 @@ func (t *Trainer) fingerprint() (_ *rows.Fingerprint, err error) {
 //
 // Other rows or settings are refused by name, a setting with a [ConfigError], and the
 // trainer is left as it was. Epochs may change if no step so far depended on it: with
-// ScheduleConstant, no Fade and no Reserve.
+// ScheduleConstant, no Fade and no Reserve. PrecisionAuto resumes a run in F32 as it began.
 func (t *Trainer) Resume(r io.Reader) error {
 	if t.run.Begun() {
 		return errors.New("the trainer has begun; resume on a new one")
@@ -74,14 +75,17 @@ func (t *Trainer) Resume(r io.Reader) error {
 	if run.Data == nil {
 		return model.DamagedCheckpoint(errors.New("it describes no data"))
 	}
+	c := t.config
+	precisionNotices := t.matchPrecisions(&c, &run.Config)
 	// The auto recipe follows the data's outline, and the order of the rows follows the seed.
-	if err := cmp.Or(known.SameOutline(run.Data), run.allows(t.config), known.SameValues(run.Data)); err != nil {
+	if err := cmp.Or(known.SameOutline(run.Data), run.allows(c), known.SameValues(run.Data)); err != nil {
 		return err
 	}
-	if err := t.run.Restore(run.Saved, tensors, run.Config.Epochs); err != nil {
+	if err := t.run.Restore(run.Saved, tensors, run.Config.Epochs, engine.Precision(c.Precision)); err != nil {
 		return err
 	}
-	t.note(t.resumedNotice())
+	t.config = c
+	t.note(append(precisionNotices, t.resumedNotice())...)
 	return nil
 }
 

@@ -92,6 +92,8 @@ const (
 
 var inits = []Initializer{InitScaled, InitQuiet, InitZeros, InitUniform}
 
+var precisions = []Precision{PrecisionAuto, F32, TF32, BF16}
+
 // Precision is what the factors of the products in a training step are rounded to.
 // Weights, sums and prediction stay float32. Where a precision would be no faster,
 // training uses F32 and gives a notice.
@@ -100,6 +102,10 @@ type Precision string
 // The precisions.
 const (
 	F32  Precision = "f32"
-	BF16 Precision = "bf16" // AMD processors with AVX-512 BF16, GPUs, and Intel's AMX (not yet run on hardware)
+	BF16 Precision = "bf16" // Intel's AMX, AMD processors with AVX-512 BF16, and GPUs
 	TF32 Precision = "tf32" // GPUs
+
+	// PrecisionAuto is BF16 where the processor is faster in it at the network's sizes, and
+	// otherwise F32, as it is on a GPU and with LBFGS. [Trainer.Config] has the choice.
+	PrecisionAuto Precision = "auto"
 )

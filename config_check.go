@@ -30,7 +30,7 @@ func (c Config) check() error {
 		checkChoice("Initializer", c.Initializer, inits),
 		checkChoice("Scale", string(c.Scale), encode.Scales),
 		checkChoice("Loss", engine.Loss(c.Loss), engine.AllLosses),
-		checkChoice("Precision", engine.Precision(cmp.Or(c.Precision, F32)), engine.Precisions),
+		checkChoice("Precision", cmp.Or(c.Precision, F32), precisions),
 		checkChoice("Optimizer", c.Optimizer, optimizers), checkChoice("Schedule", c.Schedule, schedules),
 		checkShare("LabelSmoothing", c.LabelSmoothing), checkShare("Dropout", c.Dropout), checkShare("Holdout", c.Holdout),
 		checkShare("Reserve", c.Reserve), checkShare("Momentum", c.Momentum), checkShare("Beta2", c.Beta2),

@@ -1,6 +1,9 @@
 package mlp
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/mlp/mlp/internal/cluster"
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/engine"
@@ -50,16 +53,37 @@ func newEngine(device Device, spec engine.Spec) (engine.Engine, error) {
 	return cpu.New(spec, k), nil
 }
 
-// choosePrecision keeps a lower precision only where it gains speed.
-func (c *Config) choosePrecision() (notices []*message.Message, _ error) {
+// choosePrecision settles the Config's Precision, and the spec's.
+func (t *Trainer) choosePrecision(spec *engine.Spec) error {
 	k, err := kernel.Chosen()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return c.choosePrecisionOn(k), nil
+	c := &t.config
+	t.chosePrecision = c.Precision == PrecisionAuto && c.Device == nil
+	if err := c.resolveAutoPrecision(k, spec, t.data.Group); err != nil {
+		return err
+	}
+	t.note(c.keepPrecisionIfFaster(k)...)
+	spec.Precision = engine.Precision(c.Precision)
+	return nil
 }
 
-func (c *Config) choosePrecisionOn(k *kernel.Set) (notices []*message.Message) {
+// resolveAutoPrecision takes bfloat16 only if every process gains by it. L-BFGS's line search
+// needs gradients that agree closely with the loss.
+func (c *Config) resolveAutoPrecision(k *kernel.Set, spec *engine.Spec, group cluster.Group) error {
+	auto := c.Precision == PrecisionAuto
+	gains, err := cluster.Gather(group, auto && c.Device == nil && c.Optimizer != LBFGS && cpu.FasterInBF16(k, spec.Network, spec.Batch))
+	switch {
+	case err == nil && !slices.Contains(gains, false):
+		c.Precision = BF16
+	case auto:
+		c.Precision = ""
+	}
+	return err
+}
+
+func (c *Config) keepPrecisionIfFaster(k *kernel.Set) (notices []*message.Message) {
 	if c.Device != nil || c.Precision == "" || c.Precision == F32 {
 		return nil
 	}
@@ -75,4 +99,18 @@ func (c *Config) choosePrecisionOn(k *kernel.Set) (notices []*message.Message) {
 	}
 	c.Precision = F32
 	return []*message.Message{notice}
+}
+
+// matchPrecisions lets a trainer that chose its own precision resume a run in another. Any
+// processor can go on in float32; a lower precision gives way to the trainer's choice.
+func (t *Trainer) matchPrecisions(now, saved *Config) (notices []*message.Message) {
+	switch is, was := cmp.Or(now.Precision, F32), cmp.Or(saved.Precision, F32); {
+	case !t.chosePrecision:
+	case was == F32:
+		now.Precision = saved.Precision
+	case was != is:
+		saved.Precision = now.Precision
+		notices = append(notices, message.New("the checkpoint's run was in %s, which would be no faster on this processor, so it goes on in %s", was, is))
+	}
+	return notices
 }

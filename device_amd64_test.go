@@ -5,30 +5,37 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/mlp/mlp/internal/cluster"
+	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/kernel"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/testamx"
 )
 
-func TestTheMatrixUnitIsUsedOnlyIfAskedForPermittedAndRight(t *testing.T) {
-	idle := func(*byte, []byte, ...[]float32) {}
+func TestTheMatrixUnitIsUsedOnlyIfWantedPermittedAndFaster(t *testing.T) {
 	for _, c := range []struct {
-		asked, used Precision
-		refusal     error
-		interpreter kernel.Interpreter
-		notice      string
+		config       Config
+		units, batch int
+		refusal      error
+		used         Precision
+		notice       string
 	}{
-		{"", "", nil, testamx.Run, ""},
-		{BF16, BF16, nil, testamx.Run, ""},
-		{TF32, F32, nil, testamx.Run, "tf32 would be no faster on this processor, so training uses f32"},
-		{BF16, F32, syscall.EPERM, testamx.Run, "AMX (operation not permitted), so training uses f32"},
-		{BF16, F32, nil, idle, "fail their check against those for float32, so training uses f32"},
+		{Config{}, 256, 256, nil, "", ""},
+		{Config{Precision: BF16}, 256, 256, nil, BF16, ""},
+		{Config{Precision: TF32}, 256, 256, nil, F32, "tf32 would be no faster on this processor, so training uses f32"},
+		{Config{Precision: BF16}, 256, 256, syscall.EPERM, F32, "AMX (operation not permitted), so training uses f32"},
+		{Config{Precision: PrecisionAuto}, 256, 256, nil, BF16, ""},
+		{Config{Precision: PrecisionAuto}, 256, 256, syscall.EPERM, "", ""},
+		{Config{Precision: PrecisionAuto}, 256, 4, nil, "", ""},
+		{Config{Precision: PrecisionAuto}, 8, 256, nil, "", ""},
+		{Config{Precision: PrecisionAuto, Optimizer: LBFGS}, 256, 256, nil, "", ""},
 	} {
-		config := Config{Precision: c.asked}
-		notices := config.choosePrecisionOn(kernel.Interpreted(func() error { return c.refusal }, c.interpreter))
-		notice := strings.Join(message.Library.Lines(notices), "")
-		if config.Precision != c.used || !strings.HasSuffix(notice, c.notice) || (notice == "") != (c.notice == "") {
-			t.Errorf("%q becomes %q with the notice %q, want %q with %q", c.asked, config.Precision, notice, c.used, c.notice)
+		k, config := kernel.Interpreted(func() error { return c.refusal }, testamx.Run), c.config
+		spec := engine.Spec{Network: engine.Network{Layers: []engine.Layer{{In: c.units, Out: c.units}}}, Batch: c.batch}
+		err := config.resolveAutoPrecision(k, &spec, cluster.Alone{})
+		notice := strings.Join(message.Library.Lines(config.keepPrecisionIfFaster(k)), "")
+		if err != nil || config.Precision != c.used || !strings.HasSuffix(notice, c.notice) || (notice == "") != (c.notice == "") {
+			t.Errorf("%+v gives %q with the notice %q and the error %v", c, config.Precision, notice, err)
 		}
 	}
 }

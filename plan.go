@@ -85,10 +85,8 @@ func (t *Trainer) start() error {
 	network.SparseInputs = d.Inputs.SparseWidth()
 	network.InputScale = network.InputScale && network.SparseInputs == 0
 	t.note(c.pitfalls(d)...)
-	notices, noKernel := c.choosePrecision()
-	t.note(notices...)
 	weighting, err := c.weighting(d.Target)
-	if err := cmp.Or(noKernel, err); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := d.Encode(weighting); err != nil {
@@ -98,6 +96,10 @@ func (t *Trainer) start() error {
 	if most := d.Source.MostBatch(); plan.Spec.Batch > most {
 		d.Source.Close()
 		return refuse(true, "Batch", "is %d rows, but only %d can be held at a time; give a smaller one", plan.Spec.Batch, most)
+	}
+	if err := t.choosePrecision(&plan.Spec); err != nil {
+		d.Source.Close()
+		return err
 	}
 	t.run, err = train.New(plan, d)
 	return err
@@ -162,7 +164,7 @@ func (c *Config) plan(network engine.Network, d *rows.Data) train.Plan {
 	}
 	p := train.Plan{
 		Spec: engine.Spec{
-			Network: network, Objective: objective, Optimizer: c.optimizer(network), Precision: engine.Precision(c.Precision), Batch: batch,
+			Network: network, Objective: objective, Optimizer: c.optimizer(network), Batch: batch,
 		},
 		NewEngine: engineMaker(c.Device, d.Group), Accelerated: c.Device != nil,
 		Members: c.Ensemble, Threads: min(cmp.Or(c.Threads, math.MaxInt), runtime.GOMAXPROCS(0)),

@@ -40,6 +40,8 @@ type Trainer struct {
 	known  *rows.Fingerprint // of the data, once it has been needed
 	fed    encode.Report     // the surprises of all batches fed
 	notices
+
+	chosePrecision bool // for the CPU, as it was PrecisionAuto
 }
 
 // NewTrainer splits and encodes a set, and draws the first weights. Close the

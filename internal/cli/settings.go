@@ -46,7 +46,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"optimizer", "Optimizer", word(&c.Optimizer), "`NAME`: sgd, nesterov, adam, adamw or lbfgs; one that is not the preset's comes with its own usual rate, momentum and decay"},
 		{"lr", "Rate", positive(&c.Rate), "the learning `RATE`"},
 		{"device", "Device", device(&c.Device), deviceUsage},
-		{"precision", "Precision", word(&c.Precision), "`TYPE` of the products in a step: f32, or bf16 or tf32 where that is faster; bf16 on Intel's AMX has not yet run on hardware"},
+		{"precision", "Precision", word(&c.Precision), "`TYPE` of the products in a step: f32; bf16 or tf32 where that is faster; or auto, which is bf16 on a processor that gains by it"},
 		{"schedule", "Schedule", word(&c.Schedule), "`SHAPE`: how the rate changes: constant, linear, cosine, step, one-cycle or waves"},
 		{"batch", "Batch", batchSize(&c.Batch), "the `ROWS` in a step, or full"},
 		{"epochs", "Epochs", atLeast(&c.Epochs, 1), "make `N` passes over the rows; for lbfgs, at most N iterations"},

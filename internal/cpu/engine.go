@@ -8,6 +8,7 @@
 package cpu
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mlp/mlp/internal/engine"
@@ -113,6 +114,21 @@ func newEngine(spec engine.Spec, k *kernel.Set, worthPacking func(l engine.Layer
 		e.needGradient()
 	}
 	return e
+}
+
+// FasterInBF16 reports whether steps of so many rows take less time in bfloat16.
+func FasterInBF16(k *kernel.Set, n engine.Network, batch int) bool {
+	some := func(worth func(engine.Layer, int) bool) bool {
+		return slices.ContainsFunc(n.Dense().Layers, func(l engine.Layer) bool { return worth(l, batch) })
+	}
+	if _, faster := k.Pairs(); faster {
+		return some(gainsByPairs)
+	}
+	if !some(worthPacking) {
+		return false // and the system is not asked for the unit
+	}
+	unit, _ := k.MatrixUnit()
+	return unit != nil
 }
 
 func (e *Engine) needGradient() {

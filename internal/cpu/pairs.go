@@ -1,12 +1,19 @@
 package cpu
 
-import "github.com/mlp/mlp/internal/kernel"
+import (
+	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/kernel"
+)
 
 // In bfloat16 a product's factors are rounded and paired just before use: term k
 // shares a lane with term k + half. Nothing is stored in that form.
 
 // With fewer terms than this, pairing costs more than it saves.
 const fewestPaired = 32
+
+// gainsByPairs reports whether a layer is as large as those that were measured to gain on Zen 5.
+// Each block of rows pairs the weights anew, so a small batch might not repay that.
+func gainsByPairs(l engine.Layer, batch int) bool { return min(l.In, l.Out, batch) >= 128 }
 
 // pairScratch is a worker's room for one product's factors.
 type pairScratch struct{ a, b, zeros []float32 }

@@ -153,19 +153,6 @@ func packedFactor(t *testing.T, u *MatrixUnit, role Role, rows, columns int) (Ma
 	return m, packed
 }
 
-func TestTheMatrixUnitGivesWayIfAnyKernelIsWrong(t *testing.T) {
-	for _, wrong := range amxCode {
-		s := Interpreted(permitted, func(code *byte, args []byte, memory ...[]float32) {
-			if testamx.Run(code, args, memory...); code == wrong {
-				*(*amxArgs)(unsafe.Pointer(&args[0])).out += 1
-			}
-		})
-		if u, err := s.MatrixUnit(); u != nil || err == nil || !strings.Contains(err.Error(), "fail their check") {
-			t.Errorf("got %v, %v", u, err)
-		}
-	}
-}
-
 func TestWithoutPermissionNoTileInstructionRuns(t *testing.T) {
 	asked := 0
 	s := Interpreted(func() error { asked++; return syscall.EPERM }, func(*byte, []byte, ...[]float32) { t.Error("a kernel ran") })

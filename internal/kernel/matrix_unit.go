@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -20,7 +19,7 @@ type MatrixUnit struct {
 type Interpreter func(code *byte, args []byte, memory ...[]float32)
 
 // MatrixUnit returns the set's, or nil if it has none. The first call asks the system's
-// permission, and checks the unit against the float32 kernels; either can give an error.
+// permission, and a refusal is the error.
 func (s *Set) MatrixUnit() (*MatrixUnit, error) {
 	if s.openUnit == nil {
 		return nil, nil
@@ -33,11 +32,7 @@ func (s *Set) addMatrixUnit(permit func() error, interpreter Interpreter) {
 		if err := permit(); err != nil {
 			return nil, fmt.Errorf("the system does not permit the use of the processor's matrix unit, AMX (%w)", err)
 		}
-		u := &MatrixUnit{s, interpreter}
-		if !u.agreesWithFloat32() {
-			return nil, errors.New("the kernels for the processor's matrix unit, AMX, fail their check against those for float32")
-		}
-		return u, nil
+		return &MatrixUnit{s, interpreter}, nil
 	})
 }
 

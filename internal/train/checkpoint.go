@@ -65,11 +65,15 @@ func (t *Trainer) Save() (saved Saved, tensors []safetensors.Tensor, _ error) {
 func (t *Trainer) Begun() bool { return t.Step > 0 || t.History.Epochs() > 0 || t.anyAhead() }
 
 // Restore takes a trainer that has not begun to where another was saved. That one's plan
-// was the same, except that it was for so many epochs. A damaged checkpoint changes nothing.
-func (t *Trainer) Restore(saved Saved, file *safetensors.File, epochs int) error {
+// was the same, except that it was for so many epochs. Training goes on in the given precision.
+// A damaged checkpoint changes nothing.
+func (t *Trainer) Restore(saved Saved, file *safetensors.File, epochs int, precision engine.Precision) error {
 	states, err := t.readStates(file, saved.History.Best > 0)
 	if err = cmp.Or(err, t.checkPosition(saved.Position, epochs)); err != nil {
 		return model.DamagedCheckpoint(err)
+	}
+	if t.failure = t.usePrecision(precision); t.failure != nil {
+		return t.failure
 	}
 	t.Position = saved.Position
 	h := &t.History
@@ -82,6 +86,22 @@ func (t *Trainer) Restore(saved Saved, file *safetensors.File, epochs int) error
 		}
 		m.params, m.best = states[i].Params, states[i].best
 		m.aheadLoss, m.ahead = saved.Ahead[i]
+	}
+	return nil
+}
+
+// usePrecision replaces members that have not begun, if their engines are for another.
+func (t *Trainer) usePrecision(precision engine.Precision) error {
+	if cmp.Or(precision, engine.F32) == cmp.Or(t.plan.Spec.Precision, engine.F32) {
+		return nil
+	}
+	t.plan.Spec.Precision = precision
+	for i, old := range t.members {
+		m, err := t.newMember(i, t.plan.Threads/t.parallel)
+		if err != nil {
+			return err
+		}
+		t.members[i], _ = m, old.engine.Close() // it has done nothing
 	}
 	return nil
 }
