@@ -14,23 +14,15 @@ import (
 )
 
 // dailySales has two rows for each of 100 days, and their sales count the days.
-func dailySales(t *testing.T, arrange func([]string), options data.Options) *data.Set {
-	t.Helper()
+func dailySales(arrange func([]string), options data.Options) *data.Set {
 	var lines []string
 	for row := range 200 {
 		day := time.Date(2022, 1, 1+row/2, 0, 0, 0, 0, time.UTC)
 		lines = append(lines, fmt.Sprintf("%s,%d.5,%d.5", day.Format(time.DateOnly), row*7%13, row/2))
 	}
 	arrange(lines)
-	table, err := csvfile.Read(strings.NewReader("day,price,sales\n"+strings.Join(lines, "\n")), csvfile.With(options))
-	if err != nil {
-		t.Fatal(err)
-	}
-	set, err := table.Set(data.Regress, "sales")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return set
+	text := "day,price,sales\n" + strings.Join(lines, "\n")
+	return sure(sure(csvfile.Read(strings.NewReader(text), csvfile.With(options))).Values("sales"))
 }
 
 func shuffleLines(lines []string) {
@@ -49,7 +41,7 @@ func TestTimeValidatesOnTheLatestRows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.config.Time, c.config.Epochs, c.config.Hidden = "day", 5, []int{4}
-			trainer, err := mlp.NewTrainer(dailySales(t, shuffleLines, c.options), c.config)
+			trainer, err := mlp.NewTrainer(dailySales(shuffleLines, c.options), c.config)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -88,7 +80,7 @@ func TestShuffledRowsOfAnOrderedFileGetANotice(t *testing.T) {
 		"validated by time": {asIs, mlp.Config{Time: "day"}, false},
 		"not validated":     {asIs, mlp.Config{}, false},
 	} {
-		trainer, err := mlp.NewTrainer(dailySales(t, c.arrange, data.Options{}), c.config)
+		trainer, err := mlp.NewTrainer(dailySales(c.arrange, data.Options{}), c.config)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -109,14 +109,10 @@ func (m *Model) Set(table *data.Table, targets ...string) (*data.Set, error) {
 // Positive returns the one of two classes that thresholds and curves are about: the
 // second, unless [Model.WithPositive] chose the first. For other models it is "".
 func (m *Model) Positive() string {
-	switch parts := model.Of(m); {
-	case !parts.HasTwoClasses():
-		return ""
-	case parts.FirstIsPositive:
-		return parts.Target.Classes[0]
-	default:
-		return parts.Target.Classes[1]
+	if parts := model.Of(m); parts.HasTwoClasses() {
+		return parts.Target.Classes[parts.Positive()]
 	}
+	return ""
 }
 
 // Threshold returns the probability above which the positive class, or a label, is
@@ -166,8 +162,7 @@ func (m *Model) WithThreshold(threshold float64) (*Model, error) {
 	return m.with(func(parts *model.Model) error {
 		switch {
 		case !parts.TakesThreshold():
-			return fmt.Errorf("a threshold needs the probabilities of two classes or of labels, "+
-				"but this model's task is %s, with %d outputs and the %s loss", m.Task(), m.Outputs(), m.Loss())
+			return parts.CheckTakesThreshold()
 		case !(threshold > 0 && threshold < 1):
 			return fmt.Errorf("the threshold is %v; it must lie between 0 and 1", threshold)
 		}

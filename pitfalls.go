@@ -26,6 +26,13 @@ func (c *Config) pitfalls(d *rows.Data) (notices []*message.Message) {
 	if c.LabelSmoothing > 0 && c.Loss != SoftmaxLoss && c.Loss != SigmoidLoss {
 		notices = append(notices, message.New("label smoothing has no effect on the %s loss", c.Loss))
 	}
+	if (c.BalanceClasses || len(c.ClassWeights) > 0) && (c.Loss == SoftmaxLoss || c.Loss == SigmoidLoss) {
+		notice := message.New("with class weights the probabilities are no longer true ones: they overstate the classes that weigh more")
+		if d.Target.Width() == 2 {
+			notice.Advise("to keep them true, leave out the weights and choose a cut with %v", message.Threshold)
+		}
+		notices = append(notices, notice)
+	}
 	// The curvature grows as the square of an input, and float32 then hides the rest of the descent.
 	const largestSafe = 100
 	if size := largestInput(d.Inputs); c.Optimizer == LBFGS && c.Scale == ScaleNone && size > largestSafe {

@@ -31,6 +31,9 @@ func TestSettingsThatMayNotLearnGetANotice(t *testing.T) {
 		{irisSet(), mlp.Config{Start: trained}, ""},
 		{small, mlp.Config{Dropout: 0.5, Hidden: []int{}}, "dropout has no effect"},
 		{small, mlp.Config{LabelSmoothing: 0.1, Loss: mlp.SquaredLoss}, "smoothing has no effect"},
+		{small, mlp.Config{BalanceClasses: true}, "no longer true ones"},
+		{small, mlp.Config{ClassWeights: map[string]float64{"b": 3}}, "no longer true ones"},
+		{small, mlp.Config{BalanceClasses: true, Loss: mlp.PerceptronLoss}, ""},
 		{reaching(3, "red", "Red", "blue"), mlp.Config{}, "taken as different classes"},
 	} {
 		got := strings.Join(trainerOf(t, c.set, c.config).Notices(), "\n")

@@ -55,6 +55,36 @@ func (cv *CrossValidation) Summary(figure func(*mlp.Evaluation) float64) Summary
 	return summarise(figures)
 }
 
+// Verdict judges the folds together: each figure is their mean, and luck counts for less.
+func (cv *CrossValidation) Verdict() mlp.Verdict {
+	var pooled mlp.Verdict
+	var orders []*mlp.Order
+	folds, imbalanced := float64(len(cv.Folds)), 0
+	for _, fold := range cv.Folds {
+		v := fold.Evaluation.Verdict()
+		pooled.Metric = v.Metric
+		pooled.Score, pooled.Baseline, pooled.Below = pooled.Score+v.Score/folds, pooled.Baseline+v.Baseline/folds, pooled.Below+v.Below/folds
+		if v.Order != nil {
+			orders = append(orders, v.Order)
+		}
+		if v.Imbalanced {
+			imbalanced++
+		}
+	}
+	if pooled.Imbalanced = imbalanced > 0 && 2*imbalanced >= len(orders); len(orders) == 0 {
+		return pooled
+	}
+	mean, n := mlp.Order{Class: orders[0].Class}, float64(len(orders))
+	for _, o := range orders {
+		mean.ROCAUC, mean.AveragePrecision = mean.ROCAUC+o.ROCAUC/n, mean.AveragePrecision+o.AveragePrecision/n
+		mean.Prevalence += o.Prevalence / n
+		mean.LuckyROCAUC = math.Hypot(mean.LuckyROCAUC, (o.LuckyROCAUC-0.5)/n) // variances add
+	}
+	mean.LuckyROCAUC += 0.5
+	pooled.Order = &mean
+	return pooled
+}
+
 // CrossValidate trains a model on each split's Train rows and measures it on the
 // Test rows. [data.Set.Folds], [data.Set.GroupFolds] and [data.Set.TimeFolds] make
 // splits.

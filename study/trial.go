@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -16,12 +17,20 @@ import (
 // They are where the second and third of mlp.ScheduleWaves end, and the rate is least.
 var rungs = [...]float64{3.0 / 15, 7.0 / 15}
 
-// try runs a trial, and records it.
-func (s *search) try(ctx context.Context, trial Trial) {
-	model, err := s.train(ctx, &trial)
+var errUndefined = errors.New("is undefined on the validation rows, or for this loss")
+
+// An ending is what a finished trial leaves.
+type ending struct {
+	model   *mlp.Model
+	verdict mlp.Verdict
+}
+
+// try runs a trial, records it, and returns why it failed, if it did.
+func (s *search) try(ctx context.Context, trial Trial) error {
+	end, err := s.train(ctx, &trial)
 	switch {
-	case model != nil:
-		trial.Outcome, trial.Score = Finished, model.History().ValidScore
+	case end != nil:
+		trial.Outcome, trial.Score = Finished, end.model.History().ValidScore
 	case err == nil:
 		trial.Outcome = Dropped
 	case errors.Is(err, ctx.Err()):
@@ -32,17 +41,18 @@ func (s *search) try(ctx context.Context, trial Trial) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.Trials = append(s.Trials, trial)
-	if model != nil && (s.Model == nil || trial.Loss < s.Best.Loss) {
-		s.Model, s.Best = model, trial
+	if end != nil && (s.Model == nil || trial.Beats(s.Best, s.options.Metric)) {
+		s.Model, s.Verdict, s.Best = end.model, end.verdict, trial
 	}
 	if s.options.Progress != nil {
 		s.options.Progress(trial)
 	}
+	return trial.Err
 }
 
-// train fills in the trial's Epochs and Loss. It returns no model and no error if
+// train fills in the trial's Epochs, Loss and Metric. It returns no ending and no error if
 // the trial is dropped.
-func (s *search) train(ctx context.Context, trial *Trial) (*mlp.Model, error) {
+func (s *search) train(ctx context.Context, trial *Trial) (*ending, error) {
 	c := trial.Config
 	c.Threads = 1
 	trainer, err := mlp.NewTrainer(s.set, c)
@@ -50,10 +60,6 @@ func (s *search) train(ctx context.Context, trial *Trial) (*mlp.Model, error) {
 		return nil, err
 	}
 	defer trainer.Close()
-	validated := float64(c.Epochs)
-	if c.Reserve > 0 {
-		validated = math.Ceil(validated * 4 / 5)
-	}
 	least := math.Inf(1) // in the trial's own units
 	for epoch, err := range trainer.Epochs(ctx) {
 		if err != nil {
@@ -65,13 +71,57 @@ func (s *search) train(ctx context.Context, trial *Trial) (*mlp.Model, error) {
 				return nil, err
 			}
 		}
-		for rung, share := range rungs {
-			if epoch.Number == int(math.Ceil(share*validated)) && s.behind(rung, trial.Loss) && trial.Number > 1 {
-				return nil, nil
-			}
+		if dropped, err := s.drops(trainer, *trial); dropped || err != nil {
+			return nil, err
 		}
 	}
-	return trainer.Model()
+	e, err := s.measure(trainer, trial)
+	if err != nil {
+		return nil, err
+	}
+	model, err := trainer.Model()
+	if err != nil {
+		return nil, err
+	}
+	return &ending{model, e.Verdict()}, nil
+}
+
+// measure scores the best epoch so far on the validation rows, and sets the trial's Metric.
+func (s *search) measure(trainer *mlp.Trainer, trial *Trial) (*mlp.Evaluation, error) {
+	best, valid, err := trainer.Validated()
+	if err != nil {
+		return nil, err
+	}
+	e, err := best.Score(valid)
+	if err != nil || s.options.Metric == "" {
+		return e, err
+	}
+	if trial.Metric = e.Metric(s.options.Metric); math.IsNaN(trial.Metric) {
+		return nil, fmt.Errorf("the metric %s %w; hold out more rows, or choose another", s.options.Metric, errUndefined)
+	}
+	return e, nil
+}
+
+// drops reports whether a trial has just reached a rung, and is behind there.
+func (s *search) drops(trainer *mlp.Trainer, trial Trial) (bool, error) {
+	validated := float64(trial.Config.Epochs)
+	if trial.Config.Reserve > 0 {
+		validated = math.Ceil(validated * 4 / 5)
+	}
+	for rung, share := range rungs {
+		if trial.Epochs != int(math.Ceil(share*validated)) {
+			continue
+		}
+		if s.options.Metric != "" {
+			if _, err := s.measure(trainer, &trial); err != nil {
+				return false, err
+			}
+		}
+		if s.behind(rung, trial) && trial.Number > 1 {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // inBaseUnits returns a trainer's least validation loss as the first trial would measure
@@ -105,17 +155,17 @@ func (s *search) inBaseUnits(trainer *mlp.Trainer, loss float64) (float64, error
 	return total / weight, nil
 }
 
-// behind records a loss at a rung, and reports whether most trials before it did
+// behind records a trial at a rung, and reports whether most trials before it did
 // better there. It takes three of those to say so.
-func (s *search) behind(rung int, loss float64) bool {
+func (s *search) behind(rung int, trial Trial) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	earlier, better := s.rungs[rung], 0
 	for _, other := range earlier {
-		if other < loss {
+		if other.Beats(trial, s.options.Metric) {
 			better++
 		}
 	}
-	s.rungs[rung] = append(earlier, loss)
+	s.rungs[rung] = append(earlier, trial)
 	return len(earlier) >= 3 && 2*better > len(earlier)
 }

@@ -26,6 +26,9 @@ type TuneOptions struct {
 	// Fixed names fields of mlp.Config to leave as they are. The search varies Hidden,
 	// Activation, Scale, Rate, Batch, Dropout, and WeightDecay or L2.
 	Fixed []string
+	// Metric is what trials are compared by, on the validation rows; their loss. Within a
+	// trial, the loss still chooses the epoch.
+	Metric mlp.Metric
 	// Progress is called as each trial ends, by one goroutine at a time.
 	Progress func(Trial)
 }
@@ -50,16 +53,24 @@ type Trial struct {
 	Epochs  int     // that it ran
 	Loss    float64 // the least on the validation rows, in the first trial's units, if it ran an epoch
 	Score   float64 // the accuracy or RMSE on those rows, if it Finished
+	Metric  float64 // TuneOptions.Metric on those rows, if that is set and it Finished
+}
+
+// Beats reports whether a finished trial is better than another: by a metric, which may
+// be "", and then by the loss.
+func (t Trial) Beats(other Trial, by mlp.Metric) bool {
+	return by.Better(t.Metric, other.Metric) || t.Metric == other.Metric && t.Loss < other.Loss
 }
 
 // A Tuning is what [Tune] found.
 type Tuning struct {
 	Model *mlp.Model
-	// Best is the finished trial of least Loss. mlp.Fit with the same set and
+	// Best is the finished trial that beats the others. mlp.Fit with the same set and
 	// Best.Config gives Model again, byte for byte. Being the best of many on the same
 	// rows, its Loss and Score are a little better than new rows will give.
 	Best    Trial
-	Trials  []Trial // by Number
+	Verdict mlp.Verdict // on the Best
+	Trials  []Trial     // by Number
 	Notices []string
 	notices
 }
@@ -94,7 +105,9 @@ func Tune(ctx context.Context, set *data.Set, base mlp.Config, o TuneOptions) (*
 	for range min(cmp.Or(base.Threads, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0)) - 1 {
 		workers.Go(func() { s.work(budget) })
 	}
-	s.try(ctx, first)
+	if errors.Is(s.try(ctx, first), errUndefined) { // as it will be for every trial
+		cancel()
+	}
 	s.work(budget)
 	workers.Wait()
 
@@ -121,7 +134,7 @@ type search struct {
 	Tuning
 	random *rand.Rand
 	tried  []mlp.Config
-	rungs  [len(rungs)][]float64 // the losses of the trials that got so far
+	rungs  [len(rungs)][]Trial // those that got so far, as they stood there
 }
 
 // prepare fills in base's defaults, makes sure that it validates, and finds the
@@ -131,6 +144,9 @@ func (s *search) prepare(base mlp.Config) error {
 		if _, ok := reflect.TypeFor[mlp.Config]().FieldByName(field); !ok {
 			return fmt.Errorf("%q cannot be fixed, as it is not a field of Config", field)
 		}
+	}
+	if m := s.options.Metric; m != "" && s.set != nil && !slices.Contains(mlp.Metrics(s.set.Task()), m) {
+		return fmt.Errorf("the metric %q does not suit the task %s; the choices are %v", m, s.set.Task(), mlp.Metrics(s.set.Task()))
 	}
 	validates, err := s.adopt(base)
 	if err == nil && !validates {

@@ -29,6 +29,8 @@ func (a *app) commands() []*cobra.Command {
 		a.trainCommand(),
 		a.predictCommand(),
 		a.evalCommand(),
+		a.thresholdCommand(),
+		a.compareCommand(),
 		a.inspectCommand(),
 		a.cvCommand(),
 		a.tuneCommand(),

@@ -3,16 +3,18 @@ package cli
 import (
 	"maps"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/encode"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
-	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/study"
 )
 
@@ -106,25 +108,37 @@ type figure struct {
 	of   func(*mlp.Evaluation) float64
 }
 
-func foldFigures(task data.Task) []figure {
-	score := func(e *mlp.Evaluation) float64 { return e.Score }
-	baseline := figure{"baseline", func(e *mlp.Evaluation) float64 { return e.Baseline }}
-	loss := figure{"loss", func(e *mlp.Evaluation) float64 { return e.Loss }}
+// foldFigures lists the figures, led by those that the verdict is by.
+func foldFigures(task data.Task, v mlp.Verdict) []figure {
+	named := func(metrics ...mlp.Metric) (figures []figure) {
+		for _, m := range metrics {
+			figures = append(figures, figure{string(m), func(e *mlp.Evaluation) float64 { return e.Metric(m) }})
+		}
+		return figures
+	}
+	score := []figure{{scoreName(task), func(e *mlp.Evaluation) float64 { return e.Score }}, {"baseline", func(e *mlp.Evaluation) float64 { return e.Baseline }}}
+	var lead, rest []figure
 	switch task {
 	case data.Regress:
-		return []figure{{"rmse", score}, baseline, {"mae", func(e *mlp.Evaluation) float64 { return e.MAE }}, {"r2", func(e *mlp.Evaluation) float64 { return e.R2 }}, loss}
+		rest = named(mlp.MetricMAE, mlp.MetricR2)
 	case data.Multilabel:
-		return []figure{{"accuracy", score}, baseline, {"macro_f1", func(e *mlp.Evaluation) float64 { return e.Report.Macro.F1 }}, loss}
+		rest = named(mlp.MetricMacroF1)
+	case data.Classify:
+		if rest = named(mlp.MetricBalancedAccuracy); !v.Imbalanced {
+			rest = append(rest, named(mlp.MetricROCAUC)...)
+		}
 	}
-	return []figure{{"accuracy", score}, baseline, {"balanced_accuracy", func(e *mlp.Evaluation) float64 {
-		return orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
-	}}, {"roc_auc", func(e *mlp.Evaluation) float64 {
-		return e.Ranking(1).ROCAUC
-	}}, loss}
+	if v.Imbalanced {
+		lead = named(mlp.MetricROCAUC, mlp.MetricAveragePrecision)
+	} else if v.Metric == mlp.MetricQuantileLoss {
+		lead = named(v.Metric)
+	}
+	return slices.Concat(lead, score, rest, []figure{{"loss", func(e *mlp.Evaluation) float64 { return e.Loss }}})
 }
 
 func (a *app) printCrossValidation(task data.Task, cv *study.CrossValidation) error {
-	figures, result, deviations := foldFigures(task), object{"task": task}, object{}
+	verdict := cv.Verdict()
+	figures, result, deviations := foldFigures(task, verdict), object{"task": task, "verdict": verdictObject(verdict)}, object{}
 	header, mean, spread := []string{"fold", "trained", "tested"}, []string{"mean", "", ""}, []string{"std", "", ""}
 	for _, f := range figures {
 		s := cv.Summary(f.of)
@@ -140,11 +154,11 @@ func (a *app) printCrossValidation(task data.Task, cv *study.CrossValidation) er
 			row, values[f.name] = append(row, decimals(value, 4)), value
 		}
 		rows, folds = append(rows, row), append(folds, values)
-		for _, notice := range fold.Evaluation.Notices {
-			a.noticef("fold %d: %s", i+1, notice)
+		for _, notice := range describe.Surprises(fold.Evaluation) {
+			a.notify(message.New("fold %d: %v", i+1, notice))
 		}
 	}
-	defer a.warnOfBaseline(task, cv.Score.Mean, cv.Baseline.Mean)
+	defer a.warnIfPoor(verdict)
 	if maps.Copy(result, object{"std": deviations, "folds": folds}); a.json {
 		return a.printJSON(result)
 	}

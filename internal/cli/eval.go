@@ -5,6 +5,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/metrics"
 )
@@ -26,7 +27,8 @@ func (a *app) evalCommand() *cobra.Command {
 not trained on.
 
 For classes it prints scikit-learn's classification report, and for each number RMSE, MAE and R².
-The baseline is the score of the best constant answer. --json gives more: loss, log_loss,
+The baseline is the score of the best constant answer. Where a class is rare, a note gives ROC AUC
+and average precision, which the model is then judged by. --json gives more: verdict, loss, log_loss,
 roc_auc, average_precision, balanced_accuracy, top_k_accuracy, residual_norm (Frobenius) and
 binary_cross_entropy (the mean over all outputs). A score that is undefined is null.`,
 		Example: `mlp eval churn.mlp last_month.csv --confusion
@@ -55,8 +57,9 @@ mlp eval course.mlp ex3data1.mat --l2 1 --json`,
 		if err != nil {
 			return err
 		}
-		defer a.warnOfPoorModel(model, e)
-		return f.print(model, e)
+		verdict := e.Verdict()
+		defer a.tellVerdict(model, e, verdict)
+		return f.print(model, e, verdict)
 	}
 	return cmd
 }
@@ -77,7 +80,7 @@ func (f *evalFlags) evaluate(model *mlp.Model, argument string) (*mlp.Evaluation
 	return e, f.relabel.evaluation(e, model.Classes())
 }
 
-func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation) (err error) {
+func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation, verdict mlp.Verdict) (err error) {
 	a := f.app
 	var confusion *metrics.Confusion
 	if f.confusion {
@@ -86,7 +89,7 @@ func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation) (err error) {
 		}
 	}
 	if a.json {
-		result := scores(model, e, f.k)
+		result := scores(model, e, verdict, f.k)
 		if result["loss"] = e.Cost(f.l2); confusion != nil {
 			result["confusion"] = confusion
 		}
@@ -96,8 +99,11 @@ func (f *evalFlags) print(model *mlp.Model, e *mlp.Evaluation) (err error) {
 		a.noticef("the loss with --l2 %v is %.6f", f.l2, e.Cost(f.l2))
 	}
 	if e.Report == nil {
-		a.printRegression(model, e, f.digits)
+		a.printRegression(model, e, verdict, f.digits)
 		return nil
+	}
+	if verdict.Imbalanced {
+		a.notice("with rare classes, go by the order of the rows: " + describe.Order(verdict.Order))
 	}
 	a.noticef("the baseline, always giving the commonest answer, has an accuracy of %.*f", f.digits, e.Baseline)
 	if a.printf("%s", e.Report.Text(f.digits)); confusion != nil {

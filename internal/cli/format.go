@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp/internal/plaintext"
@@ -66,17 +64,7 @@ func (a *app) printTable(rows [][]string) {
 	}
 }
 
-// decimals gives a score with so many digits after the point, or in as many
-// significant ones where that would show only zeros.
-func decimals(x float64, digits int) string {
-	switch {
-	case math.IsNaN(x):
-		return "undefined"
-	case x != 0 && math.Abs(x) < math.Pow10(-digits+1) && digits > 1, math.Abs(x) >= 1e15:
-		return strconv.FormatFloat(x, 'g', max(digits, 1), 64)
-	}
-	return strconv.FormatFloat(x, 'f', digits, 64)
-}
+var decimals = plaintext.Decimals
 
 func joinInts(numbers []int, separator string) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", separator)

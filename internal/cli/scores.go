@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/metrics"
 )
 
@@ -21,8 +21,8 @@ func orNaN(score float64, err error) float64 {
 
 // scores returns every metric that suits the model's task. The k of top-k accuracy
 // may be 0, for 5 or one less than the classes.
-func scores(model *mlp.Model, e *mlp.Evaluation, k int) object {
-	s := object{"task": model.Task(), "rows": e.Rows, "loss": e.Loss, "baseline": e.Baseline}
+func scores(model *mlp.Model, e *mlp.Evaluation, verdict mlp.Verdict, k int) object {
+	s := object{"task": model.Task(), "rows": e.Rows, "loss": e.Loss, "baseline": e.Baseline, "verdict": verdictObject(verdict)}
 	s["residual_norm"], s["binary_cross_entropy"] = outputErrors(model, e)
 	if model.Task() == data.Regress {
 		delete(s, "binary_cross_entropy")
@@ -40,7 +40,7 @@ func scores(model *mlp.Model, e *mlp.Evaluation, k int) object {
 	}
 	k = cmp.Or(k, min(5, len(model.Classes())-1))
 	ranking := e.Ranking(k)
-	s["balanced_accuracy"] = orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e)))
+	s["balanced_accuracy"] = e.Metric(mlp.MetricBalancedAccuracy)
 	s["log_loss"], s["roc_auc"], s["average_precision"] = ranking.LogLoss, ranking.ROCAUC, ranking.AveragePrecision
 	s["top_k"], s["top_k_accuracy"] = k, ranking.TopKAccuracy
 	return s
@@ -80,33 +80,23 @@ func outputErrors(model *mlp.Model, e *mlp.Evaluation) (residualNorm, crossEntro
 	return residualNorm, crossEntropy / float64(e.Rows)
 }
 
-// scoresByTarget scores each of a regression's outputs, which may be in different units.
 func scoresByTarget(model *mlp.Model, e *mlp.Evaluation) (all []object) {
-	for j := range model.Outputs() {
-		name, truth, predicted := strconv.Itoa(j+1), make([]float64, e.Rows), make([]float64, e.Rows)
-		if names := model.Targets(); j < len(names) {
-			name = names[j]
-		}
-		for row, p := range e.Predictions {
-			truth[row], predicted[row] = e.Targets[row*model.Outputs()+j], p.Values[j]
-		}
-		all = append(all, object{
-			"name": name, "rmse": orNaN(metrics.RMSE(truth, predicted, 1)),
-			"mae": orNaN(metrics.MAE(truth, predicted, 1)), "r2": orNaN(metrics.R2(truth, predicted, 1)),
-		})
+	for _, s := range describe.Targets(model, e) {
+		all = append(all, object{"name": s.Name, "rmse": s.RMSE, "mae": s.MAE, "r2": s.R2, "baseline": s.Baseline})
 	}
 	return all
 }
 
-func (a *app) printRegression(model *mlp.Model, e *mlp.Evaluation, digits int) {
+func (a *app) printRegression(model *mlp.Model, e *mlp.Evaluation, verdict mlp.Verdict, digits int) {
+	if verdict.Metric == mlp.MetricQuantileLoss {
+		a.printf("The model predicts the %v quantile. A share of %s of the true values is at or below it.\n", describe.Quantile(model), decimals(verdict.Below, digits))
+		a.printf("Its quantile loss is %s, against %s for a constant. The scores below suit a mean better.\n\n",
+			decimals(verdict.Score, digits), decimals(verdict.Baseline, digits))
+	}
 	if model.Outputs() > 1 {
 		rows := [][]string{{"target", "RMSE", "MAE", "R²"}}
-		for _, s := range scoresByTarget(model, e) {
-			row := []string{s["name"].(string)}
-			for _, key := range []string{"rmse", "mae", "r2"} {
-				row = append(row, decimals(s[key].(float64), digits))
-			}
-			rows = append(rows, row)
+		for _, s := range describe.Targets(model, e) {
+			rows = append(rows, []string{s.Name, decimals(s.RMSE, digits), decimals(s.MAE, digits), decimals(s.R2, digits)})
 		}
 		a.printTable(rows)
 		a.printf("\nThe mean over the targets:\n")

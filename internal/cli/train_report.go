@@ -16,6 +16,7 @@ import (
 // A measurement is a run's score, with the rows it was taken on as a word and as a phrase.
 type measurement struct {
 	*mlp.Evaluation
+	verdict    mlp.Verdict
 	kind, rows string
 }
 
@@ -45,7 +46,9 @@ func (r *trainingRun) measure() (m measurement, err error) {
 		}
 	}
 	runtime.GC() // the encoded training rows make room for the predictions
-	m.Evaluation, err = r.scored.Score(set)
+	if m.Evaluation, err = r.scored.Score(set); err == nil {
+		m.verdict = m.Verdict()
+	}
 	return m, err
 }
 
@@ -69,7 +72,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output)
 		if run.train.Weights() != nil {
 			a.noticef("the scores count every row once, whatever its --weight")
 		}
-		defer a.warnOfPoorModel(run.model, m.Evaluation)
+		defer a.tellVerdict(run.model, m.Evaluation, m.verdict)
 	}
 	if !a.json {
 		a.printf("Network: %s.\n%s\n", describe.Network(run.model), whyStopped(run.model, run.took))
@@ -83,7 +86,7 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output)
 		return nil
 	}
 	if m.Evaluation != nil {
-		maps.Copy(result, scores(run.model, m.Evaluation, 0))
+		maps.Copy(result, scores(run.model, m.Evaluation, m.verdict, 0))
 		result["measured_on"], result["measured_loss"] = m.kind, m.Loss
 	}
 	result["loss"] = history.Objective
@@ -109,12 +112,18 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 func (a *app) printMeasurement(model *mlp.Model, m measurement) {
 	const mostClasses = 30
 	if a.printf("Measured on %s:\n\n", m.rows); m.Report == nil {
-		a.printRegression(model, m.Evaluation, 3)
+		a.printRegression(model, m.Evaluation, m.verdict, 3)
 		a.printf("\n")
 		return
+	}
+	if m.verdict.Imbalanced {
+		a.printf("%s.\n\n", describe.Order(m.verdict.Order))
 	}
 	if len(m.Report.Classes) <= mostClasses {
 		a.printf("%s\n", m.Report.Text(3))
 	}
 	a.printf("Accuracy %.3f, against a baseline of %.3f for always giving the commonest answer.\n", m.Score, m.Baseline)
+	if m.verdict.Imbalanced {
+		a.printf("With rare classes that says little; go by ROC AUC and average precision.\n")
+	}
 }

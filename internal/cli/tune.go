@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/describe"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/study"
@@ -31,22 +33,26 @@ func (a *app) tuneCommand() *cobra.Command {
 that makes the same model again.
 
 Trials vary the layers, activation, scaling, rate, batch, dropout and weight decay, except those
-that you give as flags. They run on all cores, are compared by their loss on the same validation
-rows, and are dropped early if they fall behind. The first trial is the preset itself, and runs
-to its end even past the budget. Ctrl-C saves the best so far.`,
+that you give as flags. They run on all cores, are compared by their loss, or --metric, on the
+same validation rows, and are dropped early if they fall behind. The first trial is the preset
+itself, and runs to its end even past the budget. Ctrl-C saves the best so far.`,
 		Example: `mlp tune sales.csv --target churned --budget 5m -o churn.mlp
+mlp tune cards.csv --target fraud --metric average_precision --time date
 mlp tune example:digits --hidden 64 --trials 20`,
 	}
 	f, name := &tuneFlags{}, defaultModel
 	cmd.Flags().VarP(path(&name), "output", "o", "write the best model to `MODEL` (default: "+defaultModel+")")
 	cmd.Flags().Var(duration(&f.search.Budget), "budget", "search for this `TIME`, such as 90s or 10m (default: 60s, or no limit with --trials)")
 	cmd.Flags().Var(atLeast(&f.search.Trials, 1), "trials", "start at most `N` trials")
+	metrics := slices.Concat([]mlp.Metric{"loss"}, mlp.Metrics(data.Classify), mlp.Metrics(data.Regress))
+	cmd.Flags().Var(choice(&f.search.Metric, metrics...), "metric", "compare trials by `NAME`: "+listed(metrics)+" (default: loss)")
 	f.trainFlags = a.addTrainFlags(cmd)
 	f.addValidFlags()
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if f.given("holdout") && f.values.Holdout == 0 && f.valid == "" && f.values.Reserve == 0 {
 			return usagef("trials are compared on validation rows, and --holdout 0 leaves none; give --valid, or a larger --holdout")
 		}
+		omit(&f.search.Metric, "loss")
 		out, err := a.newModelOutput(name, f.inputs(args[0])...)
 		if err != nil {
 			return err
@@ -54,6 +60,9 @@ mlp tune example:digits --hidden 64 --trials 20`,
 		set, base, err := f.load(args[0])
 		if err != nil {
 			return err
+		}
+		if suited := mlp.Metrics(set.Task()); f.search.Metric != "" && !slices.Contains(suited, f.search.Metric) {
+			return usagef("--metric is %s, but for the task %s the choices are loss, %s", f.search.Metric, set.Task(), listed(suited))
 		}
 		tuning, stopped := f.tune(set, base)
 		if tuning == nil {
@@ -63,7 +72,7 @@ mlp tune example:digits --hidden 64 --trials 20`,
 		if err := out.write(tuning.Model.Save); err != nil {
 			return err
 		}
-		return cmp.Or(a.printTuning(tuning, f.trainCommandFor(args[0], base, tuning), out), stopped)
+		return cmp.Or(a.printTuning(tuning, f.search.Metric, f.trainCommandFor(args[0], base, tuning), out), stopped)
 	}
 	return cmd
 }
@@ -93,7 +102,7 @@ func (f *tuneFlags) tune(set *data.Set, base mlp.Config) (*study.Tuning, error) 
 	progress, ended, best := f.app.newProgressBar(), 0, study.Trial{}
 	defer progress.clear()
 	f.search.Progress = func(t study.Trial) {
-		if ended++; t.Outcome == study.Finished && (best.Number == 0 || t.Loss < best.Loss) {
+		if ended++; t.Outcome == study.Finished && (best.Number == 0 || t.Beats(best, f.search.Metric)) {
 			best = t
 		}
 		progress.searching(f.search, ended, best)
@@ -115,7 +124,9 @@ func (b *progressBar) searching(o study.TuneOptions, ended int, best study.Trial
 		done = max(done, float64(time.Since(b.began))/float64(o.Budget))
 	}
 	line := bar(done) + " " + plaintext.Counted(ended, "trial") + " ended"
-	if best.Number > 0 {
+	if best.Number > 0 && o.Metric != "" {
+		line += fmt.Sprintf("  best %s %.4g", o.Metric, best.Metric)
+	} else if best.Number > 0 {
 		line += fmt.Sprintf("  best loss %.4g", best.Loss)
 	}
 	b.draw(line + "  " + timeLeft(done, time.Since(b.began)))
@@ -128,7 +139,7 @@ func (f *tuneFlags) trainCommandFor(argument string, base mlp.Config, tuning *st
 	own.AddFlagSet(f.cmd.Flags())
 	_ = own.ParseAll(f.app.args, func(flag *pflag.Flag, value string) error { // they have been parsed before
 		switch {
-		case slices.Contains([]string{"output", "budget", "trials", "json", "threads"}, flag.Name):
+		case slices.Contains([]string{"output", "budget", "trials", "metric", "json", "threads"}, flag.Name):
 		case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
 			args = append(args, "--"+flag.Name)
 		case flag.NoOptDefVal != "":
@@ -143,32 +154,41 @@ func (f *tuneFlags) trainCommandFor(argument string, base mlp.Config, tuning *st
 	return append(args, flagsFor(tuning.Best.Config, first)...)
 }
 
-func (a *app) printTuning(tuning *study.Tuning, command []string, out *output) error {
+func (a *app) printTuning(tuning *study.Tuning, by mlp.Metric, command []string, out *output) error {
 	if out.isStdout { // the model has taken its place
 		a.out.Reset(a.stderr)
 	}
 	first, best, metric, baseline := tuning.Trials[0], tuning.Best, scoreName(tuning.Model.Task()), tuning.Model.History().ValidBaseline
-	if !tradesAccuracy(tuning.Model) {
-		defer a.warnOfBaseline(tuning.Model.Task(), best.Score, baseline)
-	}
+	defer a.warnIfPoor(tuning.Verdict)
 	var trials []object
 	outcomes := map[study.Outcome]int{}
 	for _, t := range tuning.Trials {
 		trial := object{"number": t.Number, "outcome": t.Outcome, "epochs": t.Epochs, "changes": shellWords(flagsFor(t.Config, first.Config))}
 		if outcomes[t.Outcome]++; t.Outcome == study.Finished {
 			trial["loss"], trial[metric] = t.Loss, t.Score
+			if by != "" {
+				trial[string(by)] = t.Metric
+			}
 		}
 		trials = append(trials, trial)
 	}
 	if a.json {
-		return a.printJSON(object{
+		result := object{
 			"model": out.name, "best_trial": best.Number, "loss": best.Loss, metric: best.Score, "baseline": baseline,
 			"command": "mlp " + shellWords(command), "flags": command[2:], "config": best.Config, "trials": trials,
-		})
+			"metric": cmp.Or(by, "loss"), "verdict": verdictObject(tuning.Verdict),
+		}
+		if by != "" {
+			result[string(by)] = best.Metric
+		}
+		return a.printJSON(result)
 	}
 	a.printf("%s: %d finished, %d dropped early, %d failed, %d cut short.\n\n", plaintext.Counted(len(trials), "trial"),
 		outcomes[study.Finished], outcomes[study.Dropped], outcomes[study.Failed], outcomes[study.Cut])
-	a.printTable(leaders(tuning, metric))
+	a.printTable(leaders(tuning, metric, by))
+	if tuning.Verdict.Imbalanced {
+		a.printf("\nThe best has %s.", describe.Order(tuning.Verdict.Order))
+	}
 	a.printf("\nMeasured on %s, where the baseline is %s. They also chose the best, so it will do a little worse on new rows.\n",
 		plaintext.Counted(tuning.Model.History().ValidRows, "validation row"), decimals(baseline, 4))
 	a.printf("Wrote %s. To train it again:\n  mlp %s\n", plaintext.Terminal(out.name), plaintext.Terminal(shellWords(command)))
@@ -176,16 +196,19 @@ func (a *app) printTuning(tuning *study.Tuning, command []string, out *output) e
 }
 
 // leaders tabulates the best few trials, and the first.
-func leaders(tuning *study.Tuning, metric string) [][]string {
+func leaders(tuning *study.Tuning, score string, by mlp.Metric) [][]string {
 	const most = 5
 	finished := slices.DeleteFunc(slices.Clone(tuning.Trials), func(t study.Trial) bool { return t.Outcome != study.Finished })
-	slices.SortStableFunc(finished, func(a, b study.Trial) int { return cmp.Compare(a.Loss, b.Loss) })
-	rows := [][]string{{"trial", "loss", metric, "changes"}}
+	sort.SliceStable(finished, func(i, j int) bool { return finished[i].Beats(finished[j], by) })
+	rows := [][]string{{"trial", string(by), "loss", score, "changes"}}
 	for rank, t := range finished {
 		if rank < most || t.Number == 1 {
 			changes := cmp.Or(shellWords(flagsFor(t.Config, tuning.Trials[0].Config)), "none")
-			rows = append(rows, []string{strconv.Itoa(t.Number), decimals(t.Loss, 4), decimals(t.Score, 4), changes})
+			rows = append(rows, []string{strconv.Itoa(t.Number), decimals(t.Metric, 4), decimals(t.Loss, 4), decimals(t.Score, 4), changes})
 		}
+	}
+	for i := 0; i < len(rows) && (by == "" || string(by) == score); i++ {
+		rows[i] = slices.Delete(rows[i], 1, 2)
 	}
 	return rows
 }

@@ -6,41 +6,63 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
-	"github.com/mlp/mlp/internal/model"
-	"github.com/mlp/mlp/metrics"
+	"github.com/mlp/mlp/internal/describe"
+	"github.com/mlp/mlp/internal/message"
 )
 
-func (a *app) warnOfPoorModel(m *mlp.Model, e *mlp.Evaluation) {
-	_ = a.out.Flush() // so that the warning follows the report; run sees any error again
-	if m.Task() != data.Classify {
-		a.warnOfBaseline(m.Task(), e.Score, e.Baseline)
-		return
+// tellVerdict follows a model's scores with what to do about them, if anything.
+func (a *app) tellVerdict(m *mlp.Model, e *mlp.Evaluation, v mlp.Verdict) {
+	_ = a.out.Flush() // so that this follows the scores; run sees any error again
+	first := e.Predictions[0]
+	constant := m.Task() == data.Classify && e.Baseline < 1 &&
+		!slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first.Index })
+	switch {
+	case v.Poor() && constant && !v.Imbalanced:
+		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; "+
+			"it may need a hidden layer or, if it has one, a lower --lr or --scale standard", e.Classes[first.Index]))
+	case v.Order != nil && v.Order.ROCAUC > v.Order.LuckyROCAUC:
+		a.adviseOnThreshold(m, e, v)
 	}
-	first, evenShare := e.Predictions[0].Index, 1/float64(len(e.Classes))
-	if e.Baseline < 1 && !slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first }) {
-		advice := "if the others are rare, try --class-weight balanced or --threshold"
-		if e.Baseline < 1.2*evenShare { // none is rare
-			advice = "it may need a hidden layer or, if it has one, a lower --lr or --scale standard"
+	a.warnIfPoor(v)
+}
+
+// adviseOnThreshold is for a model that orders the rows well, but whose answers miss most of a class.
+func (a *app) adviseOnThreshold(m *mlp.Model, e *mlp.Evaluation, v mlp.Verdict) {
+	switch {
+	case m.Threshold() != 0 && m.Threshold() != 0.5, describe.WeighsClasses(m), e.Report.Macro.Recall >= 0.75:
+	case m.Threshold() == 0:
+		a.notice("the model orders the rows better than chance, but misses many rows of some classes; training with --class-weight balanced finds more of them")
+	default:
+		command := "mlp threshold MODEL DATA"
+		if v.Order.Class != m.Positive() {
+			command += " " + message.Command.Setting(message.Positive.To(v.Order.Class))
 		}
-		a.tell("warning", fmt.Sprintf("the model predicts only one class, %q, on these rows; %s", e.Classes[first], advice))
-	} else if e.Score <= e.Baseline && tradesAccuracy(m) && orNaN(metrics.BalancedAccuracy(e.Truth, predictedClasses(e))) > 1.1*evenShare {
+		a.noticef("the model orders the rows better than chance, but a threshold of 0.5 makes little use of that; %s picks one by cost, recall or precision", command)
+	}
+}
+
+func (a *app) warnIfPoor(v mlp.Verdict) {
+	if !v.Poor() {
 		return
 	}
-	a.warnOfBaseline(m.Task(), e.Score, e.Baseline)
-}
-
-// tradesAccuracy reports whether the model was asked to find more of some class, at the
-// cost of more mistakes in all.
-func tradesAccuracy(m *mlp.Model) bool {
-	c := m.Config()
-	return model.Of(m).Threshold > 0 || c.BalanceClasses || len(c.ClassWeights) > 0
-}
-
-// warnOfBaseline is silent where the baseline is perfect, since nothing can beat that.
-func (a *app) warnOfBaseline(task data.Task, score, baseline float64) {
-	if task == data.Regress && score >= baseline && baseline > 0 || task != data.Regress && score <= baseline && baseline < 1 {
-		_ = a.out.Flush() // as in warnOfPoorModel
-		a.tell("warning", fmt.Sprintf("the %s, %s, is no better than the baseline, %s; check the target and the inputs with mlp inspect, or train a larger network for more --epochs",
-			scoreName(task), decimals(score, 3), decimals(baseline, 3)))
+	_ = a.out.Flush() // as in tellVerdict
+	advice := "check the target and the inputs with mlp inspect, or train a larger network for more --epochs"
+	if v.Imbalanced {
+		advice = "the inputs may say little about the rare rows, or those are too few to tell; mlp cv measures on all the rows of a file"
 	}
+	a.tell("warning", describe.WhyPoor(v)+"; "+advice)
+}
+
+// verdictObject is a verdict for --json.
+func verdictObject(v mlp.Verdict) object {
+	result := object{"metric": v.Metric, "score": v.Score, "baseline": v.Baseline, "imbalanced": v.Imbalanced, "poor": v.Poor()}
+	if o := v.Order; o != nil {
+		result["order"] = object{
+			"class": o.Class, "roc_auc": o.ROCAUC, "lucky_roc_auc": o.LuckyROCAUC, "average_precision": o.AveragePrecision, "prevalence": o.Prevalence,
+		}
+	}
+	if v.Metric == mlp.MetricQuantileLoss {
+		result["below"] = v.Below
+	}
+	return result
 }

@@ -80,7 +80,11 @@ func Facts(m *mlp.Model) [][]string {
 	if image, ok := m.Image(); ok {
 		reads += fmt.Sprintf(": images of %d×%d", image.Height, image.Width)
 	}
-	facts = append(facts, []string{"reads", reads}, []string{"network", Network(m)}, []string{"loss", string(m.Loss())})
+	loss := string(m.Loss())
+	if m.Loss() == mlp.QuantileLoss {
+		loss += fmt.Sprintf(", at %v", Quantile(m))
+	}
+	facts = append(facts, []string{"reads", reads}, []string{"network", Network(m)}, []string{"loss", loss})
 	h := m.History()
 	if h.Stop == "" {
 		return append(facts, []string{"training", "none: the weights were imported, or set by hand"})

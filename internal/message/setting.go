@@ -76,7 +76,9 @@ var (
 	ImageOrder = Setting{Flag: "image-order", Go: "plot.ColumnMajor"}
 
 	// Predicting.
-	Strict = Setting{Flag: "strict"}
+	Strict    = Setting{Flag: "strict"}
+	Positive  = Setting{Flag: "positive", Go: "Model.WithPositive"}
+	Threshold = Setting{Flag: "threshold", Go: "Model.WithThreshold"}
 )
 
 // A Placeholder is a value that the user must fill in. Only the command shows it.

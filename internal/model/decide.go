@@ -2,8 +2,10 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/engine"
@@ -70,6 +72,31 @@ func (m *Model) HasTwoClasses() bool { return m.Target.Task == data.Classify && 
 // TakesThreshold reports whether its decisions are each a yes or a no, by a probability.
 func (m *Model) TakesThreshold() bool {
 	return m.HasProbabilities() && (m.HasTwoClasses() || m.Target.Task == data.Multilabel)
+}
+
+// CheckTakesThreshold says why the model takes no threshold, if it does not.
+func (m *Model) CheckTakesThreshold() error {
+	if m.TakesThreshold() {
+		return nil
+	}
+	return fmt.Errorf("a threshold needs the probabilities of two classes or of labels, "+
+		"but this model's task is %s, with %d outputs and the %s loss", m.Target.Task, m.Network().Outputs(), m.Loss)
+}
+
+// Positive returns the place of the positive one of two classes.
+func (m *Model) Positive() int {
+	if m.FirstIsPositive {
+		return 0
+	}
+	return 1
+}
+
+// TargetName returns what a regression's output is called: its column, or else its number.
+func (m *Model) TargetName(output int) string {
+	if output < len(m.Target.Columns) {
+		return m.Target.Columns[output]
+	}
+	return strconv.Itoa(output + 1)
 }
 
 // A Prediction is an mlp.Prediction, which says what its fields are.

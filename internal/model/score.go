@@ -15,8 +15,9 @@ import (
 // Scores say how well a model answers a set. The fields are those of mlp.Evaluation.
 type Scores struct {
 	*Truth
+	Rows      int
 	Logits    *Logits
-	Decisions []Prediction // as Decide gives them
+	Decisions []Prediction // as Decide gives them; an mlp.Evaluation takes them over
 	Notices   []*message.Message
 
 	Loss, Penalty   float64 // Penalty is the L2 term for λ = 1
@@ -34,7 +35,7 @@ func (m *Model) Score(set *data.Set) (*Scores, error) {
 		return nil, err
 	}
 	truth, unsuited := m.Truth(set)
-	s := &Scores{Truth: truth, Decisions: make([]Prediction, set.Rows())}
+	s := &Scores{Truth: truth, Rows: set.Rows(), Decisions: make([]Prediction, set.Rows())}
 	logits, surprises, err := m.Logits(set.Inputs(), func(row int, z []float64) {
 		if unsuited == nil {
 			s.Decisions[row] = m.Decide(z)
@@ -72,8 +73,10 @@ func (s *Scores) scoreClasses() (err error) {
 		return err
 	}
 	s.Score, s.Baseline = s.Report.Accuracy, float64(slices.Max(counts))/float64(len(s.Labels))
-	s.noteAny("training never saw the labels %s, so their rows count as wrong", s.Classes[s.model.Target.Width():])
-	s.noteAny("the classes %s are never predicted, so their precision is given as 0", s.Report.NeverPredicted())
+	if unseen := s.Classes[s.model.Target.Width():]; len(unseen) > 0 {
+		s.Notices = append(s.Notices, message.New("training never saw the labels %s, so their rows count as wrong", message.QuoteList(unseen)))
+	}
+	s.noteNeverPredicted("classes")
 	return nil
 }
 
@@ -93,7 +96,7 @@ func (s *Scores) scoreLabels() (err error) {
 		return err
 	}
 	s.Score = s.Report.Accuracy
-	s.noteAny("the labels %s are never predicted, so their precision is given as 0", s.Report.NeverPredicted())
+	s.noteNeverPredicted("labels")
 	return nil
 }
 
@@ -115,11 +118,17 @@ func (s *Scores) scoreValues() error {
 	return cmp.Or(errs[:]...)
 }
 
-func (s *Scores) noteAny(format string, names []string) {
-	if len(names) > 0 {
-		s.Notices = append(s.Notices, message.New(format, message.QuoteList(names)))
+// ErrNeverPredicted marks the one notice that is about the Report, and not about the rows.
+var ErrNeverPredicted = errors.New("are never predicted, so their precision is given as 0")
+
+func (s *Scores) noteNeverPredicted(kind string) {
+	if names := s.Report.NeverPredicted(); len(names) > 0 {
+		s.Notices = append(s.Notices, message.New("the %s %s %v", kind, message.QuoteList(names), ErrNeverPredicted))
 	}
 }
+
+// Model returns the model that was scored.
+func (s *Scores) Model() *Model { return s.model }
 
 // Answers yields each row's whole prediction.
 func (s *Scores) Answers(yield func(int, Prediction) bool) {
