@@ -256,3 +256,35 @@ func ExampleExport() {
 	//   "b1": [1]
 	// }
 }
+
+func TestLayersNamedByWordsGoInTheOrderOfTheirShapes(t *testing.T) {
+	for layers, want := range map[string]string{ // a name, the inputs and the outputs
+		"hidden 6 6, input 4 6, output 6 3":                          `"input", "hidden", "output"`,
+		"a 5 2, b 7 5, c 3 7":                                        `"c", "b", "a"`,
+		"top 6 3, mid2 6 6, mid10 6 6, stem 4 6":                     `"stem", "mid2", "mid10", "top"`,
+		"decoder.0 2 8, decoder.2 8 9, encoder.0 9 8, encoder.2 8 2": `"encoder.0", "encoder.2", "decoder.0", "decoder.2"`,
+		"fc_in 6 6, fc 6 6, fc_out 6 1":                              `"fc_in", "fc", "fc_out"`,
+		"stem 4 6, left 6 6, right 6 6":                              "shapes allow both",
+		"stem 4 6, top 5 3":                                          "no layer may be missing",
+	} {
+		var tensors []safetensors.Tensor
+		for layer := range strings.SplitSeq(layers, ", ") {
+			var name string
+			var in, out int
+			must(fmt.Sscan(layer, &name, &in, &out))
+			tensors = append(tensors, safetensors.Tensor{Name: name + ".weight", Shape: []int{out, in}, Values: make([]float32, in*out)})
+		}
+		file := must(safetensors.Encode(tensors, nil))
+		_, notices, err := exchange.Import(bytes.NewReader(file), exchange.Safetensors, exchange.Options{Activation: mlp.ReLU})
+		if told := strings.ReplaceAll(fmt.Sprint(notices, err), `" and "`, `", "`); !strings.Contains(told, want) || (err == nil) != (want[0] == '"') {
+			t.Errorf("%s: got %s, want %s", layers, told, want)
+		}
+	}
+}
+
+func TestANetworkWithNamedLayersIsRead(t *testing.T) {
+	layers := must(importFile(testfiles.Path(t, "cases/named.safetensors"), exchange.Options{Activation: mlp.ReLU})).Layers()
+	if len(layers) != 3 || len(layers[0].Weights) != 4 || len(layers[1].Biases) != 6 || len(layers[2].Biases) != 3 {
+		t.Errorf("the layers are %v, want 4-6-6-3", layers)
+	}
+}

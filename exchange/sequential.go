@@ -32,28 +32,42 @@ func readSequential(file []byte) (*network, error) {
 			return nil, err
 		}
 	}
-	modules, err := linearModules(f)
+	modules, err := readModules(f)
+	if err == nil {
+		modules, err = n.order(modules)
+	}
 	if err != nil {
 		return nil, err
 	}
 	chain := make([]link, len(modules))
-	for i, module := range modules {
-		if chain[i].weights, err = readTensor(f, module+"weight"); err != nil {
+	for i, m := range modules {
+		chain[i] = m.link
+	}
+	if n.layers, err = torchLayout.layers(chain); err != nil {
+		return nil, fmt.Errorf("%w; layers are taken in the order of their names, %s", err, namesOf(modules))
+	}
+	return n, nil
+}
+
+func readModules(f *safetensors.File) ([]module, error) {
+	names, err := linearModules(f)
+	if err != nil {
+		return nil, err
+	}
+	modules := make([]module, len(names))
+	for i, name := range names {
+		m := &modules[i]
+		m.name, m.words = name, wordsOf(name)
+		if m.weights, err = readTensor(f, name+"weight"); err != nil {
 			return nil, err
 		}
-		if _, ok := f.Shape(module + "bias"); ok {
-			if chain[i].biases, err = readTensor(f, module+"bias"); err != nil {
+		if _, ok := f.Shape(name + "bias"); ok {
+			if m.biases, err = readTensor(f, name+"bias"); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if n.layers, err = torchLayout.layers(chain); err != nil {
-		return nil, fmt.Errorf("%w; layers are taken in the order of their names, %s", err, quote(modules))
-	}
-	if slices.ContainsFunc(modules, func(m string) bool { return wordsOf(m) != wordsOf(modules[0]) }) {
-		n.notice("the file stores no order, so the layers are taken in that of their names: %s", quote(modules))
-	}
-	return n, nil
+	return modules, nil
 }
 
 // linearModules returns, in order, the prefixes such as "0." that have a matrix
