@@ -28,6 +28,13 @@ func convert(source *wire.Model, o Options) (*model.Model, error) {
 		Inputs: columnsOf(n), Layers: n.Layers, Members: [][]float32{n.Params},
 		Loss: n.Loss, Threshold: n.Threshold,
 	}
+	if n.Doubled {
+		const doubled = "the graph has an activation that mlp lacks, so each of its units becomes two ReLU units that give the same"
+		if o.Activation != "" {
+			return nil, message.New(doubled).Advise("leave %v out", message.ImportActivation)
+		}
+		parts.Assumed = append(parts.Assumed, message.New(doubled))
+	}
 	task, assumed := taskOf(n, source.Producer, o)
 	if task == data.Regress && n.Loss == engine.SigmoidLoss && o.Loss == "" {
 		last := &parts.Layers[len(parts.Layers)-1]
@@ -61,6 +68,9 @@ func columnsOf(n *chain.Network) *encode.Inputs {
 		c := &in.Columns[i]
 		if c.Center, c.Factor, c.Fill = n.Centers[i], n.Factors[i], n.Centers[i]; c.Center != 0 || c.Factor != 1 {
 			in.Scale = encode.ScaleStandard
+		}
+		if n.Fills != nil {
+			c.Fill = n.Fills[i]
 		}
 	}
 	sides := slices.DeleteFunc(slices.Clone(n.RowShape), func(side int) bool { return side == 1 })

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
@@ -26,7 +29,7 @@ func describe(file *wire.Model, parts *model.Model) error {
 	file.Metadata = map[string]string{versionKey: strconv.Itoa(model.Version)}
 	for key, value := range map[string]any{
 		descriptionKey: &described, "task": parts.Target.Task, "columns": parts.Inputs.Names(),
-		"targets": parts.Target.Columns, "classes": parts.Target.Classes,
+		"targets": parts.Target.Columns, "classes": parts.Target.Classes, "dates": dateOrders(parts.Inputs),
 	} {
 		text, err := json.Marshal(value)
 		if err != nil {
@@ -38,6 +41,17 @@ func describe(file *wire.Model, parts *model.Model) error {
 	}
 	file.Metadata[checksumKey] = checksum(file)
 	return nil
+}
+
+// dateOrders returns the order of day, month and year in each column of dates.
+func dateOrders(in *encode.Inputs) map[string]data.DateOrder {
+	orders := map[string]data.DateOrder{}
+	for _, c := range in.Columns {
+		if c.Format.Kind == data.KindDate {
+			orders[c.Name] = cmp.Or(c.Format.Dates, data.YearFirst)
+		}
+	}
+	return orders
 }
 
 func checksum(file *wire.Model) string {

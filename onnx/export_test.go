@@ -39,7 +39,9 @@ type runtimeOutputs struct {
 	Label                         []string
 	Labels                        [][]bool
 	Probabilities, Scores, Values [][]float64
-	Other                         [][]float64 `json:"dense_1_out"`
+	Other                         [][]float64          `json:"dense_1_out"`
+	Seventh                       [][]float64          `json:"7"`
+	ByClass                       []map[string]float64 `json:"output_probability"`
 
 	resaved []byte
 }
@@ -81,6 +83,14 @@ func TestONNXRuntimePredictsTheSameFromRawColumns(t *testing.T) {
 				compareRow(t, m, got, row, want)
 			}
 		})
+	}
+}
+
+func TestAModelOfSparseRowsTakesThemAsOneMatrix(t *testing.T) {
+	tr := sparseTrial()
+	got := runInRuntime(t, python(t), map[string][]byte{"m": export(t, tr.model)}, func(string) string { return tr.csv })
+	for row, want := range tr.predictions(t, tr.model) {
+		compareRow(t, tr.model, got["m"], row, want)
 	}
 }
 
@@ -132,6 +142,29 @@ func TestAnImportedFileEqualsONNXRuntime(t *testing.T) {
 	wantClose(t, "outputs", predict(t, m, rows), slices.Concat(want["net"].Other...), 1e-5)
 }
 
+func TestAnImputerAndAnotherSlopeEqualONNXRuntime(t *testing.T) {
+	rows, nan := "a,b,c,d\n0.5,-2,1,3\n,1,,-1\n-3,0.25,2,\n", float32(math.NaN())
+	numbers := []float32{0.5, -2, 1, 3, nan, 1, nan, -1, -3, 0.25, 2, nan}
+	graphs, models := map[string][]byte{}, map[string]*mlp.Model{}
+	for name, task := range map[string]data.Task{"sk_imputer": data.Classify, "pt_leaky2": data.Regress} {
+		file := sure(os.ReadFile(testfiles.Path(t, "cases/"+name+".onnx")))
+		graphs[name], models[name] = file, load(t, file, onnx.Options{Task: task})
+	}
+	want := runInRuntime(t, python(t), graphs, func(name string) string {
+		if name == "pt_leaky2" { // which takes one complete row
+			return rows[:strings.Index(rows, "\n,")]
+		}
+		return rows
+	})
+	wantClose(t, "leaky", predict(t, models["pt_leaky2"], numbers[:4]), want["pt_leaky2"].Seventh[0], 1e-5)
+	for row, p := range want["sk_imputer"].ByClass {
+		wantClose(t, "imputed", predict(t, models["sk_imputer"], numbers[4*row:][:4]), []float64{p["a"], p["b"], p["c"]}, 1e-5)
+	}
+	if got := len(want["sk_imputer"].ByClass); got != 3 {
+		t.Errorf("the runtime answered %d rows", got)
+	}
+}
+
 func TestEveryExportImportsAsTheSameModel(t *testing.T) {
 	for name, tr := range trials() {
 		back := load(t, export(t, tr.model), onnx.Options{})
@@ -170,6 +203,10 @@ func TestTheTrialsHaveEveryKindOfEncoding(t *testing.T) {
 func TestAChangedGraphIsNotImportedByItsDescription(t *testing.T) {
 	file := sure(wire.Parse(export(t, trials()["array relu"].model)))
 	file.Nodes[slices.IndexFunc(file.Nodes, func(n *wire.Node) bool { return n.Op == "Relu" })].Op = "Tanh"
+	if got := load(t, file.Bytes(), onnx.Options{}).Layers()[0].Activation; got != mlp.Tanh {
+		t.Errorf("the first activation is %s, want the graph's", got)
+	}
+	file.Nodes[slices.IndexFunc(file.Nodes, func(n *wire.Node) bool { return n.Op == "Relu" })].Op = "Cos"
 	wantRefusal(t, file.Bytes(), onnx.Options{}, "was changed")
 
 	file = sure(wire.Parse(export(t, trials()["array relu"].model)))

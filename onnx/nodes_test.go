@@ -57,29 +57,50 @@ func sketch(text string) *wire.Model {
 func TestNodesComputeWhatTheSpecificationSays(t *testing.T) {
 	// At x = (1, −1), x·W is (−2, −2) and x·Wᵀ is (−1, −1).
 	for text, want := range map[string][]float64{
-		"y = Gemm x W b alpha=2.0 beta=0.5":                                   {1, -14},
-		"y = Gemm x W three transB=1":                                         {2, 2},
-		"T = Transpose W; y = MatMul x T":                                     {-1, -1},
-		"F = Cast H to=1; y = MatMul x F":                                     {0.5, -2},
-		"s = Sub b x; y = MatMul s W":                                         {-48, -58},
-		"s = Mul x mask; a = Add s b; y = MatMul a W":                         {-53, -64},
-		"r = Relu x; y = MatMul r W":                                          {1, 2},
-		"y = Gemm x W b; r = Relu y; s = Mul r three; z = Sub s b":            {14, 20},
-		"y = Gemm x W b; r = Relu y; z = Tanh r":                              {math.Tanh(8), 0},
-		"y = Gemm x V three; s = Sigmoid y; z = Mul s y":                      {5 / (1 + math.Exp(-5))},
-		"y = MatMul x W; d = Dropout y ratio=0.5; z = Swish d alpha=1.0":      {-2 / (1 + math.Exp(2)), -2 / (1 + math.Exp(2))},
-		"y = MatMul x V; z = Squeeze y yes":                                   {2},
-		"y = MatMul x W; z = BatchNormalization y b b mask mask epsilon=3.0 ": {10 - 20/math.Sqrt(3), 10},
+		"y = Gemm x W b alpha=2.0 beta=0.5":                                      {1, -14},
+		"y = Gemm x W three transB=1":                                            {2, 2},
+		"T = Transpose W; y = MatMul x T":                                        {-1, -1},
+		"F = Cast H to=1; y = MatMul x F":                                        {0.5, -2},
+		"s = Sub b x; y = MatMul s W":                                            {-48, -58},
+		"s = Mul x mask; a = Add s b; y = MatMul a W":                            {-53, -64},
+		"r = Relu x; y = MatMul r W":                                             {1, 2},
+		"y = Gemm x W b; r = Relu y; s = Mul r three; z = Sub s b":               {14, 20},
+		"y = Gemm x W b; r = Relu y; z = Tanh r":                                 {math.Tanh(8), 0},
+		"y = Gemm x V three; s = Sigmoid y; z = Mul s y":                         {5 / (1 + math.Exp(-5))},
+		"y = MatMul x W; d = Dropout y ratio=0.5; z = Swish d alpha=1.0":         {-2 / (1 + math.Exp(2)), -2 / (1 + math.Exp(2))},
+		"y = Gemm x W b; z = LeakyRelu y alpha=0.2":                              {8, -4.4},
+		"y = Gemm x W b; r = LeakyRelu y alpha=0.2; s = Add r b; z = MatMul s W": {-55.2, -61.6},
+		"y = MatMul x W; r = PRelu y b; s = Mul r three; z = PRelu s mask":       {0, 120},
+		"r = LeakyRelu x alpha=0.5; z = MatMul r V":                              {1.5},
+		"y = Gemm x W b; r = Clip y min=-1.0 max=6.0; z = MatMul r W":            {3, 8},
+		"y = MatMul x V; z = Clip y min=-1.0 max=6.0":                            {2},
+		"y = MatMul x V; z = Squeeze y yes":                                      {2},
+		"y = MatMul x W; z = BatchNormalization y b b mask mask epsilon=3.0 ":    {10 - 20/math.Sqrt(3), 10},
 	} {
 		m := load(t, sketch(text).Bytes(), onnx.Options{Task: data.Regress})
 		wantClose(t, text, predict(t, m, []float32{1, -1}), want, 1e-5)
 	}
 }
 
+func TestAGraphFillsMissingInputsAtItsOwnScale(t *testing.T) {
+	// (NaN, −1) is scaled to (NaN, −3), and filled to (10, −3).
+	m := load(t, sketch("s = Mul x three; m = IsNaN s; f = Where m b s; y = MatMul f W").Bytes(), onnx.Options{Task: data.Regress})
+	wantClose(t, "outputs", predict(t, m, []float32{float32(math.NaN()), -1}), []float64{1, 8}, 1e-5)
+}
+
+func TestTheActivationOfDoubledUnitsCannotBeReplaced(t *testing.T) {
+	graph := sketch("y = MatMul x W; r = LeakyRelu y alpha=0.2; z = MatMul r W").Bytes()
+	wantRefusal(t, graph, onnx.Options{Activation: "tanh"}, "two ReLU units")
+}
+
 func TestTheFirstUnsupportedNodeIsNamed(t *testing.T) {
 	for text, want := range map[string][]string{
 		"c = Conv y W; z = MaxPool c":                        {`node 2, "Conv" named "c"`},
-		"z = LeakyRelu y alpha=0.2; u = MatMul z W":          {`node 2, "LeakyRelu"`, "alpha 0.2"},
+		"z = Elu y alpha=0.2; u = MatMul z W":                {`node 2, "Elu"`, "alpha 0.2"},
+		"z = Clip y three":                                   {`"Clip"`, "bounds"},
+		"m = IsNaN y; z = Where m b y":                       {"NaN after its first layer"},
+		"m = IsNaN x; z = Where m b y":                       {`"Where"`},
+		"z = IsNaN y":                                        {`"IsNaN"`},
 		"z = Elu y alpha=0.5":                                {`"Elu"`, "alpha 0.5"},
 		"z = Selu y gamma=1.0":                               {`"Selu"`, "gamma 1"},
 		"z = Swish y alpha=1.702":                            {`"Swish"`, "alpha 1.702"},

@@ -144,6 +144,24 @@ func arrayTrial(offset float64, task data.Task, config func(*data.Set) mlp.Confi
 	return trial{m, csv, sure(data.FromRows(rows, 3))}
 }
 
+// sparseTrial trains on rows that have two entries each among 2,100 columns.
+func sparseTrial() trial {
+	const rows, width = 60, 2100
+	starts, csv := []int{0}, strings.Repeat("c,", width-1)+"c\n"
+	var indices []int32
+	var values, labels []int
+	for row := range rows {
+		indices, values = append(indices, int32(row%7*300), int32(1+row%5)), append(values, 1+row%4, -row)
+		starts, labels = append(starts, len(values)), append(labels, row%7%3)
+		cells := slices.Repeat([]string{"0"}, width)
+		cells[row%7*300], cells[1+row%5] = fmt.Sprint(1+row%4), fmt.Sprint(-row)
+		csv += strings.Join(cells, ",") + "\n"
+	}
+	table := sure(data.FromSparse(width, starts, indices, values))
+	set := sure(data.NewSet(table, sure(data.FromRows(labels, 1)), data.Classify))
+	return trial{sure(mlp.Fit(context.Background(), set, small(mlp.Config{Ensemble: 2})(set))), csv, table}
+}
+
 func small(c mlp.Config) func(*data.Set) mlp.Config {
 	c.Hidden, c.Epochs, c.Batch, c.Rate = []int{8, 8}, 8, 32, 0.01
 	return func(*data.Set) mlp.Config { return c }

@@ -98,9 +98,6 @@ func (n *node) function() func(float64) float64 {
 		return func(z float64) float64 { return gamma * (max(z, 0) + alpha*math.Expm1(min(z, 0))) }
 	}
 	switch n.Op {
-	case "LeakyRelu":
-		alpha := n.float("alpha", engine.LeakySlope)
-		return func(z float64) float64 { return max(z, 0) + alpha*min(z, 0) }
 	case "Elu":
 		return elu(n.float("alpha", 1), 1)
 	case "Selu":

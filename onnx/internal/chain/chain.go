@@ -19,7 +19,9 @@ import (
 type Network struct {
 	RowShape         []int
 	Centers, Factors []float64
+	Fills            []float64 // the x that stand for NaN; nil if the graph has none
 	Layers           []engine.Layer
+	Doubled          bool // whether some layer has two units for each of the graph's
 	Params           []float32
 	Ending
 }
@@ -41,6 +43,8 @@ type value struct {
 	views []view  // as a function of earlier values, element by element
 	blame *node   // where last became nil
 	tail  *Ending // set once no layer can follow
+
+	missingIn *step // if the value says which of that step's outputs are NaN
 }
 
 // anyRows stands for a free number of rows, so that shapes can be worked out as usual.
@@ -159,10 +163,16 @@ var operators = map[string]operator{
 	"BatchNormalization": {5, 5, "epsilon momentum spatial training_mode", (*tracer).batchNormalization},
 	"ai.onnx.ml.Scaler":  {1, 1, "offset scale", (*tracer).scaler},
 
+	"ai.onnx.ml.Imputer": {1, 1, "imputed_value_floats replaced_value_float", (*tracer).imputer},
+	"IsNaN":              {1, 1, "", (*tracer).isNaN},
+	"Where":              {3, 3, "", (*tracer).where},
+
 	"Relu":      {1, 1, "", (*tracer).curve},
 	"Sigmoid":   {1, 1, "", (*tracer).curve},
 	"Tanh":      {1, 1, "", (*tracer).curve},
-	"LeakyRelu": {1, 1, "alpha", (*tracer).curve},
+	"LeakyRelu": {1, 1, "alpha", (*tracer).leaky},
+	"PRelu":     {2, 2, "", (*tracer).leaky},
+	"Clip":      {1, 3, "min max", (*tracer).clip},
 	"Elu":       {1, 1, "alpha", (*tracer).curve},
 	"Selu":      {1, 1, "alpha gamma", (*tracer).curve},
 	"Gelu":      {1, 1, "approximate", (*tracer).curve},

@@ -12,7 +12,7 @@ import (
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
-// A step is the input, or does one of three things to the outputs of the step before.
+// A step is the input, or does one thing to the outputs of the step before.
 type step struct {
 	before *step
 	width  int // of its outputs
@@ -24,6 +24,9 @@ type step struct {
 	scale, shift []float64 // scale·x + shift; each has one number, or width
 
 	activation engine.Activation
+	bend       *bend
+
+	fills []float64 // in place of NaN; one number, or width
 }
 
 // A layer is in float64 until all has been folded into it.
@@ -38,7 +41,8 @@ type folder struct {
 	*tracer
 	network      *Network
 	layers       []*layer
-	scale, shift []float64
+	scale, shift []float64 // for each unit of the last layer
+	width        int       // of the graph's value; unit j adds to its element j mod width
 }
 
 func (t *tracer) fold(n *Network, last *step) error {
@@ -76,7 +80,7 @@ func (f *folder) take(s *step) error {
 	case s.before == nil:
 		f.reset(s.width)
 	case s.weights != nil:
-		in := len(f.scale)
+		in := f.width
 		return f.addLayer(s.width, func(i, j int) float64 {
 			if s.turned {
 				return s.factor * s.weights.At(j*in+i)
@@ -88,17 +92,24 @@ func (f *folder) take(s *step) error {
 			return err
 		}
 		f.layers[len(f.layers)-1].Activation = s.activation
+	case s.bend != nil:
+		return f.addBend(s.bend)
+	case s.fills != nil:
+		return f.fill(s.fills)
 	default:
 		for j := range f.scale {
 			scale := s.scale[j%len(s.scale)]
-			f.scale[j], f.shift[j] = scale*f.scale[j], scale*f.shift[j]+s.shift[j%len(s.shift)]
+			f.scale[j], f.shift[j] = scale*f.scale[j], scale*f.shift[j]
+		}
+		for j := range f.width {
+			f.shift[j] += s.shift[j%len(s.shift)]
 		}
 	}
 	return nil
 }
 
 func (f *folder) reset(width int) {
-	f.scale, f.shift = slices.Repeat(one, width), make([]float64, width)
+	f.scale, f.shift, f.width = slices.Repeat(one, width), make([]float64, width), width
 }
 
 // addLayer uses (scale⊙x + shift)·W = x·(scale⊙W) + shift·W.
@@ -113,7 +124,7 @@ func (f *folder) addLayer(out int, weight func(i, j int) float64) error {
 	l := &layer{engine.Layer{In: in, Out: out, Activation: engine.Identity}, make([]float64, in*out), make([]float64, out)}
 	for i := range in {
 		for j := range out {
-			w := weight(i, j)
+			w := weight(i%f.width, j)
 			l.weights[i*out+j] = f.scale[i] * w
 			l.biases[j] += f.shift[i] * w
 		}
@@ -139,10 +150,10 @@ func (f *folder) scaleInputs() {
 // Where there is no such layer to take the scaling, a diagonal one is added.
 func (f *folder) settle(open bool) error {
 	if len(f.layers) == 0 || f.layers[len(f.layers)-1].Activation != engine.Identity {
-		if !open && slices.Min(f.scale) == 1 && slices.Max(f.scale) == 1 && !slices.ContainsFunc(f.shift, nonZero) {
+		if !open && len(f.scale) == f.width && slices.Min(f.scale) == 1 && slices.Max(f.scale) == 1 && !slices.ContainsFunc(f.shift, nonZero) {
 			return nil
 		}
-		return f.addLayer(len(f.scale), func(i, j int) float64 {
+		return f.addLayer(f.width, func(i, j int) float64 {
 			if i == j {
 				return 1
 			}
@@ -165,7 +176,7 @@ func nonZero(v float64) bool { return v != 0 }
 func (f *folder) narrow() error {
 	n := f.network
 	beyond := func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat32) }
-	if slices.ContainsFunc(n.Centers, beyond) || slices.ContainsFunc(n.Factors, beyond) {
+	if slices.ContainsFunc(slices.Concat(n.Centers, n.Factors, n.Fills), beyond) {
 		return errors.New("the scaling of the inputs is not finite; check the data that it was fitted on")
 	}
 	for i, l := range f.layers {

@@ -125,5 +125,5 @@ func (v *value) unsettled() error {
 	for _, a := range v.blame.Attributes {
 		settings += fmt.Sprintf(" with %s %#v", a.Name, a.Value)
 	}
-	return v.blame.refuse(fmt.Errorf("the function that it starts%.200s is none of sigmoid, tanh, ReLU, leaky ReLU of slope 0.01, ELU of α 1, SELU, exact GELU, SiLU and Mish", settings))
+	return v.blame.refuse(fmt.Errorf("the function that it starts%.200s is none of sigmoid, tanh, ReLU, leaky ReLU, PReLU, a clip, ELU of α 1, SELU, exact GELU, SiLU and Mish", settings))
 }
