@@ -71,7 +71,7 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/internal/kernel":   {"mlp/internal/engine"},
 		"mlp/internal/cpu":      {"mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/team"},
 		"mlp/internal/cluster":  {"mlp/internal/engine"},
-		"mlp/internal/model":    {"mlp/data", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
+		"mlp/internal/model":    {"mlp/data", "mlp/internal/govalue", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
 		"mlp/internal/judge":    {"mlp/data", "mlp/metrics", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ranking"},
 		"mlp/internal/rows":     {"mlp/data", "mlp/internal/infer", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
 		"mlp/internal/train":    {"mlp/data", "mlp/internal/cluster", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ref", "mlp/internal/rows", "mlp/internal/safetensors"},
