@@ -12,12 +12,12 @@
 // safe to use from many goroutines:
 //
 //	model, err := mlp.Load(r)
-//	answer, err := model.PredictRecord(map[string]any{"island": "Dream", "body_mass_g": 3750})
-//	err = model.Predict(out, rows) // flat numbers; no allocation
+//	answer, err := model.PredictRecord(record) // a value, or nil, for each column by name
+//	err = model.Predict(out, rows)             // flat numbers; no allocation
 //
-// Most programs need no more. [NewTrainer] steps through a fit, with checkpoints and
-// new batches; [Scan] trains on files that do not fit in memory; [NewModel] takes
-// weights that were made elsewhere.
+// Most programs need no more. [NewPredictor] predicts from structs; [NewTrainer] steps
+// through a fit, with checkpoints and new batches; [Scan] trains on files that do not
+// fit in memory; [NewModel] takes weights that were made elsewhere.
 //
 // The same data, Config and seed give the same model, byte for byte, at any
 // number of threads, on the same build and kind of processor.

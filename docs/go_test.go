@@ -15,10 +15,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mlp/mlp/internal/testfiles"
 )
 
-// Code that needs hardware or a port is compiled, but not run.
-var onlyCompiled = regexp.MustCompile(`\b(?:cuda|mpi)\.|Serve\(`)
+// Code that needs hardware, a database or a port is compiled, but not run.
+var onlyCompiled = regexp.MustCompile(`\b(?:cuda|mpi|db)\.|Serve\(`)
 
 // All the code becomes one program, with testdata/snippets, so that it is linked once.
 func TestTheGoCodeOfEveryPageCompilesAndRuns(t *testing.T) {
@@ -43,7 +45,17 @@ func TestTheGoCodeOfEveryPageCompilesAndRuns(t *testing.T) {
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	command := exec.CommandContext(t.Context(), program)
+	runSnippets(t, program, folder)
+	t.Run("on the real penguins", func(t *testing.T) {
+		penguins := must(os.ReadFile(testfiles.Path(t, "tables/penguins.csv")))
+		must(0, os.WriteFile(filepath.Join(folder, "penguins.csv"), penguins, 0o600))
+		runSnippets(t, program, folder, "../README.md", "go.md")
+	})
+}
+
+// runSnippets runs the code of the given pages, or of all.
+func runSnippets(t *testing.T, program, folder string, pages ...string) {
+	command := exec.CommandContext(t.Context(), program, pages...)
 	command.Dir, command.Env = folder, append(os.Environ(), "GOMAXPROCS=1")
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -51,7 +63,8 @@ func TestTheGoCodeOfEveryPageCompilesAndRuns(t *testing.T) {
 }
 
 // asFunction returns a Go file in which the named function does what a block does.
-// A block is a whole program, or statements that may leave out imports and error checks.
+// A block is a whole program, types for other blocks, or statements. The last two may leave
+// out imports and error checks.
 func asFunction(name, page string, b block) (string, error) {
 	place := fmt.Sprintf("//line %s:%d\n", page, b.line)
 	if strings.HasPrefix(b.code, "package main") {
@@ -64,6 +77,9 @@ func asFunction(name, page string, b block) (string, error) {
 	}
 	const start = "package main\n"
 	source := start + "func " + name + "() {\n" + place + importLine.ReplaceAllString(b.code, "") + "}\n"
+	if strings.HasPrefix(b.code, "type ") {
+		source = start + "func " + name + "() {}\n" + place + b.code
+	}
 	file, err := parser.ParseFile(token.NewFileSet(), page, source, parser.SkipObjectResolution)
 	if err != nil {
 		return "", err
@@ -73,7 +89,7 @@ func asFunction(name, page string, b block) (string, error) {
 }
 
 func impliedImports(file *ast.File) (imports []string) {
-	known := strings.Fields("bytes context errors fmt io iter log log/slog net net/http os strings time")
+	known := strings.Fields("bytes context database/sql errors fmt io iter log log/slog net net/http os strings time")
 	for _, line := range regexp.MustCompile(`(?m)^(\S+):`).FindAllStringSubmatch(read("../api/go.txt"), -1) {
 		known = append(known, "github.com/mlp/"+line[1])
 	}

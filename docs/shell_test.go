@@ -88,11 +88,15 @@ func checkScript(t *testing.T, place, line string) {
 
 // standIns returns a new folder with made-up tables, under the names that the pages use.
 func standIns(t *testing.T) string {
-	penguins, sales := "id,island,body_mass_g,species\n", "id,phone,email,region,visits,label,churned\n"
+	// The penguins have every column of the real file, and an id.
+	penguins := "id,species,island,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g,sex,year\n"
+	sales := "id,phone,email,region,visits,label,churned\n"
 	visits := "patient,date,units,diagnosis\n"
 	for i := range 60 {
 		visits += fmt.Sprintf("%d,2024-%02d-%02d,%d.5,%c\n", i/3, 1+i/28, 1+i%28, i*i%50, 'a'+i%2)
-		penguins += fmt.Sprintf("%d,%s,%d,%s\n", i+1, []string{"Dream", "Biscoe"}[i%2], 3000+i%3*700+i*7, []string{"Adelie", "Chinstrap", "Gentoo"}[i%3])
+		penguins += fmt.Sprintf("%d,%s,%s,%d.5,%d.1,%d,%d,%s,%d\n", i+1, []string{"Adelie", "Chinstrap", "Gentoo"}[i%3],
+			[]string{"Dream", "Biscoe"}[i%2], 35+i%17, 14+i%7, 180+i%31, 3000+i%3*700+i*7,
+			[]string{"male", "female", "male", "female", "NA"}[i%5], 2007+i/20)
 		sales += fmt.Sprintf("%d,p%d,e%d,%s,%d,%d,%s\n", i+1, i, i, []string{"north", "south"}[i%2], i%10, i%4, []string{"no", "yes"}[i%10/7])
 	}
 	folder := t.TempDir()

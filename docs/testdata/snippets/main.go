@@ -4,10 +4,13 @@ package main
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"slices"
+	"strconv"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
@@ -19,6 +22,8 @@ var (
 	ctx        context.Context
 	err        error
 	file, f    io.Reader // penguins.csv
+	penguins   []Penguin // of the Go guide
+	db         *sql.DB
 	table      *data.Table
 	set, first *data.Set
 	batches    chan *data.Set
@@ -41,7 +46,7 @@ type snippet struct {
 var snippets []snippet
 
 func add(page string, line int, run bool, code func()) {
-	if run {
+	if chosen := os.Args[1:]; run && (len(chosen) == 0 || slices.Contains(chosen, page)) {
 		snippets = append(snippets, snippet{page, line, code})
 	}
 }
@@ -64,6 +69,10 @@ func prepare(page string) {
 	text := must(os.ReadFile("penguins.csv"))
 	file, f, w, mux = bytes.NewReader(text), bytes.NewReader(text), io.Discard, http.NewServeMux()
 	table = must(csvfile.Read(bytes.NewReader(text)))
+	if page == "go.md" { // whose model is that of its structs
+		penguins = asPenguins(table)
+		table = must(data.FromStructs(penguins, data.Options{}))
+	}
 	set, config = must(table.Classes("species")), mlp.Config{Epochs: 2}
 	first, batches = set, make(chan *data.Set, 1)
 	batches <- set
@@ -81,6 +90,21 @@ func prepare(page string) {
 		saved.Reset()
 		check(trainer.Checkpoint(&saved))
 	}
+}
+
+func asPenguins(table *data.Table) []Penguin {
+	all := make([]Penguin, table.Rows())
+	for row := range all {
+		cell := func(column string) string { return table.Text(row, must(table.Find(column))) }
+		all[row] = Penguin{
+			Species: cell("species"), Island: cell("island"), Year: must(strconv.Atoi(cell("year"))),
+			Sex: sql.NullString{String: cell("sex"), Valid: cell("sex") != "NA"},
+		}
+		if mass, err := strconv.ParseFloat(cell("body_mass_g"), 64); err == nil {
+			all[row].Mass = &mass
+		}
+	}
+	return all
 }
 
 // check panics at an error, and is a use of any other value.
