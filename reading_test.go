@@ -103,6 +103,12 @@ func awkwardTables() map[string]awkwardTable {
 		"last separators":     {header: "x|y|", row: cycle("%d|%d|", 7, 2), want: `last column, column "y"`},
 		"no header":           {header: "-", row: cycle("%d.5|%d", 7, 2), want: "read as data"},
 		"a title":             {header: "Sales\nx|z|y", row: cycle("%d|%d|%d", 7, 5, 2), want: "above the table"},
+		"a footer":            {row: cycle("%d", 7), end: "\nSource: a survey\n", want: "1 row below the table"},
+		"years as names":      {header: "land|2019|2020", row: cycle("l%d|%d.5|%d.5", 5, 7, 9), want: "2019 number used"},
+		"a repeated header":   {header: "x|y", row: func(i int) string { return map[bool]string{true: "x|y\n"}[i%500 == 50] + cycle("%d|%d", 7, 2)(i) }, want: "3 rows in which the header"},
+		"row names":           {header: "x|y", row: func(i int) string { return fmt.Sprint(3*i+1, "|", i%7, "|", i%2) }, want: "unnamed index"},
+		"a name last":         {header: "x|name", row: cycle("%d|n%d", 7, all), want: "not likely to be the target"},
+		"a row of units":      {header: "x|z|y\ncm|kg|", row: cycle("%d|%d|c%d", 7, 5, 2), want: "below the header"},
 		"empty rows":          {header: "x|y", row: func(i int) string { return map[bool]string{true: "|\n"}[i%100 == 50] + cycle("%d|%d", 7, 2)(i) }, want: "skipped 12 rows"},
 		"a ragged row":        {row: late(cycle("%d", 7), "1|2"), want: "the row has 4 cells"},
 
@@ -136,8 +142,16 @@ func awkwardTables() map[string]awkwardTable {
 		"strays": {row: func(i int) string {
 			return map[bool]string{false: strconv.Itoa(i % 90), true: "w" + strconv.Itoa(i)}[i%40 == 39]
 		}, want: "among 1,170"},
-		"3+":             {row: func(i int) string { return map[bool]string{false: strconv.Itoa(i % 3), true: "3+"}[i > all-7] }, want: "6 cells, such as"},
-		"units":          {row: cycle("%d kg", 90), want: "more than a number"},
+		"3+":          {row: func(i int) string { return map[bool]string{false: strconv.Itoa(i % 3), true: "3+"}[i > all-7] }, want: "6 cells, such as"},
+		"units":       {row: cycle("%d kg", 90), want: "Unit:kg"},
+		"a late unit": {row: late(cycle("%d kg", 90), "7 lb"), want: "differ in their units"},
+		"a late gram": {row: late(cycle("%d,%03d g", 9, 999), "2,5 g"), want: "Decimal:comma"},
+		"times":       {row: cycle("%d:%02d", 23, 59), want: "Clock:h:mm"},
+		"a late hour": {row: late(cycle("%d:%02d", 58, 59), "1:02:03"), want: "Clock:m:ss"},
+		"accounts":    {row: late(cycle("$ (%d.50)", 90), "$ -"), want: "x number used 0"},
+		"a sentinel":  {row: late(cycle("%d.5", 90), "-999"), want: "--missing -999"},
+		"a layout": {row: cycle("day %d of 2023", 365), want: "x date used",
+			files: mlp.Files{Options: data.Options{DateLayouts: map[string]string{"x": "day %j of %Y"}}}},
 		"mostly unknown": {row: func(i int) string { return map[bool]string{false: "unknown", true: strconv.Itoa(i)}[i > all*4/5] }, want: "239 numbers are outnumbered"},
 
 		"a rare class":     {header: "x|y", row: late(cycle("%d|c%d", 7, 2), "1|fraud"), want: `the class "fraud" has 1 row`},
@@ -269,5 +283,34 @@ func TestThousandsOfNumberedClassesAreAllFound(t *testing.T) {
 	}
 	if sample := sure(mlp.Scan(t.Context(), filesOf("x,y\n", lines))).Sample(); len(sample.Classes()) != classes {
 		t.Errorf("the task is %s, with %d classes", sample.Task(), len(sample.Classes()))
+	}
+}
+
+func TestFilesMayOrderTheirColumnsDifferently(t *testing.T) {
+	var lines, turned []string
+	for i := range 600 {
+		lines = append(lines, fmt.Sprintf("%d.5,w%d,%d,c%d\n", i%31, i%5, i%9, i%3%2))
+		turned = append(turned, fmt.Sprintf("c%d,%d,%d.5,w%d\n", i%3%2, i%9, i%31, i%5))
+	}
+	const header = "x,word,z,y\n"
+	f := filesOf("", append([]string{header}, lines[:250]...), append([]string{"Y,z,x,word\n"}, turned[250:]...))
+	f.Options.Drop = []string{"3"}
+	want := readWhole(header+strings.Join(lines, ""), f)
+	check := func(_ int, f mlp.Files) {
+		if got := readScanned(t, f); got != want {
+			t.Errorf("the reading is\n%s\nbut of one file it is\n%s", got, want)
+		}
+	}
+	check(0, f)
+	inRanks(2, f, check)
+}
+
+func TestAnInputThatCountsManyRowsIsUsedFromDisk(t *testing.T) {
+	lines := make([]string, 100_000) // more than the distinct values that a scan keeps
+	for i := range lines {
+		lines[i] = fmt.Sprintf("%d,%d.5\n", i+1, i%97)
+	}
+	if x := sure(mlp.Scan(t.Context(), filesOf("x,y\n", lines))).Sample().Inputs().Columns()[0]; !x.Used {
+		t.Errorf("x is left out: %s", x.Why)
 	}
 }

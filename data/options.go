@@ -17,6 +17,12 @@ type Options struct {
 	Decimal Decimal
 	Dates   DateOrder
 
+	// DateLayouts gives, by column, how dates are spelled, in strftime's notation: "%d.%m.%Y %Hh%M".
+	DateLayouts map[string]string
+	// Skip and SkipLast are how many lines at the top and at the end of a text file, or rows of a
+	// sheet, are no part of the table. SkipLast counts back from the last one that is not blank.
+	Skip, SkipLast int
+
 	// Expect is set by a model's ReadOptions, so that a file to predict from, which
 	// may be too short to infer from, is read as the training file was.
 	Expect *Layout
@@ -35,6 +41,7 @@ const (
 	KindNumber   Kind = notation.KindNumber   // "number"
 	KindCategory Kind = notation.KindCategory // "category"
 	KindDate     Kind = notation.KindDate     // "date"
+	KindTime     Kind = notation.KindTime     // "time": a time of day or a duration, read as a number of days
 )
 
 // A Decimal is a string that names the mark before a number's fraction. The

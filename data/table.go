@@ -147,8 +147,8 @@ type ColumnInfo struct {
 func (t *Table) Columns() []ColumnInfo {
 	infos := make([]ColumnInfo, t.Width())
 	for i, c := range tabular.Of(t).Columns() {
-		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.Kind, Used: c.Used, Why: c.Why.Error(), Missing: c.Missing,
-			Err: c.Err}
+		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.ShownKind(), Used: c.Used, Why: c.Why.Error(),
+			Missing: c.Missing, Err: c.Err}
 	}
 	return infos
 }

@@ -83,16 +83,21 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 		decoder = encoding.NewDecoder()
 	}
 	text := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, 1<<16), unicode.BOMOverride(decoder)), sampleBytes)
+	if err := skipLines(text, s.table.Skip); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", cmp.Or(s.name, "the table"), err)
+	}
 	sample, err := text.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("reading %s: %w", cmp.Or(s.name, "the table"), err)
 	}
-	d, err := chooseDialect(sample, err == nil, s.separator)
+	d, err := chooseDialect(sample, err == nil, s)
 	if err != nil {
 		return nil, err
 	}
 	reader := &Reader{records: newScanner(text, d), builder: tabular.NewBuilder(s.name, infer.Options(s.table)), columns: s.columns}
 	reader.records.name, reader.records.encoding = s.name, s.encoding
+	reader.records.skipped(s.table.Skip, s.table.SkipLast)
+	reader.builder.BareCommas = d.separator == ',' && !d.quotesFirst
 	reader.builder.Normalize, reader.builder.Semicolons = norm.NFC.String, d.separator == ';'
 	return reader, nil
 }
@@ -100,7 +105,7 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 // Next returns the next chunk, or io.EOF after the last. A chunk has the given
 // number of rows, except that it is shorter at the end and where rows are long,
 // and that the first holds the hundred rows in which the header is sought. A
-// file with only a header gives one chunk of no rows.
+// file with only a header gives one chunk of no rows, and the last may hold only a notice.
 func (r *Reader) Next(rows int) (*data.Table, error) {
 	const chunkBytes = 4 << 20
 	return r.read(max(1, rows), chunkBytes)
@@ -116,7 +121,7 @@ func (r *Reader) read(rows int, bytes int64) (*data.Table, error) {
 			r.err = r.builder.AddBytes(r.records.start, cells)
 		}
 	}
-	if r.err != nil && (!errors.Is(r.err, io.EOF) || r.started && r.builder.Rows() == 0) {
+	if r.err != nil && (!errors.Is(r.err, io.EOF) || r.started && !r.builder.Pending()) {
 		return nil, r.err
 	}
 	r.started, r.builder.More = true, r.err == nil

@@ -21,6 +21,8 @@ type dialect struct {
 	gap       int  // if not 0, cells are apart by a tab or at least this many spaces
 	declared  bool // the first line is "sep=;"
 	width     int  // cells in most rows; 0 if every line starts with #
+
+	quotesFirst bool // most rows start with a quote
 }
 
 var (
@@ -34,7 +36,11 @@ var (
 
 // chooseDialect picks the separator that cuts the sample most evenly. cut says
 // that the file goes on after the sample.
-func chooseDialect(sample []byte, cut bool, separator string) (dialect, error) {
+func chooseDialect(sample []byte, cut bool, s settings) (dialect, error) {
+	separator, skipLast := s.separator, s.table.SkipLast
+	if cut {
+		skipLast = 0
+	}
 	if end := bytes.LastIndexAny(sample, "\r\n"); cut && end > 0 {
 		sample = sample[:end]
 	} else if cut {
@@ -60,7 +66,7 @@ func chooseDialect(sample []byte, cut bool, separator string) (dialect, error) {
 	var bestScore float64
 	for i, d := range choices {
 		d.declared = declared != nil
-		if score := d.try(sample); i == 0 || score > bestScore {
+		if score := d.try(sample, skipLast); i == 0 || score > bestScore {
 			best, bestScore = d, score
 		}
 	}
@@ -70,9 +76,10 @@ func chooseDialect(sample []byte, cut bool, separator string) (dialect, error) {
 // try sets the dialect's width, and scores it by the share of rows that have
 // that width, less half the share of cells that another separator would cut.
 // It scores 0 if the rows are single cells.
-func (d *dialect) try(sample []byte) float64 {
+func (d *dialect) try(sample []byte, skipLast int) float64 {
 	s := newScanner(bytes.NewReader(sample), *d)
 	s.width = -1 // not known yet, so no comment is taken for a header
+	s.skipped(0, skipLast)
 	rowsOfWidth := make(map[int]int)
 	rows, firstWidth, cells, uncut, digits := 0, 0, 0, 0, 0
 	for ; rows < sampleRecords; rows++ {
@@ -96,6 +103,7 @@ func (d *dialect) try(sample []byte) float64 {
 			}
 		}
 	}
+	d.quotesFirst = 2*s.quotedFirst > rows
 	if d.width == 1 && d.gap == 0 && firstWidth > 1 {
 		return 0.01 // short rows under a header are an error, not one column
 	}

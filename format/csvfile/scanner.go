@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"math/bits"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mlp/mlp/internal/limit"
@@ -26,18 +27,21 @@ type scanner struct {
 	dialect
 	name, encoding string
 
-	lines    *limit.Lines
-	line     int // the last one read
-	start    int // the line on which the record began
-	consumed int64
-	inBody   bool // past the comments at the top
-	cells    [][]byte
-	unquoted []byte // the cells of a record with quotes, end to end
-	ends     []int
+	quotedFirst int // records that start with a quote
+
+	lines      lineSource
+	declaredOn int // the line of a declaration, if there is one
+	line       int // the last one read
+	start      int // the line on which the record began
+	consumed   int64
+	inBody     bool // past the comments at the top
+	cells      [][]byte
+	unquoted   []byte // the cells of a record with quotes, end to end
+	ends       []int
 }
 
 func newScanner(r io.Reader, d dialect) *scanner {
-	return &scanner{dialect: d, lines: limit.NewLines(r, splitLines)}
+	return &scanner{dialect: d, lines: limit.NewLines(r, splitLines), declaredOn: 1}
 }
 
 // splitLines ends a line at LF, CRLF or CR. It looks a window at a time, or it
@@ -100,7 +104,7 @@ func (s *scanner) next() ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(bytes.TrimSpace(line)) == 0 || s.line == 1 && s.declared || isFence(line) {
+		if len(bytes.TrimSpace(line)) == 0 || s.line == s.declaredOn && s.declared || isDrawing(line) {
 			continue
 		}
 		s.start = s.line
@@ -113,7 +117,9 @@ func (s *scanner) next() ([][]byte, error) {
 				continue
 			}
 		}
-		s.inBody = true
+		if s.inBody = true; line[0] == '"' {
+			s.quotedFirst++
+		}
 		switch {
 		case s.gap > 0 || bytes.IndexByte(line, '"') >= 0:
 			err = s.splitQuoted(line)
@@ -129,10 +135,20 @@ func (s *scanner) next() ([][]byte, error) {
 	}
 }
 
-// isFence recognises what is round a table copied from Markdown.
-func isFence(line []byte) bool {
-	rest, ok := bytes.CutPrefix(line, []byte("```"))
-	return ok && len(bytes.Trim(rest, "abcdefghijklmnopqrstuvwxyz ")) == 0
+// isDrawing recognises the rules that database clients and Markdown draw, and Markdown's fences.
+func isDrawing(line []byte) bool {
+	if first := line[0]; first > '0' && first <= '9' || first == '"' {
+		return false
+	}
+	if rest, ok := bytes.CutPrefix(line, []byte("```")); ok {
+		return len(bytes.Trim(rest, "abcdefghijklmnopqrstuvwxyz ")) == 0
+	}
+	inRule := func(r rune) bool { return strings.ContainsRune("-=+|:,; \t", r) }
+	if len(bytes.TrimLeftFunc(line, inRule)) > 0 {
+		return false
+	}
+	// A cell of three dashes, alone on its line, may be a missing value.
+	return bytes.Contains(line, []byte("---")) && len(line) > 3 || bytes.Contains(line, []byte("==="))
 }
 
 // splitPlain splits a line that has no quotes.

@@ -13,6 +13,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -70,10 +71,10 @@ func (d *dataFlags) columnFlags() group {
 	g.Var(columnList(&o.Data.Use), "use", "use `COL` although it looks like an id, a constant or free text")
 	g.Var(pairs("COL=TYPE", func(column, text string) error {
 		var kind data.Kind
-		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate)(text)
+		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate, data.KindTime)(text)
 		o.Data.Types[column] = kind
 		return err
-	}), "type", "`COL=TYPE`: read a column as a number, category or date")
+	}), "type", "`COL=TYPE`: read a column as a number, category, date or time (of day, or a duration)")
 	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`")
 	return g
 }
@@ -86,6 +87,9 @@ func (d *dataFlags) readingFlags() group {
 	g.StringArrayVar(&o.Data.Missing, "missing", nil, "take `TEXT`, such as -999, as a missing value; repeat the flag for more")
 	g.Var(choice(&o.Data.Decimal, data.DecimalPoint, data.DecimalComma), "decimal", "`point|comma`: the mark before a number's fraction (default: detected)")
 	g.Var(choice(&o.Data.Dates, data.DayFirst, data.MonthFirst, data.YearFirst), "dates", "`dmy|mdy|ymd`: the order in dates such as 01/02/2024 (default: detected)")
+	g.Var(dateLayouts(&o.Data.DateLayouts), "date-layout", "`COL=LAYOUT`: read a column as dates spelled as strftime's LAYOUT says, such as 'day=%d.%m.%Y %Hh%M'")
+	g.Var(atLeast(&o.Data.Skip, 0), "skip", "pass over the first `N` lines of each file (default: titles are detected)")
+	g.Var(atLeast(&o.Data.SkipLast, 0), "skip-last", "pass over the last `N` lines, not counting blank ones at the end (default: notes are detected)")
 	g.StringVar(&o.Sheet, "sheet", "", "the `SHEET` of a workbook, by name or number (default: the first)")
 	g.StringVar(&o.X, "x", "", "the `NAME` of the inputs in a .mat or .npz file (default: X)")
 	g.Var(parser(func(text string) (err error) {
@@ -95,6 +99,20 @@ func (d *dataFlags) readingFlags() group {
 	g.Uint64Var(&d.seed, "seed", 0, "`N` decides every random choice, the points of a generated example included (default: 0)")
 	g.Uint64Var(&o.Seed, "data-seed", 0, "draw a generated example by `N` instead of --seed")
 	return g
+}
+
+// dateLayouts takes one column at a time, as a layout may hold commas.
+func dateLayouts(layouts *map[string]string) parser {
+	*layouts = map[string]string{}
+	return func(text string) error {
+		column, layout, _ := strings.Cut(text, "=")
+		if column == "" || layout == "" {
+			return errors.New("the form is COL=LAYOUT, as in day=%d.%m.%Y")
+		}
+		(*layouts)[column] = layout
+		_, err := notation.NewLayout(layout)
+		return err
+	}
 }
 
 // csvSetting tries a value on the CSV reader, so that a wrong one is wrong usage.

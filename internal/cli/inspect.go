@@ -82,7 +82,7 @@ func columnUses(file *source.Content) (uses []columnUse) {
 	apart := file.Set != nil && len(inputs) < file.Table.Width()
 	next := 0 // the inputs are the table's columns, in order, less the targets and weights
 	for _, c := range tabular.Of(file.Table).Columns() {
-		use := columnUse{c.Name, c.Format.Kind, "input", c.Missing, message.Command.Word(c.Why)}
+		use := columnUse{c.Name, c.Format.ShownKind(), "input", c.Missing, message.Command.Word(c.Why)}
 		isInput := !apart || next < len(inputs) && inputs[next] == c.Name
 		switch {
 		case !isInput && slices.Contains(targets, c.Name):

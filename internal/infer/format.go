@@ -15,17 +15,21 @@ import (
 // open, the error says so, and the format is the likelier one.
 func (t *Table) Settle(column int, trained notation.Format) (format notation.Format, err error) {
 	format = trained
-	if t.Earlier != nil && t.Earlier[column].Kind == trained.Kind { // the file's own rows outrank training
+	if t.Earlier != nil && t.Earlier[column].ShownKind() == trained.ShownKind() { // the file's own rows outrank training
 		format = t.Earlier[column]
 		format.Grouped = format.Grouped || trained.Grouped && trained.Decimal == format.Decimal
+		format.Unit, format.Layout = trained.Unit, trained.Layout
+	}
+	if format.Kind == notation.KindDate {
+		format.Layout = cmp.Or(t.Given[column].Layout, format.Layout)
 	}
 	format.Missing = slices.Compact(slices.Sorted(slices.Values(slices.Concat(trained.Missing, t.Options.Missing))))
-	switch format.Kind {
-	case notation.KindDate:
+	switch {
+	case format.Layout != "" || format.Clock != "" || format.Kind == notation.KindFlag:
+	case format.Kind == notation.KindDate:
 		between := t.Stats(column).dateSeparator()
 		format.Dates, err = t.dateOrder(column, orderWith(format, between))
 		format.Between = cmp.Or(between, format.Between)
-	case notation.KindFlag:
 	default:
 		format.Decimal, format.Grouped, err = t.decimalMark(column, format)
 	}
@@ -91,8 +95,8 @@ func (t *Table) decimalMark(column int, trained notation.Format) (mark notation.
 func (t *Table) eitherMark(column int) error {
 	first := t.Stats(column).with(ambiguous, 0).examples()[0]
 	spell := func(mark notation.Decimal) string {
-		value, _ := notation.ParseNumber(first.Text, mark)
-		return notation.FormatNumber(value)
+		parser := notation.NewParser(notation.Format{Decimal: mark, Unit: t.Stats(column).Unit})
+		return notation.FormatNumber(parser.Text(first.Text))
 	}
 	return message.New("%s holds %s, which could be %s or %s",
 		t.Label(column), message.Quote(first.Text), spell(notation.Point), spell(notation.Comma)).At(first.Place).

@@ -1,55 +1,22 @@
 package infer
 
 import (
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
-// A Record is a row as a reader gave it.
-type Record struct {
-	Line   int
-	Cells  []notation.Cell
-	Padded bool // empty cells may be left off its end
-	Gap    int  // rows of empty cells just above it
-}
-
-// Cell returns an empty cell beyond the row's end.
-func (r Record) Cell(i int) notation.Cell {
-	if i < len(r.Cells) {
-		return r.Cells[i]
-	}
-	return notation.Cell{}
-}
-
-func (r Record) text(i int) string { return strings.TrimSpace(r.Cell(i).String()) }
-
-// Length counts the cells up to the last that is not empty.
-func (r Record) Length() int {
-	n := len(r.Cells)
-	for n > 0 && r.Cells[n-1].Form == notation.Text && r.text(n-1) == "" {
-		n--
-	}
-	return n
-}
-
-func (r Record) filled() (n int) {
-	for i := range r.Cells {
-		if r.text(i) != "" {
-			n++
-		}
-	}
-	return n
-}
-
 // A Head is how a table begins.
 type Head struct {
+	Shape
 	Line    int      // its first
 	Names   []string // nil if there is no header
+	Headers []Record // the row that they are from, and any of codes or units below it
 	Width   int
 	Body    []Record
 	Notices []*message.Message
@@ -57,9 +24,10 @@ type Head struct {
 	options Options
 }
 
-// FindHead finds the table in a file's first rows, of which one must have a value.
-func FindHead(rows []Record, options Options) *Head {
-	h := &Head{options: options}
+// FindHead finds the table in a file's first rows, none of which is empty. bareCommas
+// says that a comma between digits may have been taken for a separator.
+func FindHead(rows []Record, options Options, bareCommas bool) *Head {
+	h := &Head{Shape: shapeOf(rows, options.Missing), options: options}
 	at, header := h.findHeader(rows)
 	h.Line, h.Width, h.Body = rows[at].Line, len(rows[at].Cells), rows[at:]
 	if at > 0 {
@@ -71,9 +39,8 @@ func FindHead(rows []Record, options Options) *Head {
 		}
 	}
 	if header {
-		h.Body = h.Body[1:]
-		h.Names = h.headerNames(rows[at], h.Width, h.Body)
-		h.Width = len(h.Names)
+		h.takeHeaders()
+		h.takeNames(bareCommas)
 	} else if expect := options.Expect; options.Header == "" && (expect == nil || expect.Names != nil) {
 		h.noteDoubt(h.Line, "data, as it does not look like a header", HeaderYes)
 	}
@@ -89,53 +56,98 @@ func (h *Head) noteDoubt(line int, how string, otherwise Header) {
 	h.note("line %d is read as %s%v", line, how, message.Optional("; %v overrides", message.Header.To(otherwise)))
 }
 
-// headerNames returns the header's cells. A header one cell short of every row
-// lacks either a last separator or, as R writes it, a name for the row names.
-func (h *Head) headerNames(header Record, width int, body []Record) []string {
-	names := make([]string, width)
-	for i := range names {
-		names[i] = header.text(i)
-	}
-	rowNames := make(map[string]bool)
-	lastFilled := false
-	for _, r := range body {
-		if len(r.Cells) != width+1 || r.Padded {
-			return names
-		}
-		rowNames[r.text(0)] = true
-		lastFilled = lastFilled || r.Length() > width
-	}
-	if !lastFilled || len(body) < 2 || len(rowNames) < len(body) || !namesRows(body) {
-		return names
-	}
-	h.note("the header is one cell short, so the first column is taken as row names")
-	return slices.Insert(names, 0, "")
+// RepeatsHeader reports whether a row is one of the headers again, as where files were joined.
+func (h *Head) RepeatsHeader(r Record) bool {
+	return len(r.Cells) > 1 && slices.ContainsFunc(h.Headers, r.repeats) && !h.Fits(r)
 }
 
-// namesRows reports whether the first cells are words, or count from 1. Other
-// numbers are more likely the first half of one that a decimal comma split.
-func namesRows(body []Record) bool {
-	for i, r := range body {
-		if text := r.text(0); notation.IsNumber(text) && text != strconv.Itoa(i+1) {
+// takeHeaders moves the header, and the rows of codes or units below it, out of the body.
+func (h *Head) takeHeaders() {
+	n := 1
+	for n+1 < len(h.Body) && h.continuesHeader(h.Body[n], h.Body[n+1:]) {
+		n++
+	}
+	if h.Headers, h.Body = h.Body[:n:n], h.Body[n:]; n == 1 {
+		return
+	}
+	second := h.Headers[1]
+	notice := message.New("skipped %s of names or units below the header, from line %d: %s",
+		plaintext.Counted(n-1, "row"), second.Line, message.Quote(second.String()))
+	if h.options.Expect == nil && distinctNames(second) == len(h.Headers[0].Cells)-1 {
+		notice.Advise("%v takes the names from that line", message.Skip.To(second.Line-1))
+	}
+	h.Notices = append(h.Notices, notice)
+}
+
+// continuesHeader reports whether a row has words where the table has values, and nothing of a
+// row of data. One such word is as likely a slip, unless the other cells bear it out.
+func (h *Head) continuesHeader(r Record, body []Record) bool {
+	v := h.vote(r, body)
+	if h.width == 1 || h.isRagged(r) || v.values > 0 || v.recurring > 0 || v.names == 0 {
+		return false
+	}
+	return v.names+v.novel > 1 || r.filled() == 1
+}
+
+// takeNames sets the names. A header one cell short of every row lacks either a last
+// separator or, as R writes it, a name for the row names.
+func (h *Head) takeNames(bareCommas bool) {
+	h.Names = make([]string, h.Width)
+	for i := range h.Names {
+		h.Names[i] = h.Headers[0].text(i)
+	}
+	// Below two levels of names, pandas gives the index's name a row of its own.
+	if last := h.Headers[len(h.Headers)-1]; len(h.Headers) > 2 && last.Length() == 1 {
+		h.Names[0] = last.text(0)
+	}
+	rows := slices.DeleteFunc(slices.Clone(h.Body), func(r Record) bool { return h.isRagged(r) || r.Padded })
+	fillsLast := func(r Record) bool { return r.Length() > h.Width }
+	if h.width == h.Width+1 && slices.ContainsFunc(rows, fillsLast) && haveRowNames(rows, bareCommas) {
+		h.note("the header is one cell short, so the first column is taken as row names")
+		h.Names, h.Width = slices.Insert(h.Names, 0, ""), h.width
+	}
+}
+
+// haveRowNames reports whether the first cells differ, and are mostly words or whole numbers. Where
+// they could be the first half of a number that a decimal comma split, they must also count upwards.
+func haveRowNames(rows []Record, bareCommas bool) bool {
+	seen, fractions, last := make(map[string]bool), 0, 0
+	for i, r := range rows {
+		text := r.text(0)
+		if seen[text] = true; !notation.IsNumber(text) {
+			continue
+		}
+		n, err := strconv.Atoi(text)
+		if bareCommas && (n <= last || len(rows) < enoughToJudge && n != i+1) {
 			return false
 		}
+		if last = n; err != nil {
+			fractions++
+		}
 	}
-	return true
+	return len(rows) > 1 && len(seen) == len(rows) && 2*fractions < len(rows)
 }
 
 // findHeader returns the table's first row and whether that is a header.
 func (h *Head) findHeader(head []Record) (at int, header bool) {
 	if h.options.Header == HeaderNo {
-		return skipRemarks(head), false
+		return h.skipTitles(head), false
 	}
 	if at, ok := h.findExpected(head); ok {
 		return at, true
 	}
-	if at, ok := h.findBelowTitles(head); ok {
+	if at, ok := h.findAboveValues(head); ok {
 		return at, true
 	}
-	at = skipRemarks(head)
-	return at, h.options.Header == HeaderYes || h.isHeader(head[at], head[at+1:])
+	// Only words lie below, or there is no header. Either way, titles fill less than a row.
+	below := slices.IndexFunc(head, func(r Record) bool { return r.filled() > 1 && len(r.Cells)+1 >= h.width })
+	if below > 0 && below+1 < len(head) && h.options.Expect == nil {
+		if v := h.vote(head[below], head[below+1:]); v.values+v.recurring == 0 && head[below].filled()+1 >= h.Filled {
+			return below, true
+		}
+	}
+	at = h.skipTitles(head)
+	return at, h.options.Header == HeaderYes || h.isHeaderOfWords(head[at], head[at+1:])
 }
 
 // findExpected looks for the row that holds most of the names a model expects.
@@ -148,8 +160,8 @@ func (h *Head) findExpected(head []Record) (at int, ok bool) {
 		expected[foldName(name)] = true
 	}
 	most := 0
-	for i, r := range head {
-		found := make(map[string]bool)
+	for i := 0; i < len(head) && most < len(expected); i++ {
+		r, found := head[i], make(map[string]bool)
 		for j := range r.Cells {
 			if name := foldName(r.text(j)); expected[name] {
 				found[name] = true
@@ -162,131 +174,116 @@ func (h *Head) findExpected(head []Record) (at int, ok bool) {
 	return at, 2*most > len(expected)
 }
 
-// skipRemarks passes over lines of a single cell above rows of several.
-func skipRemarks(head []Record) int {
-	isNoRemark := func(r Record) bool { return len(r.Cells) > 1 || r.Padded || notation.IsNumber(r.text(0)) }
-	at := slices.IndexFunc(head, isNoRemark)
-	if at <= 0 || len(head[at].Cells) == 1 || len(head[len(head)-1].Cells) == 1 {
+// isTitle reports whether a row is one text above rows of several cells. In a file for a
+// model, a row that has room for them all is data, as it needs a prediction.
+func (h *Head) isTitle(r Record) bool {
+	if h.width == 1 || r.filled() > 1 || h.classOf(r, r.Length()-1) == numberClass {
+		return false
+	}
+	return len(r.Cells) == 1 && !r.Padded || h.Filled > 2 && h.options.Expect == nil
+}
+
+func (h *Head) skipTitles(head []Record) int {
+	return max(0, slices.IndexFunc(head, func(r Record) bool { return !h.isTitle(r) }))
+}
+
+// findAboveValues chooses the header among the rows above the first that is plainly data:
+// the one that gives the most columns a name of their own.
+func (h *Head) findAboveValues(head []Record) (at int, ok bool) {
+	start, best, doubt := h.firstData(head), math.Inf(-1), ""
+	for i, r := range head[:start] {
+		v, body := h.vote(r, head[start:]), head[start:]
+		score, how := float64(distinctNames(r)), ""
+		switch {
+		case h.isTitle(r):
+			continue
+		case h.labelsColumns(r, body):
+			how = "a header that numbers the columns"
+		case v.names == 0, v.values > 0 && h.options.Expect != nil:
+			continue
+		case v.values > v.names && (v.fractions > 0 || i > 0), v.recurring > 0 && i > 0:
+			continue
+		case v.values > 0:
+			score, how = score-float64(v.values), "a header, although it holds numbers"
+		}
+		if !r.Padded && r.Length() > h.width { // prose with commas
+			score = 0
+		}
+		if holdsCodes(r) {
+			score -= 0.5
+		}
+		if score > best || r.Apart && score >= best-0.5 {
+			at, ok, best, doubt = i, true, score, how
+		}
+	}
+	if doubt != "" && h.options.Header == "" {
+		h.noteDoubt(head[at].Line, doubt, HeaderNo)
+	}
+	return at, ok
+}
+
+// firstData returns the first full row that has values and no names, or 0. It passes over a
+// short list of settings, which has such rows too, if a blank line and a header follow that.
+func (h *Head) firstData(head []Record) int {
+	if !slices.ContainsFunc(h.columns, class.isValue) {
 		return 0
 	}
-	return at
-}
-
-// findBelowTitles looks for a header under rows that fill less of the table's
-// width: a title, export details, names of column groups.
-func (h *Head) findBelowTitles(head []Record) (at int, ok bool) {
-	var used []bool // columns with a value in the later rows
-	for _, r := range head[len(head)/2:] {
-		used = append(used, make([]bool, max(0, r.Length()-len(used)))...)
-		for i := range r.Length() {
-			used[i] = used[i] || r.text(i) != ""
-		}
-	}
-	spans := func(r Record) bool {
-		for i := 1; i < len(used); i++ { // an index column has no name
-			if used[i] && r.text(i) == "" {
-				return false
+	from := 0
+	for i, r := range head[:len(head)/2] {
+		if r.Apart && !h.isRagged(r) && r.filled() >= h.Filled && !r.repeats(head[0]) {
+			if v := h.vote(r, head[i+1:]); v.names > 0 && v.values+v.recurring == 0 {
+				from = i
 			}
 		}
-		return true
 	}
-	at = slices.IndexFunc(head, spans)
-	if at <= 0 {
-		return 0, false
-	}
-	v := h.vote(head[at], head[at+1:])
-	if v.values > v.names || v.recurring > 0 || h.options.Expect != nil && (v.values > 0 || v.names == 0) {
-		return 0, false
-	}
-	for _, r := range head[:at] {
-		if v.names == 0 && (r.filled() > 1 && len(r.Cells) >= len(used)-1 || len(head) == at+1 && len(r.Cells) > 1) {
-			return 0, false // nothing shows that this is not the header, or data
-		}
-	}
-	return at, true
-}
-
-// votes counts the cells of a row by what they suggest it is.
-type votes struct {
-	names     int // words above numbers or dates
-	values    int // numbers or dates
-	fractions int // of those, numbers that are not whole
-	recurring int // words that come again further down
-}
-
-func (h *Head) vote(first Record, body []Record) (v votes) {
-	for i := range first.Cells {
-		switch text := first.text(i); {
-		case h.isMissing(text):
-		case isValue(text):
-			if v.values++; strings.ContainsAny(text, ".,") && notation.IsNumber(text) {
-				v.fractions++
+	for i := from; i < len(head); i++ {
+		if r := head[i]; !h.isRagged(r) && r.filled() >= h.Filled {
+			if v := h.vote(r, head[i+1:]); v.values > 0 && v.names == 0 && !h.labelsColumns(r, head[i+1:]) {
+				return i
 			}
-		case slices.ContainsFunc(body, func(r Record) bool { return r.text(i) == text }):
-			v.recurring++
-		case h.holdsValues(body, i):
-			v.names++
 		}
 	}
-	return v
+	return len(head) / 2
 }
 
-func (h *Head) isMissing(text string) bool {
-	return text == "" || slices.Contains(h.options.Missing, text) || notation.MeansMissing(text)
+// distinctNames leaves out the first cell, as an index has no name.
+func distinctNames(r Record) int {
+	names := map[string]bool{"": true, r.text(0): true}
+	known := len(names)
+	for i := range r.Cells {
+		names[r.text(i)] = true
+	}
+	return len(names) - known
 }
 
-func isValue(text string) bool {
-	return notation.IsNumber(text) || notation.IsInfinity(text) || notation.IsDate(text)
-}
+var columnCode = regexp.MustCompile(`^\pL{1,3}_?\d+$`)
 
-// holdsValues reports whether a column is mostly numbers or dates.
-func (h *Head) holdsValues(body []Record, column int) bool {
-	balance := 0
-	for _, r := range body {
-		if text := r.text(column); isValue(text) {
-			balance++
-		} else if !h.isMissing(text) {
-			balance--
+// holdsCodes recognises X1, X2, X3, which yield to a row of names.
+func holdsCodes(r Record) bool {
+	codes := 0
+	for i := range r.Cells {
+		if columnCode.MatchString(r.text(i)) {
+			codes++
 		}
 	}
-	return balance > 0
+	return 2*codes > len(r.Cells)
 }
 
-func (h *Head) isHeader(first Record, body []Record) bool {
+func (h *Head) isHeaderOfWords(first Record, body []Record) bool {
 	v, expect := h.vote(first, body), h.options.Expect
 	switch {
-	case numbersColumns(first, body):
+	case h.labelsColumns(first, body):
 		h.noteDoubt(first.Line, "a header that numbers the columns", HeaderNo)
 		return true
-	case expect != nil && v.values > 0, v.fractions > 0 && v.values > v.names:
+	case v.values > 0:
 		return false
-	case v.names > 0 && v.values > 0:
-		h.noteDoubt(first.Line, "a header, although it holds numbers", HeaderNo)
-		return true
 	case v.names > 0:
 		return true
-	case v.values > 0 || expect != nil && expect.Names == nil || 2*v.recurring >= len(first.Cells):
+	case expect != nil && expect.Names == nil || 2*v.recurring >= len(first.Cells):
 		return false
 	}
 	if len(body) > 0 && expect == nil {
 		h.noteDoubt(first.Line, "a header, although the rows below are words too", HeaderNo)
 	}
 	return true
-}
-
-// numbersColumns recognises the header that pandas gives unnamed columns: 0, 1, 2.
-func numbersColumns(first Record, body []Record) bool {
-	start := 0
-	if first.text(0) == "" {
-		start = 1
-	}
-	n := 0
-	for first.text(start+n) == strconv.Itoa(n) {
-		n++
-	}
-	if n < 2 || start+n < len(first.Cells)-1 {
-		return false
-	}
-	hasWhole := func(r Record) bool { return notation.AllDigits(r.text(start)) && notation.AllDigits(r.text(start+1)) }
-	return len(body) > 0 && (n >= 8 || !slices.ContainsFunc(body, hasWhole))
 }

@@ -1,7 +1,7 @@
 package infer
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 
 	"github.com/mlp/mlp/internal/message"
@@ -18,16 +18,42 @@ func (t *Table) Kind(column int) Column {
 }
 
 func (t *Table) guessKind(column int) Column {
-	s := t.Stats(column)
-	switch given := t.Given[column].Kind; given {
-	case notation.KindCategory:
+	switch given := t.Given[column]; {
+	case given.Layout != "":
+		return t.byLayout(column)
+	case given.Kind == notation.KindCategory:
 		return asCategories(message.New("by %v", message.Type))
-	case notation.KindNumber, notation.KindDate:
-		return t.asValues(column, given, nil)
+	case given.Kind == notation.KindTime || given.Kind == "" && given.Header.Stored == notation.KindTime:
+		return t.asTimes(column)
+	case given.Kind == notation.KindNumber || given.Kind == notation.KindDate:
+		return t.asValues(column, given.Kind, nil)
+	case given.Header.Stored == notation.KindCategory:
+		return t.asStoredCategories(column)
 	}
+	return t.kindOfCells(column)
+}
+
+// asStoredCategories keeps the type that a file gives a column, whatever its cells look like.
+func (t *Table) asStoredCategories(column int) Column {
+	c, looks := asCategories(message.New("text")), t.kindOfCells(column)
+	if kind := looks.Format.ShownKind(); kind != notation.KindCategory && looks.Err == nil {
+		c.Why = message.New("by its type in the file")
+		if t.evidence.Distinct(column).Numbers > fewLevels || kind != notation.KindNumber || looks.Format.Unit != "" {
+			c.notice = message.New("%s is not stored as %ss, so it is not read as %[2]ss", t.Label(column), kind).
+				Advise("%v overrides", message.Type.To(t.Argument(column), kind))
+		}
+	}
+	return c
+}
+
+func (t *Table) kindOfCells(column int) Column {
+	s := t.Stats(column)
 	months, notice := t.holdsMonths(column)
 	if months {
 		return t.asValues(column, notation.KindDate, notice)
+	}
+	if s.holdsTimes() {
+		return t.asTimes(column)
 	}
 	for _, kind := range [...]notation.Kind{notation.KindNumber, notation.KindDate} {
 		format, _ := t.Settle(column, notation.Format{Kind: kind}) // asValues reports an error
@@ -46,10 +72,12 @@ func (t *Table) guessKind(column int) Column {
 	if numbers := s.count(plain, 0); numbers >= enoughToJudge && 10*numbers >= s.Rows() {
 		return t.retyped(column, message.New("its %s are outnumbered by words", plaintext.Counted(numbers, "number")))
 	}
-	if text, ok := s.firstMeasure(); ok {
-		return t.retyped(column, message.New("cells such as %s hold more than a number", message.Quote(text)))
+	if measures := s.with(measure, 0).examples(); len(measures) >= commonRows && 4*s.count(measure, 0) >= 3*s.filled() {
+		return t.retyped(column, message.New("cells such as %s differ in their units", message.Quote(measures[0].Text)))
 	}
-	return asCategories(message.New("text"))
+	c := asCategories(message.New("text"))
+	c.notice = t.unreadDatesNotice(column)
+	return c
 }
 
 // lineOf leaves out a place's file if that is the whole table.
@@ -63,11 +91,21 @@ func lineOf(table string, place message.Place) message.Place {
 // asValues reads a column as numbers or dates.
 func (t *Table) asValues(column int, kind notation.Kind, notice *message.Message) Column {
 	format, err := t.Settle(column, notation.Format{Kind: kind})
-	if kind == notation.KindNumber && err == nil && notice == nil {
-		notice = t.thousandsNotice(column)
+	switch {
+	case kind == notation.KindNumber:
+		if format.Unit = t.Stats(column).soleUnit(); err == nil {
+			notice = cmp.Or(notice, t.thousandsNotice(column), t.unitNotice(column))
+		}
+	case notice == nil:
+		notice = t.shortMonthsNotice(column)
 	}
+	return t.described(column, format, err, notice)
+}
+
+// described counts a column's values, and names the first cell that is none.
+func (t *Table) described(column int, format notation.Format, err error, notice *message.Message) Column {
 	n := t.Stats(column).census(format)
-	values := plaintext.Counted(n.good, string(kind))
+	values := plaintext.Counted(n.good, string(format.ShownKind()))
 	if n.bad > 0 {
 		err = t.Unreadable(column, t.Stats(column).firstBad(format), format, values)
 	}
@@ -119,25 +157,15 @@ func (t *Table) areStrays(column int, format notation.Format) bool {
 	return n.bad*rare <= n.good || n.bad <= 2 && n.good >= 3*n.bad
 }
 
-var measure = regexp.MustCompile(`^(\pL{1,3}\.? )?[-+<>~]?\d[\d.,]* ?[^\d\s.,-][^\s]{0,9}$|^\pL{1,3} [-+]?\d[\d.,]*$`)
-
-// firstMeasure finds a column of numbers with units, such as 3750 g or EUR 12.
-func (s *Stats) firstMeasure() (string, bool) {
-	const least = 5
-	texts := s.with(0, plain).examples()
-	measures := slices.DeleteFunc(slices.Clone(texts), func(e Example) bool { return !measure.MatchString(e.Text) })
-	if len(measures) < least || 4*len(measures) < 3*len(texts) {
-		return "", false
-	}
-	return measures[0].Text, true
-}
-
 func isPaddedPeriod(e Example) bool { return paddedPeriodPattern.MatchString(e.Text) }
 
 // holdsMonths reports whether a column's numbers are all months such as 01.2023.
 // Without a leading zero it takes several months and rows to tell them from
 // rates such as 1.2023, and there is a notice; so there is for weeks.
 func (t *Table) holdsMonths(column int) (months bool, notice *message.Message) {
+	if t.Given[column].Header.Stored == notation.KindNumber {
+		return false, nil
+	}
 	s := t.Stats(column)
 	padded, unpadded, weeks := s.count(paddedPeriod, 0), s.count(period, 0), s.count(period, date)
 	if s.count(number, period|paddedPeriod|blank|missingAsPoint) > 0 || padded+unpadded == 0 {

@@ -29,7 +29,7 @@ func (t *Table) whyLeftOut(column int, c Column) *message.Message {
 	case given.Use || rows < 2:
 	case c.Missing == rows:
 		why = "empty"
-	case given.Unnamed && column == 0 || indexName.MatchString(c.Name):
+	case given.Header.Unnamed && column == 0 || indexName.MatchString(c.Name):
 		why = "an unnamed index"
 	case c.Format.Kind == notation.KindCategory:
 		why = t.whyNotCategories(column, c)
@@ -52,7 +52,7 @@ func (t *Table) whyNotValues(column int, c Column) string {
 	switch low, high := s.with(0, 0).span(c.Format.Decimal); {
 	case low == high:
 		return "constant"
-	case c.Format.Kind == notation.KindDate || s.census(c.Format).fractions:
+	case c.Format.Kind == notation.KindDate || c.Format.Clock != "" || s.census(c.Format).fractions:
 	case roomForAnID && !s.Skips && (low == 0 || low == 1) && high-low+1 == float64(rows):
 		return "an id: it counts the rows"
 	case idName.MatchString(c.Name) && rows > 2 && !t.evidence.Distinct(column).Repeats:

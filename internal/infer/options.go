@@ -12,6 +12,8 @@ type Options struct {
 	Missing, Drop, Use, Keep []string
 	Decimal                  notation.Decimal
 	Dates                    notation.DateOrder
+	DateLayouts              map[string]string
+	Skip, SkipLast           int
 	Expect                   *Layout // set if the file is read for a model
 }
 
@@ -39,9 +41,18 @@ func (o Options) Validate() error {
 		return message.New("%v is yes or no, not %q", message.Header, o.Header)
 	}
 	for column, kind := range o.Types {
-		if kind != notation.KindNumber && kind != notation.KindCategory && kind != notation.KindDate {
-			return message.New("%v for column %q is number, category or date, not %q", message.Type, column, kind)
+		if kind != notation.KindNumber && kind != notation.KindCategory && kind != notation.KindDate &&
+			kind != notation.KindTime {
+			return message.New("%v for column %q is number, category, date or time, not %q", message.Type, column, kind)
 		}
+	}
+	for _, layout := range o.DateLayouts {
+		if err := (notation.Format{Kind: notation.KindDate, Layout: layout}).Validate(); err != nil {
+			return err
+		}
+	}
+	if o.Skip < 0 || o.SkipLast < 0 {
+		return message.New("%v and %v are numbers of lines, 0 or more", message.Skip, message.SkipLast)
 	}
 	return notation.Format{Kind: notation.KindNumber, Decimal: o.Decimal, Dates: o.Dates}.Validate()
 }

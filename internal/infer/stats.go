@@ -14,6 +14,9 @@ import (
 type Stats struct {
 	Groups []Group
 	Skips  bool // the values do not go up by one from row to row
+
+	Unit       string // of the first measure
+	OtherUnits bool   // some measure has another
 }
 
 // A Group is a column's cells that have the same traits.
@@ -81,7 +84,8 @@ func (s *Stats) AddPlain(c *Classifier, values []float64, forms []notation.Form,
 
 // AddText counts the cells that hold a text, the first of which is on the given row.
 func (s *Stats) AddText(c *Classifier, text string, cells, row int) {
-	traits, value := c.ofText(text)
+	traits, value, unit := c.ofText(text)
+	s.addUnit(unit)
 	g := s.group(traits)
 	if g.add(value, cells); len(g.Examples) < mostExamples {
 		text = strings.Clone(text[:min(len(text), longestExample)])
@@ -91,7 +95,8 @@ func (s *Stats) AddText(c *Classifier, text string, cells, row int) {
 
 // Merge adds the statistics of other rows, whose numbers it raises by offset.
 func (s *Stats) Merge(other *Stats, offset int64) {
-	s.Skips = s.Skips || other.Skips
+	s.Skips, s.OtherUnits = s.Skips || other.Skips, s.OtherUnits || other.OtherUnits
+	s.addUnit(other.Unit)
 	for _, its := range other.Groups {
 		g := s.group(its.Traits)
 		g.Cells += its.Cells
@@ -184,8 +189,11 @@ type census struct {
 
 func (s *Stats) census(format notation.Format) census {
 	value, fraction, missing := under(format)
+	if format.Layout != "" { // the traits know nothing of it, so reading the cells finds the bad ones
+		value = 0
+	}
 	n := census{good: s.count(value, missing), fractions: s.count(value|fraction, missing) > 0}
-	if format.Kind != notation.KindCategory {
+	if format.Kind != notation.KindCategory && format.Layout == "" {
 		n.bad = s.count(0, value|missing)
 	}
 	n.missing = s.Rows() - n.good - n.bad
@@ -197,7 +205,8 @@ func (s *Stats) Missing(format notation.Format) int { return s.census(format).mi
 
 // Fits reports whether it is certain that every cell is a number or a date of the format, or missing.
 func (s *Stats) Fits(format notation.Format) bool {
-	return (format.Kind == notation.KindNumber || format.Kind == notation.KindDate) && s.census(format).bad == 0
+	judged := format.Kind == notation.KindNumber || format.Kind == notation.KindDate && format.Layout == ""
+	return judged && s.census(format).bad == 0
 }
 
 // firstBad returns the first cell that is neither a value nor missing. There must be one.
@@ -212,5 +221,6 @@ func (s *Stats) ReadsAsStored(format notation.Format) bool {
 	if format.Decimal == notation.Comma {
 		otherMark = hasPoint
 	}
-	return format.Kind == notation.KindNumber && len(format.Missing) == 0 && s.count(plain, otherMark) == s.Rows()
+	asWritten := format.Kind == notation.KindNumber && format.Clock == "" && len(format.Missing) == 0
+	return asWritten && s.count(plain, otherMark) == s.Rows()
 }

@@ -28,8 +28,17 @@ type Outline struct {
 
 // Given is what the header and the options say of a column.
 type Given struct {
-	Kind               notation.Kind
-	Drop, Use, Unnamed bool
+	Kind      notation.Kind
+	Layout    string // of its dates
+	Drop, Use bool
+	Header    ColumnHeader
+}
+
+// A ColumnHeader is what a file says of a column, apart from its name.
+type ColumnHeader struct {
+	Stored   notation.Kind // if the file keeps types
+	Unnamed  bool
+	FromPath bool // it is a key=value folder
 }
 
 // PositionalName returns the name of a column that has none of its own.
@@ -71,7 +80,7 @@ type Table struct {
 
 type memo struct {
 	counted, described sync.Once
-	stats              *Stats
+	written, stats     *Stats
 	column             *Column
 }
 
@@ -82,11 +91,20 @@ func NewTable(outline Outline, evidence Evidence) *Table {
 	return t
 }
 
-// Stats returns a column's statistics.
+// Stats returns a column's statistics. If its numbers have one unit, they are counted as if they had none.
 func (t *Table) Stats(column int) *Stats {
 	m := &t.columns[column]
-	m.counted.Do(func() { m.stats = t.evidence.Stats(column) })
+	m.counted.Do(func() {
+		m.written = t.evidence.Stats(column)
+		m.stats = m.written.withoutUnit()
+	})
 	return m.stats
+}
+
+// StatsAsWritten returns those that may be merged with others.
+func (t *Table) StatsAsWritten(column int) *Stats {
+	t.Stats(column)
+	return t.columns[column].written
 }
 
 // A Column says how a column would be used in training, and why.

@@ -92,10 +92,23 @@ func (s *Targets) TaskOfNumbers(format notation.Format) (Task, string) {
 	switch {
 	case distinct <= 2 && (whole || rows > 2):
 		return Classify, "holds " + plaintext.Counted(distinct, "distinct number")
+	case (format.Clock != "" || format.Unit != "") && distinct <= few && 2*distinct <= rows:
+		return Classify, "holds " + plaintext.Counted(distinct, "distinct value")
 	case whole && (distinct <= few && 2*distinct <= rows || numbered && even):
 		return Classify, "holds " + plaintext.Counted(distinct, "distinct whole number")
 	}
 	return Regress, "holds " + plaintext.Counted(distinct, "distinct number")
+}
+
+// MostClassesAreLone counts the classes of one row, and reports whether they are so many
+// that the column is more likely a name or an id than a target.
+func MostClassesAreLone(sizes []int) (lone int, most bool) {
+	for _, size := range sizes {
+		if size == 1 {
+			lone++
+		}
+	}
+	return lone, lone > enoughToJudge && 2*lone > len(sizes)
 }
 
 // LoneClasses names the classes of one row, unless the table is so small that this is no surprise.

@@ -13,7 +13,7 @@ import (
 
 // Traits are all that the guesses know of a cell: under which formats it has a value,
 // and what else its spelling shows. A new way of writing cells is a new trait.
-type Traits uint32
+type Traits uint64
 
 const (
 	plain       Traits = 1 << iota // a number as programs write it; the others are texts
@@ -43,10 +43,16 @@ const (
 	yearFirst
 	orderMatters // 01/02/2024, but not 01/01/2024
 
+	clock      // a time of day or a duration
+	shortClock // 12:30
+	measure    // a number with a unit; the number's own traits are shifted up by bareShift
+
 	noValue   = blank | missingWord
 	anyOrder  = date | needsNoOrder | dayFirst | monthFirst | yearFirst
 	anyNumber = number | asPoint | asComma
 )
+
+const bareShift = 32
 
 // under returns the trait of cells that have a value under a format, that of values
 // that are not whole, and those of missing cells.
@@ -60,6 +66,8 @@ func under(format notation.Format) (value, fraction, missing Traits) {
 			notation.YearFirst: yearFirst,
 		}
 		return byOrder[format.Dates], fractionAsPoint, noValue | missingAsPoint
+	case format.Clock != "":
+		return clock, fractionAsPoint, noValue | missingAsPoint
 	case format.Decimal == notation.Comma:
 		return asComma, fractionAsComma, noValue | missingAsComma
 	}
@@ -95,6 +103,7 @@ func (c *Classifier) ofPlain(value float64, f notation.Form) Traits {
 		}
 		t = t&^(asOther|fractionAsOther) | mark | (ambiguous | asOther).when(f.MayGroup(value))
 	}
+	t |= clock.when(f == notation.Typed)
 	if len(c.point.Missing) > 0 {
 		t |= missingAsPoint.when(math.IsNaN(c.point.Plain(value, f)))
 		t |= missingAsComma.when(math.IsNaN(c.comma.Plain(value, f)))
@@ -109,25 +118,43 @@ func (c *Classifier) ofPlain(value float64, f notation.Form) Traits {
 
 var paddedPeriodPattern = regexp.MustCompile(`^0[1-9]\.(19|20)\d\d$`)
 
-// ofText also returns the cell's value: as a number, taking an ambiguous mark as a
-// decimal one, or else as a date, in the first order that fits.
-func (c *Classifier) ofText(text string) (Traits, float64) {
-	t := blank.when(text == "" || slices.Contains(c.point.Missing, text)) |
+// ofText also returns the cell's unit, and its value: as a number, taking an ambiguous mark as a
+// decimal one; as a date, in the first order that fits; or as a time.
+func (c *Classifier) ofText(text string) (t Traits, value float64, unit string) {
+	t = blank.when(text == "" || slices.Contains(c.point.Missing, text)) |
 		missingWord.when(notation.MeansMissing(text))
-	dateTraits, value := ofTextDate(text)
+	dateTraits, seconds := ofTextDate(text)
+	t |= dateTraits | code.when(notation.LooksLikeCode(text))
+	if numberTraits, value := c.ofTextNumber(text); numberTraits != 0 {
+		return t | numberTraits | paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text)), value, ""
+	}
+	if t&(date|noValue) != 0 {
+		return t, seconds, ""
+	}
+	days, isTime := notation.ParseTime(text, notation.Hours)
+	t |= clock.when(isTime) | shortClock.when(isTime && notation.IsShortTime(text))
+	if bare, unit, ok := notation.CutUnit(text); ok {
+		if bareTraits, value := c.ofTextNumber(bare); bareTraits != 0 {
+			return t | measure | (bareTraits|code.when(notation.LooksLikeCode(bare)))<<bareShift, value, unit
+		}
+	}
+	return t, days, ""
+}
+
+// ofTextNumber returns no trait for what is not a number.
+func (c *Classifier) ofTextNumber(text string) (Traits, float64) {
 	byPoint, isPoint := notation.ParseNumber(text, notation.Point)
 	byComma, isComma := notation.ParseNumber(text, notation.Comma)
-	if t |= dateTraits | code.when(notation.LooksLikeCode(text)); !isPoint && !isComma {
-		return t, value
+	if !isPoint && !isComma {
+		return 0, 0
 	}
-	t |= number | asPoint.when(isPoint) | asComma.when(isComma) |
+	t := number | asPoint.when(isPoint) | asComma.when(isComma) |
 		ambiguous.when(isPoint && isComma && byPoint != byComma)
 	t |= fractionAsPoint.when(!notation.IsWhole(byPoint)) | fractionAsComma.when(!notation.IsWhole(byComma))
 	t |= missingAsPoint.when(c.point.IsMissing(byPoint) && isPoint) |
 		missingAsComma.when(c.comma.IsMissing(byComma) && isComma)
 	t |= hasPoint.when(strings.Contains(text, ".")) | hasComma.when(strings.Contains(text, ","))
 	t |= percent.when(strings.HasSuffix(text, "%")) | euroLike.when(strings.ContainsFunc(text, isEuroLike))
-	t |= paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text))
 	if isComma && (!isPoint || t&hasComma != 0) {
 		return t, byComma
 	}
@@ -139,6 +166,9 @@ func isEuroLike(r rune) bool { return r > '£' && unicode.Is(unicode.Sc, r) }
 func ofTextDate(text string) (Traits, float64) {
 	if seconds, ok := notation.ParseDate(text, ""); ok {
 		return anyOrder, seconds
+	}
+	if !strings.ContainsAny(text, "/.-") { // as in every date that needs an order
+		return 0, 0
 	}
 	byDay, isDay := notation.ParseDate(text, notation.DayFirst)
 	byMonth, isMonth := notation.ParseDate(text, notation.MonthFirst)

@@ -10,17 +10,26 @@ import (
 // Unreadable returns the error for a cell that has no value under a format, with a guess
 // at the reason. among counts the good cells, or is "" if the format is a model's.
 func (t *Table) Unreadable(column int, cell Example, format notation.Format, among string) error {
-	what := ", which is not a " + string(format.Kind)
+	what := ", which is not a " + string(format.ShownKind())
 	switch {
 	case among != "":
 		what = " among " + among
 	case format.Kind == notation.KindFlag:
 		what = ", which is not 0 or 1"
+	case format.Unit != "":
+		what += " with the unit " + message.Quote(format.Unit)
 	}
 	m := message.New("%s holds %s%s", t.Label(column), message.Quote(cell.Text), what).At(cell.Place)
 	s, missing := t.Stats(column), message.Missing.To(cell.Text)
-	numbers, dates := format.Kind == notation.KindNumber, format.Kind == notation.KindDate
+	numbers, dates := format.ShownKind() == notation.KindNumber, format.Kind == notation.KindDate
 	switch {
+	case format.Layout != "":
+		return t.Mend(m, "it does not fit the layout "+message.Quote(format.Layout)+"; ", "give another with %v",
+			message.DateLayout)
+	case format.Clock != "" && notation.IsNumber(cell.Text):
+		return t.Mend(m, "a time is written as 01:30:00 or 90s; ", "pass %v", missing)
+	case dates && s.count(date, 0) == 0 && s.filled() > 0 && t.Options.Expect == nil:
+		return t.adviseLayout(m, column)
 	case numbers && notation.IsNumber(cell.Text):
 		return t.Mend(m, "its decimal mark is not that of the others; ",
 			"pass %v or %v", message.Decimal.To(notation.Point), message.Decimal.To(notation.Comma))

@@ -25,6 +25,9 @@ var (
 	Keep        = Setting{Flag: "keep", Go: "Options.Keep"}
 	Decimal     = Setting{Flag: "decimal", Go: "Options.Decimal"}
 	Dates       = Setting{Flag: "dates", Go: "Options.Dates"}
+	DateLayout  = Setting{Flag: "date-layout", Go: "Options.DateLayouts"}
+	Skip        = Setting{Flag: "skip", Go: "Options.Skip"}
+	SkipLast    = Setting{Flag: "skip-last", Go: "Options.SkipLast"}
 	Separator   = Setting{Flag: "separator", Go: "csvfile.Separator"}
 	Encoding    = Setting{Flag: "encoding", Go: "csvfile.Encoding"}
 	Sheet       = Setting{Flag: "sheet", Go: "Sheet"}

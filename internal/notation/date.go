@@ -1,35 +1,71 @@
 package notation
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
-
-// The groups are hour, minute, second, AM or PM, and the zone's sign, hours and minutes.
-var clockPattern = regexp.MustCompile(
-	`(?i)(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?` +
-		`(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?(?: UTC)?$`)
 
 // ParseDate reads a date, with or without a time of day, as seconds since
 // 1970. A time without a zone is taken as UTC, so the machine's zone plays no
 // part. With no order it reads only dates that need none.
 func ParseDate(text string, order DateOrder) (float64, bool) {
-	if len(text) < 6 || len(text) > 64 || !strings.ContainsFunc(text, isDateSeparator) || !hasTwoDigits(text) {
+	if len(text) < 6 || len(text) > 80 || !hasTwoDigits(text) {
 		return 0, false
 	}
-	text, clock, ok := cutClock(text)
+	text, clock, ok := cutClock(expandCompact(text))
 	if !ok {
 		return 0, false
 	}
-	seconds, ok := midnight(calendarFields(text, order))
+	seconds, ok := midnight(calendarFields(separate(text), order))
 	if !ok {
 		return 0, false
 	}
 	return seconds + clock, true
+}
+
+var compactPattern = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)[T _-](\d\d):?(\d\d):?(\d\d)?`)
+
+// expandCompact writes ISO 8601's 20240131T093000 with separators.
+func expandCompact(text string) string {
+	if len(text) < 13 || !AllDigits(text[:8]) || isDigit(text[8]) {
+		return text
+	}
+	m := compactPattern.FindStringSubmatch(text)
+	if m == nil || !isRecent(atoi(m[1])) || m[6] == "" && text[8] != 'T' && text[11] != ':' { // 20240131-0042 is a code
+		return text
+	}
+	return m[1] + "-" + m[2] + "-" + m[3] + " " + m[4] + ":" + m[5] + ":" + cmp.Or(m[6], "00") + text[len(m[0]):]
+}
+
+// separate respells the dates whose fields run together: 22Jun2023, 2023M06, 2023Q2 and Q2 2023.
+func separate(text string) string {
+	if len(text) > 9 || len(text) < 6 {
+		return text
+	}
+	start := strings.IndexFunc(text, unicode.IsLetter)
+	if start < 0 {
+		return text
+	}
+	after := strings.TrimLeftFunc(text[start:], unicode.IsLetter)
+	before, word := strings.TrimRight(text[:start], " -"), text[start:len(text)-len(after)]
+	if word == "Q" && before == "" && len(after) == 6 && !isDigit(after[1]) {
+		before, after = after[2:], after[:1]
+	}
+	switch n := atoi(after); {
+	case len(before) == 4 && isRecent(atoi(before)) && word == "Q" && len(after) == 1 && n >= 1 && n <= 4:
+		return fmt.Sprintf("%s-%02d", before, 3*n-2)
+	case len(before) == 4 && isRecent(atoi(before)) && strings.EqualFold(word, "M") && n >= 1 && n <= 12:
+		return fmt.Sprintf("%s-%02d", before, n)
+	case len(word) == 3 && AllDigits(after) && len(before) == start:
+		return before + " " + word + " " + after
+	}
+	return text
 }
 
 // hasTwoDigits reports whether text could hold a year.
@@ -81,58 +117,17 @@ func PeriodAndYear(value float64, f Form) (period, year int, ok bool) {
 
 func isRecent(year int) bool { return year >= 1900 && year < 2100 }
 
-// cutClock parts a date from its time of day, if it has one.
-func cutClock(text string) (date string, seconds float64, ok bool) {
-	colon := strings.IndexByte(text, ':')
-	if colon < 0 {
-		return text, 0, true
-	}
-	if colon >= 3 && len(text) == colon+6 && text[colon+3] == ':' && (text[colon-3] == ' ' || text[colon-3] == 'T') {
-		// The usual 15:04:05 is spared the pattern, which is ten times slower.
-		h, m, s := text[colon-2:colon], text[colon+1:colon+3], text[colon+4:]
-		if AllDigits(h) && AllDigits(m) && AllDigits(s) {
-			seconds, ok = clockSeconds(atoi(h), atoi(m), float64(atoi(s)), 0)
-			return strings.TrimRight(text[:colon-3], ", "), seconds, ok
-		}
-	}
-	match := clockPattern.FindStringSubmatch(text[max(0, colon-4):])
-	if match == nil {
-		return text, 0, false
-	}
-	seconds, ok = secondsOfDay(match[1:])
-	return text[:len(text)-len(match[0])], seconds, ok
-}
-
 func isDateSeparator(r rune) bool {
 	return r >= ',' && r <= '/' || r == ' ' || r == '年' || r == '月' || r == '日'
-}
-
-func secondsOfDay(groups []string) (float64, bool) {
-	hour, minute := atoi(groups[0]), atoi(groups[1])
-	second, _ := strconv.ParseFloat("0"+strings.Replace(groups[2], ",", ".", 1), 64)
-	if half := strings.ToUpper(groups[3]); half != "" {
-		if hour > 12 {
-			return 0, false
-		}
-		if hour %= 12; half == "PM" {
-			hour += 12
-		}
-	}
-	zone := atoi(groups[5])*3600 + atoi(groups[6])*60
-	if groups[4] == "-" {
-		zone = -zone
-	}
-	return clockSeconds(hour, minute, second, zone)
-}
-
-func clockSeconds(hour, minute int, second float64, zone int) (float64, bool) {
-	return float64(hour*3600+minute*60-zone) + second, hour <= 24 && minute < 60 && second < 61
 }
 
 // calendarFields returns zeros for what is not a date.
 func calendarFields(text string, order DateOrder) (year, month, day int) {
 	if len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' && AllDigits(text[5:7]) {
 		return atoi(text[:4]), atoi(text[5:7]), atoi(text[8:]) // the usual 2024-01-31
+	}
+	if IsShortMonth(text) {
+		return fullYear(text[len(text)-2:]), monthNumber(text[:3]), 1
 	}
 	parts := make([]string, 0, 4)
 	for part := range strings.FieldsFuncSeq(text, isDateSeparator) {
@@ -165,6 +160,15 @@ func calendarFields(text string, order DateOrder) (year, month, day int) {
 		return fullYear(parts[2]), atoi(parts[0]), dayNumber(parts[1])
 	}
 	return 0, 0, 0
+}
+
+// IsShortMonth recognises a spreadsheet's Jun-23, which is June 2023.
+func IsShortMonth(text string) bool {
+	if len(text) < 6 || len(text) > 7 {
+		return false
+	}
+	between, year := text[3:len(text)-2], text[len(text)-2:]
+	return (between == "-" || between == " '") && AllDigits(year) && monthNumber(text[:3]) > 0
 }
 
 // namedMonthFields reads Jan 2024, 2024 Jan 31 and 31 Jan 2024, given the fields beside the month.

@@ -2,6 +2,7 @@ package notation
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,11 +10,14 @@ import (
 )
 
 // ParseNumber reads numbers as people write them: +5, .5, 1,234.50, 1 234,5,
-// $12, (12), 12-, 12%, １２. It is stricter than strconv.ParseFloat: no hexadecimal,
+// $12, $ (12), 12-, 12%, １２. It is stricter than strconv.ParseFloat: no hexadecimal,
 // underscores, infinity or NaN.
 func ParseNumber(text string, mark Decimal) (float64, bool) {
 	if strings.ContainsFunc(text, inNoNumber) { // most words and dates end here
 		return 0, false
+	}
+	if isAccountingZero(text) {
+		return 0, true
 	}
 	text, divisor := stripDecoration(strings.Map(narrowDigit, text))
 	decimal, group := ".", ","
@@ -45,12 +49,20 @@ func inNoNumber(r rune) bool {
 	return lower >= 'a' && lower <= 'z' && lower != 'e' || r == ':' || r == '/'
 }
 
+// isAccountingZero recognises a dash beside a currency symbol. A dash alone is missing.
+func isAccountingZero(text string) bool {
+	dash := strings.TrimFunc(text, isCurrencyOrSpace)
+	return (dash == "-" || dash == "–" || dash == "—") && dash != strings.TrimSpace(text)
+}
+
 // stripDecoration removes a sign, a currency symbol and a percent sign, and
 // returns what they divide the number by.
 func stripDecoration(text string) (string, float64) {
 	divisor := 1.0
-	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
-		text, divisor = text[1:len(text)-1], -1
+	if open, end := strings.IndexByte(text, '('), strings.IndexByte(text, ')'); open >= 0 && end > open {
+		if round := strings.TrimFunc(text[:open]+text[end+1:], isCurrencyOrSpace); round == "" || round == "%" {
+			text, divisor = strings.TrimSpace(text[open+1:end])+round, -1
+		}
 	}
 	if rest, ok := strings.CutSuffix(text, "%"); ok {
 		text, divisor = rest, divisor*100
@@ -127,11 +139,16 @@ func IsNumber(text string) bool {
 
 var missingTokens = []string{
 	"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none", "nil", `\n`, "?", "-", "--", "–", "—", ".",
-	"#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 }
+
+// The values of formulas that failed, in Excel of any language and in LibreOffice.
+var spreadsheetError = regexp.MustCompile(`(?i)^(#¡?[\pL/]{3,12}0?[!?]|#N/?[ADV]|#GETTING_DATA|#{3,}|Err:5\d\d)$`)
 
 // MeansMissing reports whether text stands for no value among numbers or dates.
 func MeansMissing(text string) bool {
+	if len(text) > 2 && (text[0] == '#' || text[:3] == "Err") {
+		return spreadsheetError.MatchString(text)
+	}
 	return len(text) < 8 && slices.Contains(missingTokens, strings.ToLower(text))
 }
 

@@ -21,6 +21,8 @@ type Source struct {
 	// What only a reading of all the rows shows, and later ones follow.
 	width  int // a chunk alone may take an empty last column for a stray separator
 	totals infer.Totals
+
+	headings *tabular.Headings // of the first file, whose order of columns the others are given
 }
 
 // A row's ID tells it from all others, and sorts rows as the files hold them:
@@ -96,7 +98,14 @@ func (s *Source) eachInFile(ctx context.Context, file int, visit func(t *tabular
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if err := visit(tabular.Of(t).Widen(s.width), first); err != nil {
+		part := tabular.Of(t).Widen(s.width)
+		if s.headings == nil {
+			s.headings = new(part.Headings())
+		}
+		if part, err = part.Under(*s.headings); err != nil {
+			return err
+		}
+		if err := visit(part, first); err != nil {
 			return err
 		}
 		first += int64(t.Rows())

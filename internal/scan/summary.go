@@ -36,25 +36,32 @@ func init() {
 
 // Findings are what may make a first summary wrong.
 type findings struct {
-	Narrowest, Widest int         // of the chunks, less the empty columns at their ends
-	Captions          bool        // there may be rows of totals
-	Heights           map[int]int // by file
+	Narrowest, Widest int              // of the chunks, less the empty columns at their ends
+	Captions          bool             // there may be rows of totals
+	Heights           map[int]int      // by file
+	Headings          tabular.Headings // of the process's first file; once gathered, of the first of all
+	Disordered        bool             // processes began with different ones
 }
 
 // summarise merges what all processes find in their rows. It starts again if the files turn
-// out to have totals, or a last column with no name that is not empty throughout.
+// out to have totals, a last column with no name that is not empty throughout, or columns in another order.
 func summarise(ctx context.Context, s *Source, r Request) (*summary, error) {
-	for proved := false; ; {
+	for proved, ordered := false, false; ; {
 		mine, found := new(summary), findings{Heights: map[int]int{}}
 		err := s.each(ctx, func(c chunk) error { return mine.add(c, r, &found) })
 		if err == nil && mine.first == nil {
 			err = fmt.Errorf("%q gave no table, not even an empty one", s.Names)
 		}
 		if err == nil {
+			found.Headings = *s.headings
 			err = found.gather(s.Group)
 		}
 		if err != nil {
 			return nil, err
+		}
+		if found.Disordered && !ordered {
+			s.headings, ordered = &found.Headings, true
+			continue
 		}
 		tried := s.width > 0
 		if s.width = found.Widest; found.Narrowest < found.Widest && !tried {
@@ -77,6 +84,7 @@ func (f *findings) gather(g cluster.Group) error {
 	for _, its := range all {
 		f.Narrowest, f.Widest = min(f.Narrowest, its.Narrowest), max(f.Widest, its.Widest)
 		f.Captions = f.Captions || its.Captions
+		f.Headings, f.Disordered = all[0].Headings, f.Disordered || !its.Headings.Equal(all[0].Headings)
 		maps.Copy(f.Heights, its.Heights)
 	}
 	return err
@@ -104,7 +112,7 @@ func (p *summary) add(c chunk, r Request, found *findings) error {
 	if width := c.all.Width(); width > len(p.Names) && p.first.Widen(width).Width() == width {
 		return nil // the scan will start again
 	}
-	if err := p.sameColumns(c.all.Name(), c.all.Names()); err != nil {
+	if err := tabular.SameColumns(c.all.Name(), c.all.Names(), p.File, p.Names); err != nil {
 		return err
 	}
 	p.Rows += c.own.Rows()
@@ -112,21 +120,6 @@ func (p *summary) add(c chunk, r Request, found *findings) error {
 		return nil
 	}
 	return p.Profile.Add(c.all, c.first)
-}
-
-func (p *summary) sameColumns(file string, names []string) error {
-	const wayOut = "files that are read together need the same columns, in the same order"
-	for i := range min(len(names), len(p.Names)) {
-		if names[i] != p.Names[i] {
-			return fmt.Errorf("%s: column %d is %.80q, but in %s it is %.80q; %s", file, i+1, names[i], p.File,
-				p.Names[i], wayOut)
-		}
-	}
-	if len(names) != len(p.Names) {
-		return fmt.Errorf("%s: there are %d columns, but %s begins with %d; %s", file, len(names), p.File,
-			len(p.Names), wayOut)
-	}
-	return nil
 }
 
 // gather returns the summary of all processes' rows.
@@ -140,7 +133,7 @@ func (p *summary) gather(g cluster.Group) (*summary, error) {
 	}
 	whole := all[0]
 	for _, other := range all[1:] {
-		if err := whole.sameColumns(other.File, other.Names); err != nil {
+		if err := tabular.SameColumns(other.File, other.Names, whole.File, whole.Names); err != nil {
 			return nil, err
 		}
 		whole.Rows += other.Rows

@@ -41,10 +41,14 @@ func (t *tally) merge(other *tally) {
 	t.Format = tabular.Format{
 		Kind: cmp.Or(t.Format.Kind, other.Format.Kind), Decimal: cmp.Or(t.Format.Decimal, other.Format.Decimal),
 		Dates: cmp.Or(t.Format.Dates, other.Format.Dates), Between: cmp.Or(t.Format.Between, other.Format.Between),
+		Unit: cmp.Or(t.Format.Unit, other.Format.Unit), Clock: cmp.Or(t.Format.Clock, other.Format.Clock),
 	}
 }
 
 func agree(a, b tabular.Format) bool {
+	if a.Kind != "" && b.Kind != "" && (a.Unit != b.Unit || a.Clock != b.Clock) {
+		return false
+	}
 	return cmp.Or(a.Kind, b.Kind) == cmp.Or(b.Kind, a.Kind) && cmp.Or(a.Dates, b.Dates) == cmp.Or(b.Dates, a.Dates) &&
 		cmp.Or(a.Decimal, b.Decimal) == cmp.Or(b.Decimal, a.Decimal)
 }

@@ -22,14 +22,15 @@ const (
 	headCells = 1 << 20
 )
 
-// A Builder makes tables from the rows of a file. It skips empty rows and
-// title rows and finds the header, so a reader hands it every row it meets.
+// A Builder makes tables from the rows of a file. It finds the header, and skips empty rows
+// and what lies round the table, so a reader hands it every row it meets.
 type Builder struct {
 	// Normalize, if set, gives the one spelling under which names and
 	// categories are compared, such as Unicode's NFC.
 	Normalize func(string) string
 
 	Semicolons bool // they part the cells, as is usual where commas are decimal
+	BareCommas bool // commas do, and the first cells have no quotes
 	Records    bool // the rows are a program's values, not a file's cells
 	More       bool // the next Table is not the end of the file
 
@@ -42,8 +43,15 @@ type Builder struct {
 	needed     int            // cells that a row must have
 	verbatim   []int          // the columns of Options.Keep
 	file       string         // of the rows that come, if not the table's own
-	lastLine   int            // of the last row, or of the header
+	rows       int            // stored, in all chunks
+
+	top        *infer.Head    // nil if namesGiven
+	held       []infer.Record // rows that may lie below the table
 	empties    int            // rows of empty cells since the last row with a value
+	lastLine   int            // of that row
+	spaced     bool           // a blank line lay above it
+	storedLine int            // of the last row that was stored, or of the header
+	finalLine  int            // of the last row that was not simply stored
 }
 
 // NewBuilder returns a Builder whose messages call the file name.
@@ -64,8 +72,16 @@ func (b *Builder) SetNames(names []string) error {
 	if len(names) == 0 {
 		return b.errorf(0, "there are no columns")
 	}
+	if o := b.next.outline.Options; o.Skip != 0 || o.SkipLast != 0 {
+		return b.errorf(0, "%v and %v are for CSV files and spreadsheets", message.Skip, message.SkipLast)
+	}
 	b.namesGiven = true
 	return b.begin(0, names, len(names))
+}
+
+// SetStored says, after SetNames, what type the file gives a column. No guess overrules that.
+func (b *Builder) SetStored(column int, kind notation.Kind) {
+	b.next.outline.Given[column].Header.Stored = kind
 }
 
 // Note adds a reader's own notices to those of the next table.
@@ -78,16 +94,12 @@ func (b *Builder) Note(notices ...string) {
 // AddBytes adds a row of text, which it does not keep. The row must be as long as the header.
 func (b *Builder) AddBytes(line int, row [][]byte) error {
 	columns := b.next.stored
-	if !b.started() || len(row) != len(columns) {
+	if !b.started() || len(row) != len(columns) || !b.isPlainRow(line, row) {
 		cells := make([]Cell, len(row))
 		for i, text := range row {
 			cells[i].Text = string(text)
 		}
 		return b.addRecord(infer.Record{Line: line, Cells: cells})
-	}
-	if len(row) > 1 && !b.namesGiven && !slices.ContainsFunc(row, hasText) {
-		b.empties++
-		return nil
 	}
 	values, forms := b.buffer.row(len(row))
 	keeps := len(b.verbatim) > 0
@@ -98,7 +110,7 @@ func (b *Builder) AddBytes(line int, row [][]byte) error {
 		}
 		values[i], forms[i] = value, f
 	}
-	b.endRow(line)
+	b.endRow(b.place(infer.Record{Line: line}))
 	return nil
 }
 
@@ -111,20 +123,27 @@ func (b *Builder) Add(line int, row []Cell) error {
 }
 
 func (b *Builder) addRecord(r infer.Record) error {
-	columns := b.next.stored
+	b.finalLine = r.Line
 	switch {
-	case !b.namesGiven && (r.Padded || len(r.Cells) != 1 || len(columns) > 1) && r.Length() == 0:
+	case b.namesGiven && b.isRagged(r):
+		return b.ragged(r, nil, false)
+	case b.namesGiven:
+		b.store(r)
+	case (r.Padded || len(r.Cells) != 1 || len(b.next.stored) > 1) && r.Length() == 0:
 		b.empties++
-		return nil
-	case !b.started():
-		r.Cells, r.Gap, b.empties = slices.Clone(r.Cells), b.empties, 0
-		if b.head = append(b.head, r); len(b.head) < headRows && len(b.head)*len(r.Cells) < headCells {
-			return nil
+	case b.started():
+		return b.sift(b.place(r))
+	default:
+		r.Cells = slices.Clone(r.Cells)
+		if b.head = append(b.head, b.place(r)); len(b.head) == headRows || len(b.head)*len(r.Cells) >= headCells {
+			return b.start()
 		}
-		return b.start()
-	case r.Length() > len(columns) || len(r.Cells) < b.needed && !r.Padded:
-		return b.ragged(r)
 	}
+	return nil
+}
+
+func (b *Builder) store(r infer.Record) {
+	columns := b.next.stored
 	values, forms := b.buffer.row(len(columns))
 	for i := range columns {
 		if i < len(r.Cells) && r.Cells[i].Form == notation.Typed && math.Abs(r.Cells[i].Value) <= math.MaxFloat64 {
@@ -133,34 +152,23 @@ func (b *Builder) addRecord(r infer.Record) error {
 		}
 		values[i], forms[i] = columns[i].fromCell(r.Cell(i))
 	}
-	b.endRow(r.Line)
-	return nil
+	b.endRow(r)
 }
 
-func (b *Builder) ragged(r infer.Record) error {
-	model := "the header"
-	if b.next.outline.Names == nil {
-		model = "the first row"
-	}
-	m := b.errorf(r.Line, "the row has %s, but %s has %d", plaintext.Counted(len(r.Cells), "cell"), model, b.next.width)
-	if r.Padded {
-		return m.Advise("name the column, or clear the cell")
-	}
-	return m.Advise("mend the row, put quotes round cells that hold the separator").Advise("pass %v", message.Separator)
-}
-
-func (b *Builder) endRow(line int) {
-	s := &b.next
+func (b *Builder) endRow(r infer.Record) {
+	s, line := &b.next, r.Line
 	n := len(s.lines)
 	follows := n > 0 && s.lines[n-1].line+s.height-s.lines[n-1].row == line && s.lines[n-1].file == b.file
 	if line > 0 && !follows {
 		s.lines = append(s.lines, lineRun{s.height, line, b.file})
 	}
 	if s.width == 1 && !b.namesGiven && s.outline.Options.Expect != nil {
-		b.empties = max(b.empties, line-b.lastLine-1) // a blank line may be an empty cell
+		r.Gap = max(r.Gap, line-b.storedLine-1) // a blank line may be an empty cell
 	}
-	s.notes.EmptyRows += b.empties
-	b.empties, b.lastLine = 0, line
+	if b.rows > 0 || s.width == 1 {
+		s.notes.EmptyRows += r.Gap
+	}
+	b.rows, b.storedLine = b.rows+1, line
 	if s.height++; s.height&(1<<blockShift(s.width)-1) == 0 {
 		b.buffer.flush(s.stored, s.classifier)
 	}
@@ -171,15 +179,13 @@ func (b *Builder) start() error {
 	if !slices.ContainsFunc(b.head, func(r infer.Record) bool { return r.Length() > 0 }) {
 		return b.errorf(0, "the file is empty")
 	}
-	head := infer.FindHead(b.head, b.next.outline.Options)
-	b.head, b.empties, b.next.notes.Notices = nil, 0, append(b.next.notes.Notices, head.Notices...)
-	err := b.begin(head.Line, head.Names, head.Width)
-	for i := 0; i < len(head.Body) && err == nil; i++ {
-		if b.Rows() > 0 {
-			b.empties = head.Body[i].Gap
-		}
-		err = b.addRecord(head.Body[i])
+	top := infer.FindHead(b.head, b.next.outline.Options, b.BareCommas)
+	b.top, b.head, b.next.notes.Notices = top, nil, append(b.next.notes.Notices, top.Notices...)
+	err := b.begin(top.Line, top.Names, top.Width)
+	for i := 0; i < len(top.Body) && err == nil; i++ {
+		err = b.sift(top.Body[i])
 	}
+	top.Body, top.Headers = nil, slices.Clone(top.Headers) // which frees the rows
 	return err
 }
 
@@ -194,13 +200,14 @@ func (b *Builder) begin(line int, header []string, width int) error {
 	}
 	s.width, s.normalize, s.fromText = width, b.Normalize, !b.namesGiven
 	s.outline.Given, s.outline.Semicolons, s.outline.Records = make([]infer.Given, width), b.Semicolons, b.Records
-	b.needed, b.lastLine = width, line
+	b.needed, b.storedLine = width, line
 	if header != nil {
 		if err := b.setHeader(line, header); err != nil {
 			return err
 		}
 	}
-	err := b.applyOptions()
+	var err error
+	b.verbatim, err = s.applyOptions()
 	b.newColumns()
 	return err
 }
@@ -211,7 +218,7 @@ func (b *Builder) setHeader(line int, header []string) error {
 	seen := make(map[string]int, len(header))
 	for i, name := range header {
 		if name = b.next.normal(strings.TrimSpace(name)); name == "" {
-			name, o.Given[i].Unnamed = infer.PositionalName(i), true
+			name, o.Given[i].Header.Unnamed = infer.PositionalName(i), true
 		}
 		if first, twice := seen[name]; twice {
 			return b.errorf(line, "columns %d and %d are both named %s", first+1, i+1, message.Quote(name)).
@@ -219,15 +226,15 @@ func (b *Builder) setHeader(line int, header []string) error {
 		}
 		o.Names[i], seen[name] = name, i
 	}
-	for b.needed > 1 && o.Given[b.needed-1].Unnamed {
+	for b.needed > 1 && o.Given[b.needed-1].Header.Unnamed {
 		b.needed--
 	}
 	return nil
 }
 
-// applyOptions finds the columns that the options name.
-func (b *Builder) applyOptions() (failure error) {
-	t, o, given := &Table{source: &b.next}, b.next.outline.Options, b.next.outline.Given
+// applyOptions finds the columns that the options name, and returns those of Keep.
+func (s *source) applyOptions() (kept []int, failure error) {
+	t, o, given := &Table{source: s}, s.outline.Options, s.outline.Given
 	each := func(setting message.Setting, names []string, apply func(column int, name string)) {
 		for _, name := range names {
 			if column, err := t.Find(name); err == nil {
@@ -238,10 +245,13 @@ func (b *Builder) applyOptions() (failure error) {
 		}
 	}
 	each(message.Type, slices.Sorted(maps.Keys(o.Types)), func(i int, name string) { given[i].Kind = o.Types[name] })
+	each(message.DateLayout, slices.Sorted(maps.Keys(o.DateLayouts)), func(i int, name string) {
+		given[i].Kind, given[i].Layout = notation.KindDate, o.DateLayouts[name]
+	})
 	each(message.Drop, o.Drop, func(i int, _ string) { given[i].Drop = true })
 	each(message.Use, o.Use, func(i int, _ string) { given[i].Use = true })
-	each(message.Keep, o.Keep, func(i int, _ string) { b.verbatim = append(b.verbatim, i) })
-	return failure
+	each(message.Keep, o.Keep, func(i int, _ string) { kept = append(kept, i) })
+	return kept, failure
 }
 
 // newColumns empties the next table.
@@ -260,11 +270,21 @@ func (b *Builder) newColumns() {
 // first few rows, until the header has been found.
 func (b *Builder) Rows() int { return b.next.height }
 
+// Pending reports whether a last Table would have rows, notices or an error.
+func (b *Builder) Pending() bool {
+	return b.next.height > 0 || b.held != nil || b.next.notes.Notices != nil || b.next.notes.Headers > 0
+}
+
 // Table returns the rows added since the last call, so a file can be taken in
 // chunks. Each notice is given once.
 func (b *Builder) Table() (*Table, error) {
 	if !b.started() {
 		if err := b.start(); err != nil {
+			return nil, err
+		}
+	}
+	if !b.More {
+		if err := b.endTable(true); err != nil {
 			return nil, err
 		}
 	}
@@ -305,7 +325,7 @@ func (s *source) trimEmptyColumns() {
 		empty := s.height == 0 || c.texts.size() == 1 && c.entry(0) == "" && len(c.plain.Groups) == 0
 		// The model's last column may be empty here.
 		expected := o.Names == nil && last < expect.Columns || slices.Contains(expect.Names, infer.PositionalName(last))
-		if !empty || o.Names != nil && !o.Given[last].Unnamed || expected {
+		if !empty || o.Names != nil && !o.Given[last].Header.Unnamed || expected {
 			break
 		}
 	}

@@ -18,12 +18,17 @@ func (t *Table) Gather(name string, rows iter.Seq2[message.Place, []Cell]) (*Tab
 		header = t.Names()
 	}
 	for i := range header {
-		if t.outline.Given[t.sourceColumn(i)].Unnamed {
+		if t.outline.Given[t.sourceColumn(i)].Header.Unnamed {
 			header[i] = ""
 		}
 	}
 	if err := b.begin(0, header, t.Width()); err != nil {
 		return nil, err
+	}
+	for i := range t.Width() {
+		if t.array == nil {
+			b.next.outline.Given[i].Header = t.outline.Given[t.sourceColumn(i)].Header
+		}
 	}
 	for place, cells := range rows {
 		if b.file = place.File; b.file == name {

@@ -54,7 +54,7 @@ func TestAStrayWordIsNamedWithItsLine(t *testing.T) {
 func TestNumbersNeverBecomeCategoriesSilently(t *testing.T) {
 	for wayOut, cell := range map[string]func(int) string{
 		`--type x=number --missing "3+" overrides`:    func(i int) string { return []string{"0", "1", "2", "3+"}[i%4] },
-		"write a number alone":                        func(i int) string { return fmt.Sprintf("%d kg", 50+i%9) },
+		"write a number alone":                        func(i int) string { return fmt.Sprint(50+i%9, []string{" kg", " lb"}[i%2]) },
 		"--type x=number overrides":                   func(i int) string { return fmt.Sprintf("%02d", i%13) },
 		"--type x=number --missing unknown overrides": func(i int) string { return []string{"unknown", "unknown", fmt.Sprint(i, ".5")}[i%3] },
 	} {

@@ -51,7 +51,7 @@ func (s *source) normal(text string) string {
 	return s.normalize(text)
 }
 
-// FindTargets finds distinct columns. With none given, it takes the last that is not dropped.
+// FindTargets finds distinct columns. With none given, it takes the file's last that is not dropped.
 func (t *Table) FindTargets(columns []string) (found []int, _ error) {
 	for _, column := range columns {
 		at, err := t.Find(column)
@@ -70,7 +70,7 @@ func (t *Table) FindTargets(columns []string) (found []int, _ error) {
 		return nil, t.Errorf("there are no columns")
 	}
 	last := t.Width() - 1
-	for last > 0 && t.Dropped(last) {
+	for last > 0 && (t.Dropped(last) || t.array == nil && t.outline.Given[t.sourceColumn(last)].Header.FromPath) {
 		last--
 	}
 	return []int{last}, nil

@@ -12,6 +12,7 @@ import (
 type Notes struct {
 	Notices   []*message.Message
 	EmptyRows int // between others
+	Headers   int // rows that repeat the header
 	Totals    infer.Totals
 }
 
@@ -20,7 +21,7 @@ func (n *Notes) Merge(other Notes) {
 	const most = 100
 	n.Notices = append(n.Notices, message.Without(other.Notices, n.Notices)...)
 	n.Notices = n.Notices[:min(len(n.Notices), most)]
-	n.EmptyRows += other.EmptyRows
+	n.EmptyRows, n.Headers = n.EmptyRows+other.EmptyRows, n.Headers+other.Headers
 	n.Totals.Proven = append(n.Totals.Proven, other.Totals.Proven...)
 }
 
@@ -30,6 +31,10 @@ func (n Notes) Messages(name string) []*message.Message {
 	if n.EmptyRows > 0 {
 		notices = append(notices, message.New("skipped %s in which every cell is empty",
 			plaintext.Counted(n.EmptyRows, "row")))
+	}
+	if n.Headers > 0 {
+		notices = append(notices, message.New("skipped %s in which the header comes again",
+			plaintext.Counted(n.Headers, "row")))
 	}
 	return append(notices, n.Totals.Notices(name)...)
 }

@@ -46,7 +46,7 @@ func (p *Profile) Add(chunk *Table, first int64) (err error) {
 		targets.passOverMissing(answers.Classes)
 	}
 	for i := range p.Columns {
-		c, stats := &p.Columns[i], chunk.guesses.Stats(i)
+		c, stats := &p.Columns[i], chunk.guesses.StatsAsWritten(i)
 		if c.Stats.Merge(stats, first); chunk.Dropped(i) && !slices.Contains(p.TargetColumns, i) {
 			continue
 		}

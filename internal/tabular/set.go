@@ -42,7 +42,15 @@ func (t *Table) Set(task infer.Task, columns ...string) (*Set, error) {
 			Advise("%v names another", message.Target))
 	}
 	targets, inputs := t.passOverTotals().pick(at)
-	return newSet(inputs, targets, task, notices)
+	set, err := newSet(inputs, targets, task, notices)
+	if err == nil && len(columns) == 0 && set.task == infer.Classify && t.outline.Options.Expect == nil {
+		if lone, most := infer.MostClassesAreLone(set.classSizes()); most {
+			return nil, t.Errorf("the last column, %s, is not likely to be the target: of its %s, %s are on one row each",
+				t.label(at[0]), plaintext.Counted(len(set.classes), "value"), plaintext.Thousands(lone)).
+				Advise("name the column to predict with %v", message.Target.To(message.AnyColumn))
+		}
+	}
+	return set, err
 }
 
 // NewSet pairs the rows of two tables. With no task it infers one.

@@ -153,7 +153,8 @@ func (t *Table) countFlags(stats *infer.Targets) (classes infer.Coded) {
 // readAll returns every column's values, or nil if they are not all numbers.
 func (t *Table) readAll() (columns [][]float64) {
 	for column := range t.Width() {
-		values, err := t.ReadColumn(column, numbers)
+		own := t.Kind(column).Format
+		values, err := t.ReadColumn(column, Format{Kind: notation.KindNumber, Unit: own.Unit, Clock: own.Clock})
 		if err != nil {
 			return nil
 		}

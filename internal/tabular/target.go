@@ -68,6 +68,10 @@ func (s *Set) inferTask() error {
 func (t *Table) sumRows(format Format) (sums []float64, hot []int32, _ error) {
 	sums, hot = make([]float64, t.Rows()), make([]int32, t.Rows())
 	for column := range t.Width() {
+		if format.Kind == notation.KindNumber {
+			own := t.Kind(column).Format
+			format.Unit, format.Clock = own.Unit, own.Clock
+		}
 		values, err := t.ReadColumn(column, format)
 		if err != nil {
 			return nil, nil, err
@@ -234,7 +238,18 @@ func (s *Set) Notices() []*message.Message {
 	for i := range columns {
 		columns[i] = s.inputs.sourceColumn(i)
 	}
-	return slices.Concat(notices, s.inputs.guesses.Notices(columns), s.leaks())
+	return slices.Concat(notices, s.inputs.guesses.Notices(columns), s.targetNotices(), s.sentinels(), s.leaks())
+}
+
+// targetNotices says in what unit predictions will be.
+func (s *Set) targetNotices() (notices []*message.Message) {
+	for column := 0; column < s.targets.Width() && s.task == infer.Regress; column++ {
+		if s.targets.Kind(column).Format.Clock != "" {
+			notices = append(notices, message.New("%s holds times, which are predicted in days: 0.25 is six hours",
+				s.targets.label(column)))
+		}
+	}
+	return notices
 }
 
 // classSizes counts, for a sample, the rows of all that it stands for.
