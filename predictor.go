@@ -28,10 +28,14 @@ type predictorScratch[T any] struct {
 // body_mass_g. Other fields are ignored. It is an error if a column has no field, or one
 // whose type cannot hold its values.
 func NewPredictor[T any](m *Model) (*Predictor[T], error) {
-	parts := model.Of(m)
-	if err := parts.Err(); err != nil {
+	if err := model.Of(m).Err(); err != nil {
 		return nil, err
 	}
+	m, err := model.Dense(m)
+	if err != nil {
+		return nil, err
+	}
+	parts := model.Of(m)
 	fields, err := parts.Inputs.Fields(reflect.TypeFor[T]())
 	if err != nil {
 		return nil, err

@@ -127,6 +127,10 @@ func newServed(name string, fitted *mlp.Model) (*served, error) {
 	if err := fitted.Save(hash); err != nil {
 		return nil, err
 	}
+	fitted, err := model.Dense(fitted) // requests name or list every column
+	if err != nil {
+		return nil, err
+	}
 	m := &served{
 		Model: model.Of(fitted), name: name, digest: fmt.Sprintf("%.6x", hash.Sum(nil)), units: fitted.Outputs(),
 		columns: fitted.Columns(), index: map[string]int{}, classes: fitted.Classes(), targets: fitted.Targets(),

@@ -2,8 +2,14 @@ package serve
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/model"
 )
 
 func TestAnAbsentKeyIsNullOnlyIfAsked(t *testing.T) {
@@ -63,4 +69,27 @@ func TestEveryMissingColumnIsListed(t *testing.T) {
 	s.post("/predict", `{"column 1": 1}`).expect(t, 400, list)
 	s.post("/predict", `{"columns": ["column 1"], "data": []}`).expect(t, 400, list)
 	s.post("/v2/models/m/infer", inputs(input("column 1", "FP32", "[1]", `"data": [1]`))).expect(t, 400, list)
+}
+
+func TestAModelOfSparseRowsIsServed(t *testing.T) {
+	const width = 10_000
+	starts, indices, labels := []int{0}, []int32{}, []string{}
+	for row := range 40 {
+		starts, indices = append(starts, row+1), append(indices, int32(row%4*500))
+		labels = append(labels, fmt.Sprint(row%2))
+	}
+	table := sure(data.FromSparse(width, starts, indices, slices.Repeat([]float32{3}, len(indices))))
+	set := sure(data.NewSet(table, sure(data.NewTable(data.Texts("y", labels))), data.Classify))
+	fitted := sure(mlp.Fit(t.Context(), set, mlp.Config{Hidden: []int{4}, Epochs: 3}))
+	if model.Of(fitted).Inputs.Sparse == nil {
+		t.Fatal("the model is dense")
+	}
+	want := sure(fitted.PredictRecord(map[string]any{"column 501": 2}))
+	s := host(t, serverOf(t, Options{AbsentAsMissing: true}, fitted))
+	for _, body := range []string{`{"column 501": 2}`, "[" + strings.Repeat("0,", 500) + "2" + strings.Repeat(",0", width-501) + "]"} {
+		got := s.post("/predict", body).expect(t, 200).object()["predictions"].([]any)[0].(object)
+		if p := got["probabilities"].(object)["1"].(float64); math.Abs(p-want.Probabilities[1]) > 1e-6 {
+			t.Errorf("%.20s gives %v, not %v", body, got, want)
+		}
+	}
 }

@@ -69,9 +69,11 @@ func (t *Table) Categories(column int, format Format) (names []string, codes []i
 	return names, coded.Codes
 }
 
-// categoryName takes from a text what programs add and drop freely, such as a whole number's ".0".
-func (s *source) categoryName(text string) string {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimRight(s.normal(text), "\x00"), "\u00a0", " "))
+func (s *source) categoryName(text string) string { return CategoryName(s.normal(text)) }
+
+// CategoryName takes from a text what programs add and drop freely, such as a whole number's ".0".
+func CategoryName(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimRight(text, "\x00"), "\u00a0", " "))
 	whole, fraction, _ := strings.Cut(text, ".")
 	if fraction != "" && strings.Trim(fraction, "0") == "" && notation.AllDigits(strings.TrimPrefix(whole, "-")) {
 		return whole
