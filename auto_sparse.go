@@ -1,6 +1,9 @@
 package mlp
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/train"
 )
@@ -23,8 +26,19 @@ func (c *Config) forSparseRows(set population) {
 	for units > fewestUnits && float64(units)*inputs > mostWeights {
 		units /= 2
 	}
-	c.Hidden, c.Activation, c.Scale = []int{units}, ReLU, ScaleMinMax
+	c.Hidden, c.Activation, c.Scale = []int{units}, ReLU, sparseScale(magnitudes)
 	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, ScheduleOneCycle, 0.5, 0.1
 	c.Batch = min(c.Batch, 128)
 	c.Epochs = min(mostEpochs, max(train.RefitShare, ceilDiv(wantedSteps*c.Batch, set.Rows())))
+}
+
+// sparseScale divides all columns by one number if they seem to share a unit, as counts and
+// TF-IDF do. Dividing each by its own largest value would make the rarest the loudest.
+func sparseScale(magnitudes encode.Magnitudes) Scaling {
+	const mostAboveMedian = 32
+	sizes := slices.Sorted(maps.Values(magnitudes))
+	if n := len(sizes); n > 0 && sizes[n-1] > mostAboveMedian*sizes[n/2] {
+		return ScaleMinMax
+	}
+	return ScaleShared
 }
