@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rows"
@@ -29,6 +30,9 @@ func (t *Trainer) Checkpoint(w io.Writer) error {
 	known, err := t.fingerprint()
 	if err != nil {
 		return err
+	}
+	if short := limit.Room("a checkpoint", t.run.CheckpointFootprint()); short != nil {
+		return short.Advise("train without one")
 	}
 	saved, tensors, err := t.run.Save()
 	if err != nil {

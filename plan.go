@@ -84,6 +84,9 @@ func (t *Trainer) start() error {
 	}
 	network.SparseInputs = d.Inputs.SparseWidth()
 	network.InputScale = network.InputScale && network.SparseInputs == 0
+	if err := c.checkMemory(network, d); err != nil {
+		return err
+	}
 	t.note(c.pitfalls(d)...)
 	weighting, err := c.weighting(d.Target)
 	if err != nil {

@@ -38,3 +38,12 @@ need_python() {
 	fi
 	echo "$prefix/bin/python"
 }
+
+# need_prefix PACKAGE VERSION prints the folder of that conda-forge package, and puts nothing on PATH.
+need_prefix() {
+	local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mlp-ci/$1-$2
+	if [[ ! -d $prefix/bin ]]; then
+		micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2" >&2 || return
+	fi
+	echo "$prefix"
+}

@@ -100,12 +100,21 @@ func (d *Dataset) Set() *data.Set { return d.set }
 // Notices returns what was decided on the way from the files to the rows.
 func (d *Dataset) Notices() []string { return message.Library.Lines(message.Of(d)) }
 
-// Preset is [mlp.Preset] for all the rows.
-func (d *Dataset) Preset(name string) (mlp.Config, error) {
+// Preset is [mlp.Preset] for all the rows. With little memory its ensemble has fewer
+// networks, and a notice says so.
+func (d *Dataset) Preset(name string) (c mlp.Config, err error) {
 	if d.corpus != nil {
-		return d.corpus.Preset(name)
+		c, err = d.corpus.Preset(name)
+	} else {
+		c, err = mlp.Preset(name, d.set)
 	}
-	return mlp.Preset(name, d.set)
+	if members := d.membersThatFit(c); members < c.Ensemble {
+		fewer := message.New("the memory has room for %d of the preset's %d networks", members, c.Ensemble).
+			Advise("%v raises the limit", message.FileMemory)
+		d.notices = message.Hold(append(message.Without(message.Of(d), []*message.Message{fewer}), fewer)...)
+		c.Ensemble = members
+	}
+	return c, err
 }
 
 // MakeRoom moves the rows to disk if they would not fit in memory once encoded as the

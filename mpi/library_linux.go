@@ -19,7 +19,7 @@ func load(name string) (*library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no Open MPI library (%w); install Open MPI, on Debian as openmpi-bin, or add its directory to LD_LIBRARY_PATH", err)
 	}
-	l := &library{}
+	l := &library{path: name}
 	for symbol, address := range map[string]*uintptr{
 		"MPI_Init_thread": &l.initThread, "MPI_Finalize": &l.finalize, "MPI_Abort": &l.abort,
 		"MPI_Comm_rank": &l.commRank, "MPI_Comm_size": &l.commSize,
@@ -47,6 +47,30 @@ func (l *library) call(function uintptr, arguments ...uintptr) error {
 	var length int32
 	purego.SyscallN(l.errorString, result, uintptr(unsafe.Pointer(&text)), uintptr(unsafe.Pointer(&length)))
 	return fmt.Errorf("MPI failed: %s", text[:length])
+}
+
+// saveSignalHandlers returns what puts the present ones back. Open MPI and its transports,
+// such as UCX, install their own, which would take the faults that Go turns into panics.
+func saveSignalHandlers() (restore func()) {
+	type action [4]uintptr // the kernel's struct sigaction
+	const maskBytes = 8
+	exchange := func(signal unix.Signal, next, previous *action) {
+		// It fails only for a signal that does not exist.
+		_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal),
+			uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(previous)), maskBytes, 0, 0)
+	}
+	saved := map[unix.Signal]*action{}
+	for _, signal := range []unix.Signal{
+		unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGABRT, unix.SIGHUP, unix.SIGINT, unix.SIGTERM,
+	} {
+		saved[signal] = new(action)
+		exchange(signal, nil, saved[signal])
+	}
+	return func() {
+		for signal, handler := range saved {
+			exchange(signal, handler, nil)
+		}
+	}
 }
 
 // place is the same for processes that run on the same cores.

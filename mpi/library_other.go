@@ -14,4 +14,6 @@ func load(string) (*library, error) {
 
 func (*library) call(uintptr, ...uintptr) error { return errors.ErrUnsupported }
 
+func saveSignalHandlers() (restore func()) { return func() {} }
+
 func place() string { return "" }

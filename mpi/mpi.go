@@ -5,7 +5,7 @@
 //
 // A process that fails must call [World.Abort], or the others wait for it for ever.
 //
-// It needs Linux, and Open MPI's libmpi.so.40 at run time. It uses no cgo, but a program
+// It needs Linux, and Open MPI 4 or 5 at run time. It uses no cgo, but a program
 // that imports it is linked dynamically.
 package mpi
 
@@ -17,9 +17,10 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/mlp/mlp/internal/cluster"
 )
 
 // A World is all the processes of a job, as an mlp.Cluster. It is for one goroutine at a time.
@@ -34,7 +35,9 @@ var joined atomic.Bool
 
 // Join starts MPI, which a process can do once. It returns when all have called it.
 func Join() (*World, error) {
-	lib, err := load(libraryName)
+	restoreHandlers := saveSignalHandlers()
+	defer restoreHandlers()
+	lib, err := load(libraryPath())
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +67,6 @@ func (w *World) start() error {
 	const serialized = 2 // calls come from any thread, one at a time
 	var granted, rank, size int32
 	l := w.lib
-	// Open MPI's own handlers would take the faults that Go turns into panics.
-	if err := os.Setenv("OMPI_MCA_opal_signal", ""); err != nil {
-		return err
-	}
 	if err := l.call(l.initThread, 0, 0, serialized, uintptr(unsafe.Pointer(&granted))); err != nil {
 		return err
 	}
@@ -81,11 +80,9 @@ func (w *World) start() error {
 	if w.rank, w.size = int(rank), int(size); err != nil {
 		return err
 	}
-	if tasks, _ := strconv.Atoi(os.Getenv("SLURM_STEP_NUM_TASKS")); tasks > 1 && size == 1 {
-		return fmt.Errorf("srun started %d tasks, but MPI sees one; pass srun --mpi=pmix, or use mpirun", tasks)
-	}
-	if tasks, _ := strconv.Atoi(os.Getenv("PMI_SIZE")); tasks > 1 && size == 1 {
-		return fmt.Errorf("the launcher of another MPI, such as MPICH, started %d processes, and Open MPI sees each alone; use Open MPI's mpirun", tasks)
+	if launcher := cluster.Launched(); launcher.Size > 1 && size == 1 {
+		_ = l.call(l.finalize) // or the launcher would add a complaint of its own
+		return fmt.Errorf("%s started %d processes, but %s sees each alone; %s", launcher.Name, launcher.Size, l.path, launcher.Advice)
 	}
 	places, err := w.Gather([]byte(place()))
 	if err == nil {

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,7 @@ type checkpoints struct {
 	resume bool
 
 	out     *output
+	unlock  func()
 	trainer *mlp.Trainer
 	due     time.Time
 	written bool  // whether one has been tried
@@ -55,12 +58,44 @@ func (c *checkpoints) check(model *output, inputs ...string) (err error) {
 		return usagef("--checkpoint needs a regular file, which can be replaced and read again")
 	case c.out.samePlace(model):
 		return usagef("--checkpoint and -o are both %s; give each a name of its own", c.name)
-	case c.exists() && !c.resume:
+	}
+	if err := c.lock(); err != nil {
+		return err
+	}
+	if c.exists() && !c.resume {
 		return usagef("%s exists, and would be lost; pass --resume to carry on from it, or delete it to start afresh", c.name)
 	}
 	c.out.removeLeftovers()
 	model.removeLeftovers()
 	return nil
+}
+
+var errLocked = errors.New("another process holds the lock")
+
+// lock keeps other runs from the checkpoint. That file is replaced at each write, so the
+// lock is on one beside it.
+func (c *checkpoints) lock() error {
+	dir, prefix := c.out.temporaryPrefix()
+	name := dir + strings.TrimSuffix(prefix, "-") + ".lock"
+	unlock, err := lockFile(name)
+	if errors.Is(err, errLocked) {
+		return fmt.Errorf("another run is writing its checkpoints to %s; wait for it to end, or give --checkpoint another name", c.name)
+	}
+	if err != nil {
+		return c.out.failed(err)
+	}
+	c.app.unfinished.Store(name, nil)
+	c.unlock = func() {
+		c.app.unfinished.Delete(name)
+		unlock()
+	}
+	return nil
+}
+
+func (c *checkpoints) release() {
+	if c.unlock != nil {
+		c.unlock()
+	}
 }
 
 func (c *checkpoints) exists() bool { return c.out.old != nil && c.out.old.Size() > 0 }

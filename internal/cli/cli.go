@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 )
@@ -63,9 +64,12 @@ type app struct {
 	args    []string
 	json    bool
 	threads int
+	memory  limit.Limit
 	world   world // with --distributed
+	inStep  bool  // every process of the world has come to the end of training
 
-	started bool // the command line was understood
+	started bool   // the command line was understood
+	liftCap func() // ends the cap on memory that was then set
 	// graceful is set by a command that has something to save when interrupted, and
 	// that watches its context. Any other is abandoned at once.
 	graceful   atomic.Bool
@@ -99,6 +103,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	cmd, err := root.ExecuteContextC(ctx)
+	if a.liftCap != nil {
+		a.liftCap()
+	}
 	if failed := a.out.Flush(); err == nil && failed != nil {
 		err, a.started = fmt.Errorf("cannot write to standard output: %w", cause(failed)), true
 	}
@@ -128,6 +135,7 @@ func (a *app) root() *cobra.Command {
 		Args:              knownCommand,
 		RunE:              func(*cobra.Command, []string) error { return usagef("give a command, such as: mlp train example:iris") },
 		PersistentPreRun: func(*cobra.Command, []string) {
+			a.liftCap = a.memory.Enforce()
 			if a.started = true; a.threads > 0 {
 				runtime.GOMAXPROCS(min(a.threads, runtime.GOMAXPROCS(0)))
 			}

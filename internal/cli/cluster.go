@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/cluster"
 )
 
 // A world is an mpi.World, which a static build lacks.
@@ -31,8 +30,8 @@ func (a *app) addDistributedFlag(cmd *cobra.Command, usage string) (join func() 
 		if *distributed {
 			return a.join()
 		}
-		if size, _ := strconv.Atoi(os.Getenv("OMPI_COMM_WORLD_SIZE")); size > 1 {
-			a.noticef("mpirun started %d processes, and each does all the work alone; --distributed shares it", size)
+		if launcher := cluster.Launched(); launcher.Size > 1 {
+			a.noticef("%s started %d processes, and each does all the work alone; --distributed shares it", launcher.Name, launcher.Size)
 		}
 		return nil
 	}
@@ -75,7 +74,7 @@ func (a *app) speaker() string {
 func (a *app) leave(status int) int {
 	switch {
 	case a.world == nil:
-	case status != exitDone:
+	case status != exitDone && !a.inStep: // the others may be waiting for this one
 		a.world.Abort(status)
 	default:
 		if err := a.world.Leave(); err != nil {

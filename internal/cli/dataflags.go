@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/format/csvfile"
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/notation"
 	"github.com/mlp/mlp/internal/source"
@@ -94,8 +95,9 @@ func (d *dataFlags) readingFlags() group {
 	g.StringVar(&o.X, "x", "", "the `NAME` of the inputs in a .mat or .npz file (default: X)")
 	g.Var(parser(func(text string) (err error) {
 		o.Memory, err = parseSize(text)
+		d.app.memory = limit.Limit(o.Memory)
 		return err
-	}), "memory", "hold up to `SIZE` of data, such as 8GB (default: 75% of what the process may use)")
+	}), "memory", "use up to `SIZE` of memory, such as 8GB (default: what the system allows)")
 	g.Uint64Var(&d.seed, "seed", 0, "`N` decides every random choice, the points of a generated example included (default: 0)")
 	g.Uint64Var(&o.Seed, "data-seed", 0, "draw a generated example by `N` instead of --seed")
 	return g
@@ -190,6 +192,11 @@ func (d *dataFlags) readFor(model *mlp.Model, argument string) (*data.Set, []*me
 	if file.Problem != nil && file.Table != nil && !tabular.Of(file.Table).IsArray() && cmp.Or(o.Labels, o.X, o.Y) == "" {
 		// Where only one of the two files has a header, the model knows the target's position.
 		file.Set, file.Problem = model.Set(file.Table, d.read.Targets...)
+	}
+	if file.Problem == nil {
+		if short := limit.RoomToScore(file.Set.Rows()); short != nil {
+			return nil, nil, short.In(file.Name).Advise("use fewer rows")
+		}
 	}
 	return file.Set, file.Notices(), file.Problem
 }

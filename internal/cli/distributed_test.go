@@ -28,8 +28,11 @@ func mpirun(t *testing.T, ranks int, transport, command string) (cmd *exec.Cmd, 
 	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Second)
 	t.Cleanup(cancel)
 	cmd = exec.CommandContext(ctx, "mpirun", strings.Fields(fmt.Sprintf("-n %d --timeout 90 --allow-run-as-root --oversubscribe --bind-to none "+
-		"--mca mpi_yield_when_idle 1 --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,%s mlp %s --distributed",
+		"--mca mpi_yield_when_idle 1 --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,%s mlp %s --distributed",
 		ranks, transport, command))...)
+	if five := os.Getenv("MLP_TEST_OPENMPI5"); five == "" || !strings.HasPrefix(cmd.Path, five) { // version 5 refuses this
+		cmd.Args = slices.Insert(cmd.Args, 1, "--mca", "oob_tcp_if_include", "lo")
+	}
 	stdout, stderr = &bytes.Buffer{}, &bytes.Buffer{}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, 5*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
@@ -120,19 +123,64 @@ func children(pid int) (pids []int) {
 	return pids
 }
 
+// startUntilCheckpoint returns once the file run is there, or the job has ended.
+func startUntilCheckpoint(t *testing.T, cmd *exec.Cmd) <-chan error {
+	t.Helper()
+	ended := make(chan error, 1)
+	start(t, cmd)
+	go func() { ended <- cmd.Wait() }()
+	for _, err := os.Stat("run"); err != nil && len(ended) == 0; _, err = os.Stat("run") {
+		time.Sleep(time.Millisecond)
+	}
+	return ended
+}
+
+func TestDistributedJobEndsCleanlyOnASignalUnderEitherOpenMPI(t *testing.T) {
+	for _, version := range []string{"the system's", "5"} {
+		t.Run(version, func(t *testing.T) {
+			if version == "5" { // its library is on no path, while that of another may be
+				t.Setenv("PATH", openMPI5(t)+"/bin:"+os.Getenv("PATH"))
+			}
+			writeShards(t)
+			cmd, stdout, stderr := mpirun(t, 2, "vader", "train part-*.csv --preset plain --epochs 1000000 --checkpoint run")
+			ended := startUntilCheckpoint(t, cmd)
+			if ranks := children(cmd.Process.Pid); len(ranks) == 2 {
+				_ = syscall.Kill(ranks[1], syscall.SIGINT) // a failure shows below
+			}
+			<-ended
+			if cmd.ProcessState.ExitCode() != exitInterrupted || strings.Contains(stderr.String(), "MPI_ABORT") ||
+				strings.Count(stdout.String(), "Wrote") != 1 {
+				t.Errorf("%v: %s%s", cmd.ProcessState, stdout, stderr)
+			}
+		})
+	}
+}
+
+func openMPI5(t *testing.T) (prefix string) {
+	t.Helper()
+	if prefix = os.Getenv("MLP_TEST_OPENMPI5"); prefix == "" {
+		t.Skip("MLP_TEST_OPENMPI5 names no installation of Open MPI 5")
+	}
+	return prefix
+}
+
+func TestEveryLaunchersCopiesAreToldThatTheyWorkAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, variable := range []string{"SLURM_STEP_NUM_TASKS", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE"} { // each outranks the last
+		size := strconv.Itoa(len(variable))
+		t.Setenv(variable, size)
+		if _, notes, _ := runMLP(t.Context(), "train", "example:xor", "--epochs", "1"); !strings.Contains(notes, "started "+size+" processes") {
+			t.Errorf("with %s: %s", variable, notes)
+		}
+	}
+}
+
 func TestDistributedJobResumesAfterARankIsKilled(t *testing.T) {
 	const train = "train part-*.csv --hidden 16 --batch 64 --epochs 100"
 	writeShards(t)
 	mpirunOK(t, 2, "vader", train+" -o unbroken.mlp")
 	cmd, _, stderr := mpirun(t, 2, "vader", train+" --checkpoint run")
-	ended := make(chan error, 1)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	go func() { ended <- cmd.Wait() }()
-	for _, err := os.Stat("run"); err != nil && len(ended) == 0; _, err = os.Stat("run") {
-		time.Sleep(time.Millisecond)
-	}
+	ended := startUntilCheckpoint(t, cmd)
 	ranks := children(cmd.Process.Pid)
 	if len(ranks) == 2 {
 		_ = syscall.Kill(ranks[1], syscall.SIGKILL) // it may have ended

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/safetensors"
 )
@@ -43,7 +44,19 @@ func (a *app) loadModel(name string) (*mlp.Model, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	return readModel(bufio.NewReader(f), name)
+	r := bufio.NewReader(f)
+	if info := statOf(f); isRegular(info) {
+		const copies = 4 // the file, twice while it is read; the weights; and the predictor's
+		if short := limit.Room("the model", copies*float64(info.Size())); short != nil && isModel(r) {
+			return nil, short.In(name)
+		}
+	}
+	return readModel(r, name)
+}
+
+func isModel(r *bufio.Reader) bool {
+	start, _ := r.Peek(startBytes) // readModel reports a failure
+	return safetensors.Is(start)
 }
 
 func readModel(r *bufio.Reader, name string) (*mlp.Model, error) {

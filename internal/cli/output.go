@@ -11,8 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 )
@@ -26,6 +28,7 @@ type output struct {
 	file     string
 	old      fs.FileInfo // nil if nothing is there
 	isStdout bool
+	spare    string // where the last write is, if it could not replace the file
 }
 
 // newOutput refuses a place that cannot be written or that is one of the inputs.
@@ -187,7 +190,12 @@ func (o *output) write(fill func(io.Writer) error) error {
 	if err != nil {
 		return o.failed(err)
 	}
-	defer o.discard(f)
+	finished := false
+	defer func() {
+		if !finished {
+			o.discard(f)
+		}
+	}()
 	if err := o.stream(f, fill); err != nil {
 		return err
 	}
@@ -197,7 +205,32 @@ func (o *output) write(fill func(io.Writer) error) error {
 	if err := cmp.Or(f.Sync(), f.Close()); err != nil {
 		return o.failed(err)
 	}
-	return o.failed(os.Rename(f.Name(), o.file))
+	o.app.unfinished.Delete(f.Name())
+	finished = true
+	return o.replaceWith(f.Name())
+}
+
+// replaceWith renames a finished file to the output's name. If that fails, as it does on Windows
+// while another program has the old one open, it keeps the file under a name that it tells.
+func (o *output) replaceWith(finished string) error {
+	err := os.Rename(finished, o.file)
+	for wait := 10 * time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < time.Second; wait *= 2 {
+		time.Sleep(wait) // a virus scanner holds a new file for a moment
+		err = os.Rename(finished, o.file)
+	}
+	if o.spare != "" {
+		_ = os.Remove(o.spare) // it is out of date, and only takes room
+	}
+	if o.spare = ""; err == nil {
+		return nil
+	}
+	extension := filepath.Ext(o.file)
+	o.spare = strings.TrimSuffix(o.file, extension) + "-" + rand.Text()[:6] + extension
+	if os.Rename(finished, o.spare) != nil {
+		o.spare = finished
+	}
+	return fmt.Errorf("cannot replace %s: %w; the new file is kept as %s; close any program that has the old one open, and rename it",
+		o.name, cause(err), o.spare)
 }
 
 func (o *output) stream(w io.Writer, fill func(io.Writer) error) error {

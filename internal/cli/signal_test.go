@@ -8,9 +8,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // start runs the mlp that TestMain puts on the path.
@@ -74,5 +76,27 @@ func TestASignalLeavesNoPartOfAnOutput(t *testing.T) {
 	stop(t, cmd, os.Interrupt)
 	if files, _ := os.ReadDir("."); len(files) != 2 || readFile(t, "out.csv") != "old" {
 		t.Errorf("the directory holds %v", files)
+	}
+}
+
+func TestASecondRunMayNotShareACheckpoint(t *testing.T) {
+	t.Chdir(t.TempDir())
+	train := strings.Fields("train example:xor --preset plain --checkpoint run --resume --epochs 1000000")
+	first := exec.CommandContext(t.Context(), "mlp", train...)
+	start(t, first)
+	deadline := time.Now().Add(5 * time.Minute)
+	for _, err := os.Stat("run"); err != nil && time.Now().Before(deadline); _, err = os.Stat("run") {
+		time.Sleep(time.Millisecond)
+	}
+	if _, stderr, exit := runMLP(t.Context(), train...); exit != exitFailed || !strings.Contains(stderr, "another run is writing") {
+		t.Errorf("the second ended with %d: %s", exit, stderr)
+	}
+	_ = first.Process.Kill() // which leaves the lock's file, but not the lock
+	_ = first.Wait()
+	if _, stderr, _ := runMLP(t.Context(), append(train, "--seed", "1")...); !strings.Contains(stderr, "the checkpoint's is") {
+		t.Errorf("after the first was killed: %s", stderr)
+	}
+	if left, _ := filepath.Glob(".mlp*"); left != nil {
+		t.Errorf("%q are left", left)
 	}
 }

@@ -55,6 +55,7 @@ mlp train ex3data1.mat --preset course --l2 1`,
 		if err != nil {
 			return err
 		}
+		defer saves.release()
 		var out *output
 		if a.leads() {
 			if out, err = a.newModelOutput(name, flags.inputs(names...)...); err != nil {
@@ -136,6 +137,7 @@ func (a *app) fit(ctx context.Context, interrupt func(), rows *datafile.Dataset,
 			saves.tick(true)
 		}
 	}
+	a.inStep = true
 	run := &trainingRun{inEpochs: time.Since(ready)}
 	if saves.write(); !a.leads() {
 		return run, nil

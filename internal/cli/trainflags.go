@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/datafile"
-	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/source"
 	"github.com/mlp/mlp/internal/tabular"
@@ -101,18 +99,14 @@ func (t *trainFlags) open(ctx context.Context, names []string) (rows *datafile.D
 		return nil, c, err
 	}
 	o := t.optionsToTrain()
-	if o.Memory > 0 && o.Labels == "" && source.CheckChunks(names[0], o) == nil {
-		const least = 16 << 20 // below which the collector would never rest
-		debug.SetMemoryLimit(max(least, limit.Limit(o.Memory).Working()/8*7))
-	}
 	if rows, err = datafile.Open(ctx, names, datafile.Options(o), t.app.world); errors.Is(err, source.ErrArraysAlone) {
 		err = usageError{err}
 	}
 	var told []*message.Message
 	for moved := true; moved && err == nil; { // on disk, the preset is chosen anew
+		c, err = rows.Preset(t.preset)
 		t.app.notify(message.Without(message.Of(rows), told)...)
-		told = message.Of(rows)
-		if c, err = rows.Preset(t.preset); err == nil {
+		if told = message.Of(rows); err == nil {
 			c, err = t.adjust(c, rows.Set())
 		}
 		if err == nil {

@@ -1,15 +1,10 @@
-// Package limit decides how much of a file may be held in memory, so that
-// readers can refuse a claimed size before they allocate it.
+// Package limit decides how much may be held in memory, so that a size can be refused
+// before it is allocated.
 package limit
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"math"
-	"runtime/debug"
-	"runtime/metrics"
-	"sync"
 
 	"github.com/mlp/mlp/internal/message"
 )
@@ -18,21 +13,18 @@ import (
 // other also lifts, up to its size, the refusal of files that expand suspiciously.
 type Limit int64
 
-var machine = sync.OnceValue(machineMemory)
-
-// Memory returns the default: 75% of what the machine, its control group and GOMEMLIMIT allow the process.
-func Memory() int64 { return min(machine(), debug.SetMemoryLimit(-1), math.MaxInt) / 4 * 3 }
-
-// Bytes returns the limit, or the default.
+// Bytes returns the limit, or the default. It is no more than the system allows.
 func (l Limit) Bytes() int64 {
 	if l > 0 {
-		return int64(l)
+		return min(int64(l), machine().bytes)
 	}
 	return Memory()
 }
 
 // Working returns the limit, less what the program's own code takes.
-func (l Limit) Working() int64 { return max(l.Bytes()-32<<20, l.Bytes()/4) }
+func (l Limit) Working() int64 { return Limit(l.Bytes()).lessProgram() }
+
+func (l Limit) lessProgram() int64 { return int64(max(l-programBytes, l/4)) }
 
 // A File carries a limit to the reader of a format, whose arguments have no place for one.
 // It has whichever of the two ways of reading that reader takes.
@@ -77,27 +69,6 @@ func (b *Budget) Take(width int, shape ...int) (int, error) {
 }
 
 var orRaise = message.Optional(" or raise %v", message.FileMemory)
-
-// ErrOutgrown is in the error of a Watch.
-var ErrOutgrown = errors.New("the data is past the memory limit")
-
-// Watch returns a check on data of unknown size. It compares with the limit how much
-// the live heap has grown from now, as of the last collection.
-func (l Limit) Watch() func() error {
-	start := liveBytes()
-	return func() error {
-		if liveBytes()-start > l.Bytes() {
-			return message.New("%v of %s", ErrOutgrown, size(float64(l.Bytes()))).Advise("use less of it%v", orRaise)
-		}
-		return nil
-	}
-}
-
-func liveBytes() int64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64())
-}
 
 func size(bytes float64) string {
 	for _, unit := range []string{"bytes", "KiB", "MiB", "GiB"} {

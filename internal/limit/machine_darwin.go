@@ -2,10 +2,10 @@ package limit
 
 import "golang.org/x/sys/unix"
 
-func machineMemory() int64 {
+func machineCeiling() ceiling {
 	bytes, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {
-		return 8 << 30
+		return unlimited
 	}
-	return int64(bytes)
+	return ceiling{int64(bytes), byMachine}
 }

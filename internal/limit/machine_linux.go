@@ -1,25 +1,33 @@
 package limit
 
 import (
+	"fmt"
 	"math"
 	"os"
-	"strconv"
-	"strings"
 	"syscall"
 )
 
-// machineMemory returns the least of the installed memory and a container's limit.
-func machineMemory() int64 {
-	bytes := int64(math.MaxInt64)
+func machineCeiling() ceiling {
+	c := unlimited
 	var info syscall.Sysinfo_t
 	if syscall.Sysinfo(&info) == nil {
-		bytes = int64(info.Totalram) * int64(info.Unit)
+		c = c.lowered(int64(info.Totalram)*int64(info.Unit), byMachine)
 	}
-	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
-		text, _ := os.ReadFile(path) // An absent file, like "max", means no limit.
-		if n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-			bytes = min(bytes, n)
-		}
+	c = c.lowered(controlGroupLimit(os.DirFS("/")), "its control group")
+
+	// These two limits also count what is mapped but not in use, of which Go starts with much.
+	var mapped, data, other int64
+	pages, _ := os.ReadFile("/proc/self/statm") // without it, nothing seems mapped
+	_, _ = fmt.Sscan(string(pages), &mapped, &other, &other, &other, &other, &data)
+	c = c.lowered(leftOf(syscall.RLIMIT_AS, mapped), "ulimit -v")
+	return c.lowered(leftOf(syscall.RLIMIT_DATA, data), "ulimit -d")
+}
+
+// leftOf returns the bytes that a resource limit leaves, with so many pages taken.
+func leftOf(resource int, pages int64) int64 {
+	var bytes syscall.Rlimit
+	if syscall.Getrlimit(resource, &bytes) != nil || bytes.Cur > math.MaxInt64 {
+		return math.MaxInt64
 	}
-	return bytes
+	return max(int64(bytes.Cur)-pages*int64(os.Getpagesize()), programBytes)
 }

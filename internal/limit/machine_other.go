@@ -1,6 +1,5 @@
-//go:build !linux && !darwin
+//go:build !linux && !darwin && !windows
 
 package limit
 
-// machineMemory assumes a small laptop where the system is not asked.
-func machineMemory() int64 { return 8 << 30 }
+func machineCeiling() ceiling { return unlimited }

@@ -48,6 +48,7 @@ var (
 
 	// Training.
 	Start       = Setting{Flag: "init", Go: "Config.Start"}
+	Hidden      = Setting{Flag: "hidden", Go: "Config.Hidden"}
 	Initializer = Setting{Flag: "initializer", Go: "Config.Initializer"}
 	Scale       = Setting{Flag: "scale", Go: "Config.Scale"}
 	Poly        = Setting{Flag: "poly", Go: "Config.Poly"}

@@ -26,9 +26,11 @@ type sample struct {
 	Tallies []tally // by column
 	Kept    []row
 
-	room   int    // rows in the random sample
+	room   int    // rows in the random sample, if their cells are short
 	cutoff uint64 // the greatest hash that may still be in it
-	drawn  int    // rows kept since the last trim
+	drawn  int    // bytes kept since the last trim, a short row counting as a whole share
+
+	longFirsts int // the bytes of very long rows that were first
 }
 
 type row struct {
@@ -39,6 +41,9 @@ type row struct {
 
 	Entries []tabular.Entry // of a sparse row, by the features' numbers
 }
+
+// Long rows get fewer places: the random sample's cells take at most this much on average.
+const meanCellBytes = 24
 
 // Of a target's numbers, this many earn a row unless they are known to be classes.
 const mostUnknownClasses = 1024
@@ -63,49 +68,93 @@ func newSample(width int, targets []int, r Request) sample {
 }
 
 func (s *sample) add(c chunk, targets []int) {
-	values, first := make([]float64, c.own.Rows()), make([]bool, c.own.Rows())
-	for column := 0; column < len(s.Tallies) && len(values) > 0; column++ {
-		if !c.own.Dropped(column) || slices.Contains(targets, column) {
-			s.Tallies[column].add(c.own, column, values, first)
+	rows := c.own.Rows()
+	values, newInput, newTarget := make([]float64, rows), make([]bool, rows), make([]bool, rows)
+	for column := 0; column < len(s.Tallies) && rows > 0; column++ {
+		if slices.Contains(targets, column) {
+			s.Tallies[column].add(c.own, column, values, newTarget)
+		} else if !c.own.Dropped(column) {
+			s.Tallies[column].add(c.own, column, values, newInput)
 		}
 	}
-	for i, isFirst := range first {
-		if !isFirst && hashOf(c.id(i)) > s.cutoff {
+	for i := range rows {
+		if !newInput[i] && !newTarget[i] && hashOf(c.id(i)) > s.cutoff {
 			continue
 		}
-		s.Kept = append(s.Kept, row{c.id(i), c.own.Line(i), isFirst, pack(c.own, i), c.entries(i)})
-		if s.drawn++; s.drawn > s.room/4 {
-			s.keepLeast(s.hashes())
+		cells := pack(c.own, i)
+		first := newTarget[i] || newInput[i] && s.affordsFirst(len(cells))
+		s.Kept = append(s.Kept, row{c.id(i), c.own.Line(i), first, cells, c.entries(i)})
+		if s.drawn += max(len(cells), s.rowBytes()); s.drawn > s.room/4*s.rowBytes() {
+			s.keepLeast(s.tickets())
 		}
 	}
+}
+
+// affordsFirst reports whether a row of so many bytes may be kept for a new value of an input.
+// Very long ones may until they take a quarter as much as the random sample.
+func (s *sample) affordsFirst(bytes int) bool {
+	const veryLong = 4096 // beyond a row's share
+	if bytes < s.rowBytes()+veryLong {
+		return true
+	}
+	s.longFirsts += bytes
+	return s.longFirsts <= s.room/4*s.rowBytes()
 }
 
 func hashOf(id int64) uint64 { return infer.Mix(uint64(id)) }
 
-func (s *sample) hashes() []uint64 {
-	hashes := make([]uint64, len(s.Kept))
-	for i, r := range s.Kept {
-		hashes[i] = hashOf(r.ID)
-	}
-	return hashes
+// rowBytes returns a row's share of the random sample's bytes.
+func (s *sample) rowBytes() int { return meanCellBytes * len(s.Tallies) }
+
+// A ticket is a row's claim to a place in the random sample.
+type ticket struct {
+	Hash  uint64
+	Bytes int
 }
 
-// keepLeast leaves the rows that were first, and those whose hashes are among the least
-// given. That sample does not depend on who read which rows.
-func (s *sample) keepLeast(hashes []uint64) {
-	if s.drawn = 0; len(hashes) > s.room {
-		slices.Sort(hashes)
-		s.cutoff = hashes[s.room-1]
-		s.Kept = slices.DeleteFunc(s.Kept, func(r row) bool { return !r.First && hashOf(r.ID) > s.cutoff })
+func (s *sample) tickets() []ticket {
+	tickets := make([]ticket, len(s.Kept))
+	for i, r := range s.Kept {
+		tickets[i] = ticket{hashOf(r.ID), len(r.Cells)}
 	}
+	return tickets
+}
+
+// keepLeast leaves the rows that were first, and as many as there is room for of those whose
+// hashes are the least given. That sample does not depend on who read which rows.
+func (s *sample) keepLeast(tickets []ticket) {
+	const leastRows = 16 // however long
+	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Compare(a.Hash, b.Hash) })
+	s.drawn = 0
+	left := s.room * s.rowBytes()
+	for i, t := range tickets {
+		if left -= t.Bytes; i == s.room || i >= leastRows && left < 0 {
+			s.cutoff = min(s.cutoff, t.Hash-1)
+			break
+		}
+	}
+	s.Kept = slices.DeleteFunc(s.Kept, func(r row) bool { return !r.First && hashOf(r.ID) > s.cutoff })
 }
 
 // agree leaves this process's part of the sample of all rows.
 func (s *sample) agree(g cluster.Group) error {
-	s.keepLeast(s.hashes())
-	hashes, err := cluster.Gather(g, s.hashes())
-	s.keepLeast(slices.Concat(hashes...))
+	s.keepLeast(s.tickets())
+	cutoffs, err := cluster.Gather(g, s.cutoff)
+	if err != nil {
+		return err
+	}
+	s.cutoff = slices.Min(cutoffs)
+	tickets, err := cluster.Gather(g, s.tickets())
+	s.keepLeast(slices.Concat(tickets...))
 	return err
+}
+
+// bytes returns the size of the kept rows' cells.
+func (s *sample) bytes() (total float64) {
+	for _, r := range s.Kept {
+		total += float64(len(r.Cells))
+	}
+	return total
 }
 
 func (s *sample) merge(other *sample) {

@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cluster"
 	"github.com/mlp/mlp/internal/infer"
+	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -150,6 +151,10 @@ func (p *summary) set(s *Source, r Request) (*data.Set, error) {
 	name := p.File
 	if len(s.Names) > 1 {
 		name = fmt.Sprintf("%s and %d more", name, len(s.Names)-1)
+	}
+	const copies = 3 // the table's, twice while it grows, and the texts that are read from it
+	if short := limit.Room("a sample of these rows", copies*p.Sample.bytes()); short != nil {
+		return nil, short.In(name).Advise("remove the columns of long text from the file")
 	}
 	table, err := p.first.Gather(name, p.Sample.rows(s.Names))
 	if err != nil {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"hash/maphash"
 	"math"
 	"strings"
 	"time"
@@ -20,7 +21,8 @@ type tally struct {
 
 	// What has been seen, and how many distinct values earn a row.
 	numbers                 map[float64]bool
-	texts, shapes           map[string]bool
+	texts                   map[uint64]bool // hashed, as they may be long
+	shapes                  map[string]bool
 	mostNumbers, mostTexts  int
 	missing, fraction, late bool
 }
@@ -28,9 +30,11 @@ type tally struct {
 // Encodings keep every category of up to 64, so one more shows that there are many.
 const levels = 65
 
+var textSeed = maphash.MakeSeed()
+
 func newTally(mostNumbers, mostTexts int) tally {
 	return tally{
-		numbers: map[float64]bool{}, texts: map[string]bool{}, shapes: map[string]bool{},
+		numbers: map[float64]bool{}, texts: map[uint64]bool{}, shapes: map[string]bool{},
 		mostNumbers: mostNumbers, mostTexts: mostTexts,
 	}
 }
@@ -70,7 +74,7 @@ func (t *tally) add(c *tabular.Table, column int, values []float64, first []bool
 	for row, code := range codes {
 		if code == next {
 			next++
-			newText := remember(t.texts, names[code], t.mostTexts)
+			newText := remember(t.texts, maphash.String(textSeed, names[code]), t.mostTexts)
 			newShape := remember(t.shapes, shape(names[code]), levels)
 			first[row] = first[row] || newText || newShape
 		}
@@ -114,8 +118,11 @@ func shape(text string) string {
 		case unicode.IsDigit(r) && (r != '0' || i > 0):
 			r = '9'
 		}
-		if r != last && s.Len() < 12 {
+		if r != last {
 			s.WriteRune(r)
+		}
+		if s.Len() >= 12 {
+			break
 		}
 		last = r
 	}

@@ -62,7 +62,7 @@ func (f *file) content(o Options) (c *Content, err error) {
 	c = &Content{Name: f.name, Format: f.format, Gzipped: f.gzipped}
 	switch f.format {
 	case formatCSV:
-		c.Table, err = csvfile.Read(watched{f, f.limit.Watch()}, f.csvOptions(o)...)
+		c.Table, err = csvfile.Read(f.limit.WatchLines(f, f.shareRead), f.csvOptions(o)...)
 	case formatLIBSVM:
 		c.target = libsvm.Label
 		c.Table, err = libsvm.Read(f.limited(), f.name, o.Data)

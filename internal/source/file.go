@@ -161,15 +161,12 @@ func (f *file) wrap(err error) error {
 	return fmt.Errorf("%s: %w", f.name, err)
 }
 
-// watched ends a stream when what has been built from it outgrows the memory limit.
-type watched struct {
-	io.Reader
-	check func() error
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	if err := w.check(); err != nil {
-		return 0, err
+// shareRead returns how far the reading has come through a file on disk, or else 0.
+func (f *file) shareRead() float64 {
+	at, cannotSeek := f.disk.Seek(0, io.SeekCurrent)
+	info, err := f.disk.Stat()
+	if cannotSeek != nil || err != nil || info.Size() == 0 {
+		return 0
 	}
-	return w.Reader.Read(p)
+	return float64(at) / float64(info.Size())
 }

@@ -20,6 +20,7 @@ const (
 	// The header is looked for in this much of a file.
 	headRows  = 100
 	headCells = 1 << 20
+	headBytes = 4 << 20
 )
 
 // A Builder makes tables from the rows of a file. It finds the header, and skips empty rows
@@ -39,6 +40,7 @@ type Builder struct {
 	previous   *source // the last of them, if the file is for a model
 	buffer     rowBuffer
 	head       []infer.Record // the first rows, until the header is found
+	headText   int            // their bytes
 	namesGiven bool           // by SetNames, so every row is data
 	needed     int            // cells that a row must have
 	verbatim   []int          // the columns of Options.Keep
@@ -135,7 +137,11 @@ func (b *Builder) addRecord(r infer.Record) error {
 		return b.sift(b.place(r))
 	default:
 		r.Cells = slices.Clone(r.Cells)
-		if b.head = append(b.head, b.place(r)); len(b.head) == headRows || len(b.head)*len(r.Cells) >= headCells {
+		for _, cell := range r.Cells {
+			b.headText += len(cell.Text)
+		}
+		b.head = append(b.head, b.place(r))
+		if len(b.head) == headRows || len(b.head)*len(r.Cells) >= headCells || b.headText >= headBytes {
 			return b.start()
 		}
 	}
