@@ -222,6 +222,8 @@ func TestOddSparseValuesAreNamed(t *testing.T) {
 	s.values[6] = float32(math.Inf(1))
 	_, _, err = m.PredictTable(s.set().Inputs())
 	wantErrorSaying(t, err, "too large")
+	_, err = mlp.Fit(t.Context(), s.set(), mlp.Config{Poly: 2})
+	wantErrorSaying(t, err, "too many columns for")
 	_, err = data.FromSparse(5, []int{0, 1}, []int32{5}, []int{1})
 	wantErrorSaying(t, err, "(0, 5), counting from 0, lies outside")
 	_, err = data.FromSparse(5, []int{0, 2}, []int32{1}, []int{1})

@@ -64,6 +64,10 @@ func Read(r io.Reader, name string, options data.Options) (*data.Table, error) {
 	if len(features) == 0 {
 		return nil, noFeatures(name)
 	}
+	if options.Expect == nil && s.span().MostlyZero {
+		notices = append(notices, "the rows are mostly zero, but are held dense, which is slow, "+
+			"since a feature is given a type or missing values, or is dropped by its position")
+	}
 	budget := limit.Budget{Limit: limit.Of(r)}
 	if _, err := budget.Take(cellBytes*len(s.rows)+columnBytes, len(features)); err != nil {
 		return nil, fmt.Errorf("%s: the table is held dense, as %d×%d: %w", name, len(s.rows), len(features), err)
@@ -103,8 +107,8 @@ func (r *Reader) Next(rows int) (*data.Table, error) {
 	case err != nil:
 		return nil, err
 	case needsCells(r.options):
-		return nil, fmt.Errorf("%s: rows that are read in chunks stay sparse, so no column can be dropped, "+
-			"given a type or given missing values", r.name)
+		return nil, fmt.Errorf("%s: rows that are read in chunks stay sparse, so no feature can be given a type or "+
+			"missing values, and one is dropped by its name, such as x3", r.name)
 	case r.begun && len(s.rows) == 0:
 		return nil, io.EOF
 	}
@@ -238,8 +242,7 @@ func (s *sparse) mismatches(modelUsesZero bool, known func(index int32) bool) (n
 // indicesOf returns 1 and 3 for the names x3 and x1.
 func indicesOf(names []string) (indices []int32) {
 	for _, name := range names {
-		digits, isFeature := strings.CutPrefix(name, "x")
-		if index, err := strconv.ParseUint(digits, 10, 31); isFeature && err == nil {
+		if index, ok := tabular.FeatureNumber(name); ok {
 			indices = append(indices, int32(index))
 		}
 	}

@@ -1,6 +1,7 @@
 package libsvm
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/mlp/mlp/data"
@@ -27,8 +28,12 @@ func (s *sparse) span() span {
 
 // needsCells reports whether an option is about the features' own cells, which only a dense table has.
 func needsCells(options data.Options) bool {
-	dropsFeature := slices.ContainsFunc(options.Drop, func(name string) bool { return name != Label })
-	return dropsFeature || len(options.Types)+len(options.Missing) > 0
+	byPosition := slices.ContainsFunc(options.Drop, func(name string) bool {
+		_, isFeature := tabular.FeatureNumber(name)
+		return !isFeature && name != Label
+	})
+	_, typesLabel := options.Types[Label]
+	return byPosition || len(options.Missing) > 0 || len(options.Types) > 1 || len(options.Types) == 1 && !typesLabel
 }
 
 func (s *sparse) staysSparse(options data.Options) bool {
@@ -58,7 +63,7 @@ func (s *sparse) sparseTable(name string, options data.Options) (*data.Table, er
 
 // labelled returns the rows as a sparse table with some features.
 func (s *sparse) labelled(name string, options data.Options, features span, notices []string) (*data.Table, error) {
-	builder := tabular.NewBuilder(name, infer.Options{Expect: options.Expect, Decimal: options.Decimal})
+	builder := tabular.NewBuilder(name, infer.Options{Expect: options.Expect, Types: options.Types, Decimal: options.Decimal})
 	builder.Note(notices...)
 	if err := builder.SetNames([]string{Label}); err != nil {
 		return nil, err
@@ -72,19 +77,23 @@ func (s *sparse) labelled(name string, options data.Options, features span, noti
 	if err != nil {
 		return nil, err
 	}
-	matrix, err := tabular.NewSparse(len(s.rows), s.span().end(), s.entries)
+	matrix, err := tabular.NewSparse(len(s.rows), s.span().end(), s.entriesLess(indicesOf(options.Drop)))
 	if err != nil {
 		return nil, err
 	}
 	return (*data.Table)(matrix.Labelled(labels, tabular.FeatureRange(features))), nil
 }
 
-func (s *sparse) entries(yield func(tabular.Entry) bool) {
-	k := 0
-	for i, row := range s.rows {
-		for ; k < row.end; k++ {
-			if !yield(tabular.Entry{Row: i, Column: int(s.indices[k]), Value: s.values[k]}) {
-				return
+// entriesLess yields all entries but those of some features, which are sorted.
+func (s *sparse) entriesLess(dropped []int32) iter.Seq[tabular.Entry] {
+	return func(yield func(tabular.Entry) bool) {
+		k := 0
+		for i, row := range s.rows {
+			for ; k < row.end; k++ {
+				_, isDropped := slices.BinarySearch(dropped, s.indices[k])
+				if !isDropped && !yield(tabular.Entry{Row: i, Column: int(s.indices[k]), Value: s.values[k]}) {
+					return
+				}
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func TestASharedStepMovesSparseWeightsExactlyAsAWholeOne(t *testing.T) {
 }
 
 // BenchmarkSparseStep times shuffled epochs over 40,000 rows of 40 entries, drawn evenly from
-// all inputs, which is the worst case for the caches. testdata/embeddingbag_bench.py is its peer.
+// all inputs, which is the worst case for the caches. bench/peers/embeddingbag.py is its peer.
 func BenchmarkSparseStep(b *testing.B) {
 	const rows, entries = 40_000, 40
 	for _, s := range []struct {

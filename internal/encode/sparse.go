@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -96,13 +95,16 @@ func (m Magnitudes) Merge(other Magnitudes) {
 
 // StaysSparse reports whether Fit gives a table the Sparse encoding.
 func StaysSparse(t *data.Table, options Options) bool {
-	return tabular.Of(t).IsMostlyZero() && options.Poly < 2 && !options.Dense
+	return tabular.Of(t).IsMostlyZero() && !options.Dense
 }
 
 // SparseRowValues returns about how many float32s a sparse table's row takes once encoded.
 func SparseRowValues(t *data.Table) int { return 2 * tabular.Of(t).CellsPerRow() }
 
 func fitSparse(t *data.Table, options Options) (*Inputs, error) {
+	if options.Poly > 1 {
+		return nil, tabular.Of(t).Errorf("the rows are sparse, and have too many columns for %v", message.Poly).Advise("leave it out")
+	}
 	magnitudes := options.Magnitudes
 	if magnitudes == nil {
 		magnitudes = Magnitudes{}
@@ -160,19 +162,15 @@ func (in *Inputs) sparseLayout() *data.Layout {
 var ErrSparse = errors.New("the model takes sparse rows, which this cannot work on")
 
 // Densified returns the encoding that gives an input for every column of a sparse one, in order.
-func (in *Inputs) Densified() (*Inputs, error) {
+func (in *Inputs) Densified() *Inputs {
 	s := in.Sparse
-	if s.Width > MaxWidth {
-		return nil, message.New("this needs the model's sparse rows made dense, but their %d columns are more than "+
-			"the limit of 1,000,000", s.Width).Advise("number the features in use from 1, and train again")
-	}
 	dense := Identity(s.Width, 1)
-	dense.Named, dense.FileColumns, dense.Scale = in.Named, in.FileColumns, cmp.Or(in.Scale, ScaleNone)
+	dense.Named, dense.FileColumns, dense.Scale = in.Named, in.FileColumns, in.Scale
 	for position := range dense.Columns {
 		dense.Columns[position].Name = in.SparseName(position)
 	}
 	for i, position := range s.Positions {
 		dense.Columns[position].Factor = 1 / float64(s.Divisors[i])
 	}
-	return dense, nil
+	return dense
 }

@@ -88,17 +88,15 @@ func Dense[P public](p *P) (*P, error) {
 	if m.Inputs.Sparse == nil {
 		return p, nil
 	}
-	inputs, err := m.Inputs.Densified()
-	if err != nil {
-		return nil, err
+	const mostWeights = 1 << 25 // most are zeros, and an export holds several copies
+	width, units := m.Inputs.Sparse.Width, m.Layers[0].Out
+	if width > encode.MaxWidth || float64(width)*float64(units*len(m.Members)) > mostWeights {
+		return nil, message.New("this needs the model's sparse rows made dense, and %d columns for %d units are too many", width, units).
+			Advise("train on at most %d columns", min(encode.MaxWidth, mostWeights/units/len(m.Members)))
 	}
-	dense := *m
+	inputs, dense := m.Inputs.Densified(), *m
 	dense.Inputs, dense.Layers, dense.Members, dense.predictor = inputs, slices.Clone(m.Layers), nil, nil
 	dense.Layers[0].In = inputs.Width()
-	if err := CheckNetwork(dense.Layers, len(m.Members)); err != nil {
-		return nil, err
-	}
-	units := m.Layers[0].Out
 	for _, params := range m.Members {
 		spread := make([]float32, inputs.Width()*units, dense.Network().Size())
 		for input, position := range m.Inputs.Sparse.Positions {

@@ -18,11 +18,11 @@ func (v Variable) isSparse() bool { return v.Array != nil && (*tabular.Array)(v.
 // checkSparseChunks is CheckChunks for a LIBSVM file.
 func checkSparseChunks(name string, o Options) error {
 	otherTarget := slices.ContainsFunc(o.Targets, func(target string) bool { return target != libsvm.Label })
-	if len(o.Data.Drop)+len(o.Data.Types)+len(o.Data.Missing) == 0 && o.Weight == "" && !otherTarget {
+	if len(o.Data.Types)+len(o.Data.Missing) == 0 && o.Weight == "" && !otherTarget {
 		return nil
 	}
-	return message.New("LIBSVM is read from disk only with its label as the target, and without %v, %v, %v and %v",
-		message.Drop, message.Type, message.Missing, message.Weight).In(name).
+	return message.New("LIBSVM is read from disk only with its label as the target, and without %v, %v and %v",
+		message.Type, message.Missing, message.Weight).In(name).
 		Advise("leave those out").Advise("train on one file, in one process")
 }
 
@@ -48,7 +48,7 @@ func joinSciPy(variables []Variable, memory limit.Limit) ([]Variable, error) {
 	}
 	x := Variable{Name: "X", Kind: "sparse " + values.Kind, Unusable: values.Unusable}
 	for _, n := range shape {
-		if x.Shape = append(x.Shape, wholeNumber(n)); n != float64(wholeNumber(n)) {
+		if x.Shape = append(x.Shape, wholeNumber(n)); wholeNumber(n) < 0 {
 			return nil, rawarray.Damaged("a sparse matrix has the shape %v", shape)
 		}
 	}

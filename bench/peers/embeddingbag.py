@@ -1,6 +1,6 @@
 """Time PyTorch's sparse EmbeddingBag on the work of BenchmarkSparseStep.
 
-python embeddingbag_bench.py INPUTS WIDTH BATCH adam|sgd THREADS
+python embeddingbag.py INPUTS WIDTH BATCH adam|sgd THREADS
 
 On Linux, set MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_ to 1073741824: PyTorch is
 faster when its temporaries stay mapped.
