@@ -16,13 +16,20 @@ func Auto(set *data.Set) Config {
 	if set == nil || set.Rows() == 0 {
 		return Config{}
 	}
-	return auto(population{set, set.Rows()})
+	return auto(whole(set))
 }
 
 // A population is so many rows, of which the set is all or a sample.
 type population struct {
 	*data.Set
 	rows int
+}
+
+func whole(set *data.Set) population {
+	if set == nil {
+		return population{}
+	}
+	return population{set, set.Rows()}
 }
 
 func (p population) Rows() int { return p.rows }
@@ -52,50 +59,55 @@ func twoDigits(x float64) float64 {
 	return math.Round(x*scale) / scale
 }
 
-// The forward multiply-adds that a network may take over its whole run. Training
-// takes six operations for each, so at 200 GFLOP/s these are 7 s and 10 s
-// (bench/accuracy). Beyond largeSet rows they grow with the rows' square root.
+// The forward multiply-adds that a network may take over its whole run. Training takes six
+// operations for each. Beyond largeSet rows they grow with the rows' square root.
 const (
-	tableWork = 1.2e11 // for each of two members
-	imageWork = 3.2e11
+	tableWork = 1.25e11 // for each of the two that train at a time
+	imageWork = 6e11
 	largeSet  = 100_000
 )
 
+// mostReservedRows are enough to tell epochs apart.
+const mostReservedRows = 3000
+
 func (c *Config) forTable(set population) {
-	c.Ensemble, c.Activation, c.Initializer, c.LearnScale, c.Scale = 2, Mish, InitQuiet, true, ScaleRamps
-	c.Rate, c.LayerRates, c.Beta2, c.Schedule = 0.005, true, 0.95, ScheduleWaves
-	c.Dropout, c.WeightDecay = 0.1, 0.3
-	steps := 3000
+	c.Activation, c.Initializer, c.LearnScale, c.Scale, c.AutoFeatures = Mish, InitQuiet, true, ScaleRamps, true
+	c.Rate, c.LayerRates, c.Beta2, c.Schedule, c.Effort = 0.004, true, 0.99, ScheduleLinear, 1
+	c.Dropout, c.WeightDecay, c.Reserve = 0.12, 0.5, twoDigits(min(0.2, mostReservedRows/float64(set.Rows())))
 	if set.Task() == data.Classify {
-		c.LabelSmoothing, c.WeightDecay = 0.02, 0.5
-		if len(set.Classes()) == 2 { // a row says at most one bit, and is soon memorised
-			c.WeightDecay, steps = 1.5, 1000
+		if c.WeightDecay = 1.2; len(set.Classes()) == 2 { // a row says at most one bit, and is soon memorised
+			c.WeightDecay = 2
 		}
 	}
 	const mostCells = 1 << 28 // a GiB of encoded rows
-	inputs := encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale)})
+	inputs := encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale), Auto: true})
 	if float64(inputs)*float64(set.Rows()) > mostCells {
 		c.Scale = ScaleRobust
-		inputs = encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale)})
+		inputs = encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale), Auto: true})
 	}
-	units := unitsFor(set.Rows())
+	units := unitsFor(set.Rows(), 10_000)
 	c.Hidden = []int{units, units}
-	c.limitWork(set, inputs, tableWork, min(200, max(64, ceilDiv(steps*c.Batch, set.Rows()))))
+	c.limitWork(set, inputs, tableWork, wantedEpochs(set.Rows(), c.Batch)*mostMembers/scouts)
 }
 
 func (c *Config) forImages(set population) {
-	c.Scale, c.Reserve = ScaleShared, twoDigits(min(c.Reserve, 3000/float64(set.Rows())))
-	c.Rate, c.Schedule, c.Dropout, c.WeightDecay = 0.003, ScheduleOneCycle, 0.15, 0.05
-	units := unitsFor(set.Rows())
-	c.Hidden = []int{2 * units, units}
+	c.Scale, c.Reserve = ScaleShared, twoDigits(min(c.Reserve, mostReservedRows/float64(set.Rows())))
+	c.Rate, c.Schedule, c.Effort, c.Ensemble = 0.003, ScheduleOneCycle, 1, 1
+	c.Dropout, c.WeightDecay = 0.1, 0.05
+	if set.Task() == data.Classify {
+		c.LabelSmoothing = 0.1
+	}
+	units := unitsFor(set.Rows(), 2500)
+	c.Hidden = []int{min(256, 2*units), units}
 	c.limitWork(set, set.Inputs().Width(), imageWork, 40)
 }
 
-func unitsFor(rows int) int {
+// unitsFor returns the width of a hidden layer. The widest takes so many rows.
+func unitsFor(rows, many int) int {
 	switch {
 	case rows < 500:
 		return 64
-	case rows < 2500:
+	case rows < many:
 		return 128
 	}
 	return 256
@@ -104,11 +116,15 @@ func unitsFor(rows int) int {
 // limitWork sets Epochs to as many of those wanted as the work allows. Where that
 // would be few it first narrows the network.
 func (c *Config) limitWork(set population, inputs int, work float64, wanted int) {
-	const fewEpochs, fewestUnits = 10, 64
+	const (
+		fewEpochs, fewestUnits = 10, 64
+		unitWork               = 60 // a unit's activation and dropout take as long as so many weights
+		stepRows               = 12 // and a step's update as so many rows
+	)
 	outputs := max(len(set.Classes()), set.Targets().Width())
-	work *= math.Sqrt(max(1, float64(set.Rows())/largeSet))
+	work *= math.Sqrt(max(1, float64(set.Rows())/largeSet)) * float64(c.Batch) / float64(c.Batch+stepRows)
 	for {
-		weights := float64(inputs)*float64(c.Hidden[0]) + float64(c.Hidden[0]+outputs)*float64(c.Hidden[1])
+		weights := float64(inputs+unitWork)*float64(c.Hidden[0]) + float64(c.Hidden[0]+unitWork+outputs)*float64(c.Hidden[1])
 		epochs := math.Round(work / weights / float64(set.Rows()))
 		if epochs >= fewEpochs || c.Hidden[1] <= fewestUnits {
 			c.Epochs = max(train.RefitShare, int(min(float64(wanted), epochs)))

@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rows"
+	"github.com/mlp/mlp/internal/safetensors"
 	"github.com/mlp/mlp/internal/train"
 )
 
@@ -58,7 +59,7 @@ func (t *Trainer) fingerprint() (_ *rows.Fingerprint, err error) {
 //
 // Other rows or settings are refused by name, a setting with a [ConfigError], and the
 // trainer is left as it was. Epochs may change if no step so far depended on it: with
-// ScheduleConstant, no Fade and no Reserve. PrecisionAuto resumes a run in F32 as it began.
+// ScheduleConstant, no Fade, no Effort and no Reserve. PrecisionAuto resumes a run in F32 as it began.
 func (t *Trainer) Resume(r io.Reader) error {
 	if t.run.Begun() {
 		return errors.New("the trainer has begun; resume on a new one")
@@ -72,6 +73,13 @@ func (t *Trainer) Resume(r io.Reader) error {
 	if err != nil {
 		return err
 	}
+	if tensors.Metadata["version"] == "1" && t.config.Effort == 1 {
+		return t.resumeVersion1(&run, tensors)
+	}
+	return t.resume(&run, tensors)
+}
+
+func (t *Trainer) resume(run *savedRun, tensors *safetensors.File) error {
 	known, err := t.fingerprint()
 	if err != nil {
 		return err
@@ -101,7 +109,7 @@ func (t *Trainer) resumedNotice() *message.Message {
 	case t.config.Optimizer == LBFGS:
 		return message.New("L-BFGS starts afresh from the weights of iteration %d, so it may end a little apart from an unbroken run", t.run.Step)
 	}
-	return message.New("resuming in epoch %d of %d", done+1, t.config.Epochs)
+	return message.New("resuming in epoch %d of %d", done+1, t.run.LastEpoch())
 }
 
 // allows reports a setting under which the run would not have come to where it is.
@@ -138,6 +146,7 @@ func (run *savedRun) allowsEpochs(c Config) error {
 		because(Stop(run.History.Stop) == StopFed, "it has gone on to new batches"),
 		because(c.Schedule != ScheduleConstant, fmt.Sprintf("the %s schedule spread the rates so far over that many", c.Schedule)),
 		because(c.Reserve > 0 || saved.Reserve > 0, "the epoch in which the reserved rows join depends on that"),
+		because(c.isSteady(), "the averaging of the weights depends on that"),
 		because(c.Fade, "the fading of dropout and weight decay depends on that"),
 		refuse(c.Epochs != saved.Epochs && c.Epochs < begun, "Epochs", "is %d, but the checkpoint has reached epoch %d; give at least that", c.Epochs, begun),
 	)

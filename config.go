@@ -27,11 +27,15 @@ type Config struct {
 	// keeps its width and its activation: Hidden, if set, must be the model's, and
 	// Activation that of its first hidden layer.
 	Start    *Model `json:"-"`
-	Ensemble int    `json:"ensemble,omitempty"` // networks whose logits are averaged; 1
+	Ensemble int    `json:"ensemble,omitempty"` // networks whose logits are averaged; 1, but see Effort
 
 	// The inputs.
 	Scale Scaling `json:"scale,omitempty"` // ScaleStandard
 	Poly  int     `json:"poly,omitempty"`  // adds every product of number columns up to this degree
+	// AutoFeatures gives each column the inputs that suit it: scores for text, target
+	// statistics for many categories, a trend beyond the training range, and a logarithm for a
+	// skewed target; see docs/accuracy.md. It is off unless Scale is ScaleRobust or ScaleRamps.
+	AutoFeatures bool `json:"auto_features,omitempty"`
 	// LearnScale learns a factor for each input, which ends up in the first layer.
 	// It yields to L2, which large factors on small weights would evade.
 	LearnScale bool `json:"input_scale,omitempty"`
@@ -66,6 +70,13 @@ type Config struct {
 	Batch   int  `json:"batch,omitempty"`    // rows in a step, or FullBatch; 128
 	InOrder bool `json:"in_order,omitempty"` // do not shuffle
 	Epochs  int  `json:"epochs,omitempty"`   // 30, or as many as make 3,000 steps
+	// Effort multiplies Epochs; [Auto] has 1. Any Effort also steadies a run: the rate warms up,
+	// the weights are averaged over the latest steps, and under LayerRates the last layer is slower.
+	//
+	// If Ensemble is left at 0, the epochs are a budget. Two networks train until their validation
+	// loss has clearly turned. With Reserve, what is left then trains further pairs on all rows,
+	// each for as many epochs as did best, up to 8·Effort networks.
+	Effort float64 `json:"effort,omitempty"`
 
 	// Validation. With Valid or Holdout, the epoch of least validation loss is kept.
 	Valid    *data.Set `json:"-"`
@@ -128,7 +139,10 @@ func (c Config) withDefaults(set *data.Set) Config {
 	}
 	c.Activation, c.Initializer = cmp.Or(c.Activation, ReLU), cmp.Or(c.Initializer, InitScaled)
 	c.Optimizer, c.Schedule = cmp.Or(c.Optimizer, Adam), cmp.Or(c.Schedule, ScheduleConstant)
-	c.Scale, c.Ensemble = cmp.Or(c.Scale, ScaleStandard), cmp.Or(c.Ensemble, 1)
+	if c.Scale = cmp.Or(c.Scale, ScaleStandard); c.Effort == 0 {
+		c.Ensemble = cmp.Or(c.Ensemble, 1)
+	}
+	c.AutoFeatures = c.AutoFeatures && (c.Scale == ScaleRobust || c.Scale == ScaleRamps)
 	c.Loss = cmp.Or(c.Loss, defaultLoss(set.Task(), len(set.Classes())))
 	if c.Loss == HuberLoss {
 		c.HuberDelta = cmp.Or(c.HuberDelta, 1)

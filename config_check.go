@@ -40,6 +40,7 @@ func (c Config) check() error {
 		checkShare("Quantile", c.Quantile),
 		refuse(c.Quantile > 0 && c.Loss != QuantileLoss, "Quantile", "is for the quantile loss, but the loss is %s; leave one out", c.Loss),
 		refuse(c.Valid != nil && c.Time != "", "Time", "cannot go with a validation set of your own; give one of the two"),
+		refuse(!(c.Effort >= 0 && c.Effort <= maxEffort), "Effort", "is %v; it must be from 0 to %d", c.Effort, maxEffort),
 		refuse(c.Poly > encode.MaxPoly, "Poly", "is %d; the limit is %d", c.Poly, encode.MaxPoly),
 		refuse(c.Epochs > maxEpochs, "Epochs", "is %d; the limit is %d", c.Epochs, maxEpochs),
 		refuse(emptyLayer, "Hidden", "is %v; every layer needs at least one unit", c.Hidden),
@@ -62,7 +63,7 @@ func (c *Config) checkSampled() error {
 	)
 }
 
-const maxEpochs = 10_000_000
+const maxEpochs, maxEffort = 10_000_000, 100
 
 func refuse(when bool, field, format string, args ...any) error {
 	if !when {
@@ -96,5 +97,5 @@ func (c *Config) checkNetwork(layers []engine.Layer) error {
 	if err := model.CheckNetwork(layers, 1); err != nil {
 		return blame("Hidden", err)
 	}
-	return blame("Ensemble", model.CheckNetwork(layers, c.Ensemble))
+	return blame("Ensemble", model.CheckNetwork(layers, c.members()))
 }

@@ -74,10 +74,17 @@ func (c *Corpus) Notices() []string { return c.Sample().Notices() }
 
 // Preset is [Preset] for all the rows.
 func (c *Corpus) Preset(name string) (Config, error) {
-	if name == "auto" && !c.scanned.Whole() {
-		return auto(population{c.Sample(), c.Rows()}), nil
+	if name == "auto" {
+		return auto(c.population()), nil
 	}
 	return Preset(name, c.Sample())
+}
+
+func (c *Corpus) population() population {
+	if c.scanned.Whole() {
+		return whole(c.Sample())
+	}
+	return population{c.Sample(), c.Rows()}
 }
 
 // NewTrainer is [NewTrainer] for all the rows. It reads the files again, and keeps
@@ -87,5 +94,5 @@ func (c *Corpus) Preset(name string) (Config, error) {
 // In a cluster, every process makes a trainer with the same Config and runs the same
 // epochs. Each then holds the same weights. When ctx ends in one, Epochs ends in all.
 func (c *Corpus) NewTrainer(ctx context.Context, config Config) (*Trainer, error) {
-	return newTrainer(c.Sample(), config, func(o rows.Options) (*rows.Data, error) { return rows.FromCorpus(ctx, c.scanned, o) })
+	return newTrainer(c.population(), config, func(o rows.Options) (*rows.Data, error) { return rows.FromCorpus(ctx, c.scanned, o) })
 }

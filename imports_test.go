@@ -73,9 +73,9 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/internal/cluster":  {"mlp/internal/engine"},
 		"mlp/internal/model":    {"mlp/data", "mlp/internal/govalue", "mlp/metrics", "mlp/internal/cpu", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/kernel", "mlp/internal/ranking", "mlp/internal/ref", "mlp/internal/safetensors", "mlp/internal/tabular"},
 		"mlp/internal/judge":    {"mlp/data", "mlp/metrics", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ranking"},
-		"mlp/internal/rows":     {"mlp/data", "mlp/internal/infer", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
+		"mlp/internal/rows":     {"mlp/data", "mlp/internal/plaintext", "mlp/internal/infer", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/engine", "mlp/internal/scan", "mlp/internal/tabular"},
 		"mlp/internal/train":    {"mlp/data", "mlp/internal/cluster", "mlp/internal/engine", "mlp/internal/model", "mlp/internal/ref", "mlp/internal/rows", "mlp/internal/safetensors"},
-		"mlp/internal/encode":   {"mlp/data", "mlp/internal/govalue", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
+		"mlp/internal/encode":   {"mlp/data", "mlp/internal/kernel", "mlp/internal/govalue", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/plaintext"},
 	}
 	// And these may be imported only by the ones listed.
 	onlyFor := map[string][]string{

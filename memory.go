@@ -26,8 +26,8 @@ func (c *Config) checkMemory(n engine.Network, d *rows.Data) error {
 		held += d.Valid.Rows()
 	}
 	encoded := 4 * float64(held) * float64(n.DenseInputs())
-	networks := float64(c.Ensemble) * train.Footprint(n, batch, d.Valid != nil, c.Optimizer == LBFGS)
-	what := fmt.Sprintf("training %s on these rows", plaintext.Counted(c.Ensemble*n.Size(), "parameter"))
+	networks := float64(c.members()) * train.Footprint(n, batch, d.Valid != nil, c.Optimizer == LBFGS)
+	what := fmt.Sprintf("training %s on these rows", plaintext.Counted(c.members()*n.Size(), "parameter"))
 	short := limit.Room(what, encoded+networks)
 	switch {
 	case short == nil:
@@ -36,8 +36,8 @@ func (c *Config) checkMemory(n engine.Network, d *rows.Data) error {
 		return short.Advise("use fewer rows or columns")
 	case c.Optimizer == LBFGS:
 		short.Advise("choose another %v, as L-BFGS takes ten times the memory", message.Optimizer)
-	case c.Ensemble > 1:
-		short.Advise("lower %v", message.Ensemble)
+	case c.members() > 1:
+		short.Advise("train one network, with %v", message.Ensemble.To(1))
 	}
 	return short.Advise("give narrower layers with %v", message.Hidden)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // Override returns c, which as a rule is a preset, with other settings on top, as the
@@ -55,6 +56,14 @@ func (o override) clearDisplaced(c *Config) {
 	}
 	if o.given["Loss"] && o.Loss != SoftmaxLoss && o.Loss != SigmoidLoss {
 		c.LabelSmoothing = 0
+	}
+	switch open := c.Effort > 0 && c.Ensemble == 0; {
+	case open && o.Start != nil:
+		c.fixLength(max(scouts, len(model.Of(o.Start).Members)))
+	case open && (o.Ensemble > 0 || o.Optimizer == LBFGS || o.Loss == PerceptronLoss):
+		c.fixLength(scouts)
+	case open && o.Epochs > 0 && !o.given["Effort"]: // so that exactly so many are run
+		c.Ensemble = scouts
 	}
 	if o.Start != nil {
 		c.Hidden, c.Activation, c.Scale, c.Ensemble = nil, "", "", 0

@@ -19,15 +19,16 @@ import (
 )
 
 // newTrainer resolves a Config: into options for the rows, which prepare splits and fits an
-// encoding to, and then into a plan for the training loop. set is all the rows, or a sample.
-func newTrainer(set *data.Set, c Config, prepare func(rows.Options) (*rows.Data, error)) (_ *Trainer, err error) {
+// encoding to, and then into a plan for the training loop.
+func newTrainer(all population, c Config, prepare func(rows.Options) (*rows.Data, error)) (_ *Trainer, err error) {
+	set := all.Set
 	if set == nil || set.Rows() == 0 {
 		return nil, rows.ErrNoRows
 	}
 	if err := model.Of(c.Start).Err(); c.Start != nil && err != nil {
 		return nil, blame("Start", err)
 	}
-	t := &Trainer{config: c.withDefaults(set)}
+	t := &Trainer{config: c.withDefaults(set), origin: origin{all, c, prepare}}
 	if err := t.config.check(); err != nil {
 		return nil, err
 	}
@@ -50,14 +51,17 @@ func (t *Trainer) prepareRows(set *data.Set, prepare func(rows.Options) (*rows.D
 	if c.Calibrate && c.Valid == nil && c.Holdout == 0 && c.Reserve == 0 {
 		t.note(message.New("the probabilities are not calibrated, as that needs validation rows"))
 	}
-	tooShort := c.Epochs > 0 && c.Epochs < train.RefitShare
+	tooShort := c.Epochs > 0 && c.epochs() < train.RefitShare
 	if c.Holdout > 0 || c.Valid != nil || c.Optimizer == LBFGS || c.Loss == PerceptronLoss || tooShort {
 		c.Reserve = 0
 	}
 	o := rows.Options{
 		Valid: c.Valid, Holdout: c.Holdout, Reserve: c.Reserve, Time: c.Time, Seed: c.Seed, InOrder: c.InOrder,
-		Encoding:    encode.Options{Scale: string(c.Scale), Poly: c.Poly, Dense: c.Start != nil},
-		Standardise: c.Scale != ScaleNone && c.Loss != PoissonLoss, Counts: c.Loss == PoissonLoss,
+		Encoding: encode.Options{Scale: string(c.Scale), Poly: c.Poly, Auto: c.AutoFeatures, Dense: c.Start != nil},
+		TargetEncoding: encode.TargetOptions{
+			Standardise: c.Scale != ScaleNone && c.Loss != PoissonLoss, Guard: c.AutoFeatures, Log: c.Loss == SquaredLoss,
+		},
+		Counts: c.Loss == PoissonLoss, Trend: c.Loss != PoissonLoss, Tilt: c.Loss == SquaredLoss,
 	}
 	if c.Start != nil {
 		o.Inputs, o.Target = c.Start.reusable(set)
@@ -92,9 +96,11 @@ func (t *Trainer) start() error {
 	if err != nil {
 		return err
 	}
+	noted := len(d.Notices)
 	if err := d.Encode(weighting); err != nil {
 		return err
 	}
+	t.note(d.Notices[noted:]...)
 	plan := c.plan(network, d)
 	if most := d.Source.MostBatch(); plan.Spec.Batch > most {
 		d.Source.Close()
@@ -170,13 +176,13 @@ func (c *Config) plan(network engine.Network, d *rows.Data) train.Plan {
 			Network: network, Objective: objective, Optimizer: c.optimizer(network), Batch: batch,
 		},
 		NewEngine: engineMaker(c.Device, d.Group), Accelerated: c.Device != nil,
-		Members: c.Ensemble, Threads: min(cmp.Or(c.Threads, math.MaxInt), runtime.GOMAXPROCS(0)),
-		Seed: c.Seed, Initializer: string(c.Initializer),
-		Epochs: c.Epochs, Batch: mostBatch, Patience: c.Patience, Schedule: string(c.Schedule),
+		Threads: min(cmp.Or(c.Threads, math.MaxInt), runtime.GOMAXPROCS(0)),
+		Seed:    c.Seed, Initializer: string(c.Initializer),
+		SilentInputs: d.Inputs.TrendInputs(), Batch: mostBatch, Patience: c.Patience, Schedule: string(c.Schedule),
 		Rate: c.Rate, WeightDecay: c.WeightDecay, Dropout: c.Dropout, L2: c.L2,
 		LBFGS: c.Optimizer == LBFGS, Fade: c.Fade, Calibrate: c.Calibrate, Diverged: c.diverged,
 	}
-	if c.Start != nil {
+	if c.spendEffort(&p, n); c.Start != nil {
 		p.Start = model.Of(c.Start)
 	}
 	if c.Progress != nil {
@@ -198,6 +204,9 @@ func (c *Config) optimizer(n engine.Network) engine.Optimizer {
 			o.WeightRates[l] = 16 / math.Sqrt(float64(layer.In))
 		}
 		o.BiasRate, o.ScaleRate = 16*0.1, 16*6
+		if last := len(n.Layers) - 1; last > 0 && c.isSteady() {
+			o.WeightRates[last] *= 0.3
+		}
 	}
 	return o
 }

@@ -29,7 +29,7 @@ func (c *Config) inherit(start *Model, set *data.Set) {
 	}
 	c.Ensemble, c.Scale = cmp.Or(c.Ensemble, len(parts.Members)), cmp.Or(c.Scale, Scaling(parts.Inputs.Scale))
 	if inputs, _ := start.reusable(set); inputs != nil {
-		c.Scale, c.Poly = Scaling(inputs.Scale), inputs.Poly
+		c.Scale, c.Poly, c.AutoFeatures = Scaling(inputs.Scale), inputs.Poly, inputs.Auto
 	}
 }
 

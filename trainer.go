@@ -35,6 +35,7 @@ func Fit(ctx context.Context, set *data.Set, c Config) (*Model, error) {
 // A Trainer is a [Fit] that the caller steps through. It is for one goroutine.
 type Trainer struct {
 	config Config // with its defaults
+	origin origin
 	data   *rows.Data
 	run    *train.Trainer
 	known  *rows.Fingerprint // of the data, once it has been needed
@@ -47,7 +48,7 @@ type Trainer struct {
 // NewTrainer splits and encodes a set, and draws the first weights. Close the
 // trainer when done with it.
 func NewTrainer(set *data.Set, c Config) (*Trainer, error) {
-	return newTrainer(set, c, func(o rows.Options) (*rows.Data, error) { return rows.FromSet(set, o) })
+	return newTrainer(whole(set), c, func(o rows.Options) (*rows.Data, error) { return rows.FromSet(set, o) })
 }
 
 // Close stops the trainer's workers. Models taken from it stay usable. It does
@@ -144,7 +145,7 @@ func (t *Trainer) Model() (*Model, error) {
 	s.Model.Training = &training{t.config.stored(), History{
 		Loss: h.Loss, ValidLoss: h.ValidLoss, Kept: s.Kept, Objective: s.Objective,
 		Stop: cmp.Or(Stop(h.Stop), StopInterrupted), TrainRows: h.TrainRows, ValidRows: h.ValidRows,
-		ValidEpoch: h.Best, ValidScore: s.ValidScore, ValidBaseline: s.ValidBaseline, Temperature: h.Temperature,
+		ValidEpoch: h.Best, ValidScore: s.ValidScore, ValidBaseline: s.ValidBaseline, Temperature: s.Temperature,
 		Forgotten: h.Forgotten,
 	}}
 	return model.Publish[Model](s.Model)

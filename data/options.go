@@ -42,6 +42,7 @@ const (
 	KindCategory Kind = notation.KindCategory // "category"
 	KindDate     Kind = notation.KindDate     // "date"
 	KindTime     Kind = notation.KindTime     // "time": a time of day or a duration, read as a number of days
+	KindText     Kind = notation.KindText     // "text": words, in any script
 )
 
 // A Decimal is a string that names the mark before a number's fraction. The

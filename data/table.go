@@ -147,8 +147,11 @@ type ColumnInfo struct {
 func (t *Table) Columns() []ColumnInfo {
 	infos := make([]ColumnInfo, t.Width())
 	for i, c := range tabular.Of(t).Columns() {
-		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.ShownKind(), Used: c.Used, Why: c.Why.Error(),
+		infos[i] = ColumnInfo{Name: c.Name, Kind: c.Format.ShownKind(), Used: c.Used || c.Optional, Why: c.Why.Error(),
 			Missing: c.Missing, Err: c.Err}
+		if c.Words {
+			infos[i].Kind = KindText
+		}
 	}
 	return infos
 }

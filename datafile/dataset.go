@@ -100,19 +100,19 @@ func (d *Dataset) Set() *data.Set { return d.set }
 // Notices returns what was decided on the way from the files to the rows.
 func (d *Dataset) Notices() []string { return message.Library.Lines(message.Of(d)) }
 
-// Preset is [mlp.Preset] for all the rows. With little memory its ensemble has fewer
-// networks, and a notice says so.
+// Preset is [mlp.Preset] for all the rows. With little memory it has one
+// network, and a notice says so.
 func (d *Dataset) Preset(name string) (c mlp.Config, err error) {
 	if d.corpus != nil {
 		c, err = d.corpus.Preset(name)
 	} else {
 		c, err = mlp.Preset(name, d.set)
 	}
-	if members := d.membersThatFit(c); members < c.Ensemble {
-		fewer := message.New("the memory has room for %d of the preset's %d networks", members, c.Ensemble).
+	if (c.Ensemble > 1 || c.Ensemble == 0 && c.Effort > 0) && !d.hasRoomForEnsemble(c) {
+		fewer := message.New("the memory has room for only one of the preset's networks").
 			Advise("%v raises the limit", message.FileMemory)
 		d.notices = message.Hold(append(message.Without(message.Of(d), []*message.Message{fewer}), fewer)...)
-		c.Ensemble = members
+		return c.Override(mlp.Config{Ensemble: 1})
 	}
 	return c, err
 }
@@ -136,7 +136,7 @@ func (d *Dataset) fits(config mlp.Config) bool {
 	if config.Poly <= 1 && !tabular.Of(d.set.Inputs()).IsSparse() && fits(2048+256*columns) { // the most ramps, and the most categories
 		return true
 	}
-	return fits(encode.EstimateWidth(d.set, encode.Options{Scale: string(config.Scale), Poly: config.Poly}))
+	return fits(encode.EstimateWidth(d.set, encoding(config)))
 }
 
 // NewTrainer is [mlp.NewTrainer] for all the rows, or [mlp.Corpus.NewTrainer] if they are on disk.

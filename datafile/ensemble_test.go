@@ -12,7 +12,7 @@ func TestAPresetsEnsembleShrinksToTheMemory(t *testing.T) {
 			t.Fatal(err)
 		}
 		c, err := rows.Preset("auto")
-		told := strings.Contains(strings.Join(rows.Notices(), "\n"), "has room for 1 of")
+		told := strings.Contains(strings.Join(rows.Notices(), "\n"), "has room for only one of")
 		if err != nil || (c.Ensemble == 1) != shrinks || told != shrinks {
 			t.Errorf("%d bytes gave %d networks, %q and %v", memory, c.Ensemble, rows.Notices(), err)
 		}

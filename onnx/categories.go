@@ -23,57 +23,84 @@ var (
 	lostByPandas = []string{"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"}
 )
 
-// oneHot looks a column's text up, and compares the index with each of its inputs'.
-func (g *graph) oneHot(c *encode.Column) (string, error) {
+// category returns the inputs of a column that comes as text, and is the encoding's i-th.
+func (g *graph) category(c *encode.Column, i int) (string, error) {
+	var parts []string
+	if len(c.Categories) > 0 {
+		level, err := g.level(c)
+		if err != nil {
+			return "", err
+		}
+		if c.Embedding != nil {
+			parts = append(parts, g.embed(i, g.op("Add", level, g.scalar(wire.Int64, 1))))
+		} else {
+			parts = append(parts, g.cast(g.op("Equal", level, g.indexes(span(0, c.Width()))), wire.Bool, wire.Float))
+		}
+	}
+	if c.Text != nil {
+		parts = append(parts, g.text(c, i))
+	}
+	return g.join(parts...), nil
+}
+
+// embed returns the rows of a column's embedding that rows×1 indexes name.
+func (g *graph) embed(column int, row string) string {
+	return g.op("Flatten", g.op("Gather", g.table(encode.EmbeddingName(column)), row))
+}
+
+// level returns what encode.Column.LookUp does.
+func (g *graph) level(c *encode.Column) (string, error) {
 	unseen := int64(-1)
 	if c.Pooled {
 		unseen = int64(len(c.Categories))
 	}
-	texts, indexes, err := dictionary(c, unseen)
+	texts, levels, err := dictionary(c, unseen)
 	if err != nil {
 		return "", err
 	}
 	if at := slices.IndexFunc(c.Categories, func(name string) bool { return slices.Contains(lostByPandas, name) }); at >= 0 {
 		g.notes = append(g.notes, fmt.Sprintf("column %.80q has the category %q, which pandas reads as missing; give read_csv keep_default_na=False", c.Name, c.Categories[at]))
 	}
-	index := g.op("LabelEncoder", c.Name)
-	g.Nodes[len(g.Nodes)-1].Domain, g.Opsets[wire.MLDomain] = wire.MLDomain, mlOpset
-	g.with(index, "keys_strings", texts)
-	g.with(index, "values_int64s", indexes)
-	g.with(index, "default_int64", unseen)
-	return g.cast(g.op("Equal", index, g.indexes(span(0, c.Width()))), wire.Bool, wire.Float), nil
+	return g.lookUp(c.Name, texts, levels, unseen), nil
+}
+
+func (g *graph) lookUp(text string, keys []string, values []int64, otherwise int64) string {
+	value := g.op("LabelEncoder", text)
+	g.inDomain(wire.MLDomain, mlOpset)
+	g.with(value, "keys_strings", keys)
+	g.with(value, "values_int64s", values)
+	return g.with(value, "default_int64", otherwise)
 }
 
 // dictionary lists likely spellings of the categories and of a missing cell. ONNX has no
 // portable way to trim text or fold its case, so each spelling goes through our own reader
 // and encoder here, and the graph stores the outcome.
-func dictionary(c *encode.Column, unseen int64) (texts []string, indexes []int64, _ error) {
-	alone := &encode.Inputs{Columns: []encode.Column{*c}, Named: true}
-	alone.Columns[0].Name = textColumn
+func dictionary(c *encode.Column, unseen int64) (texts []string, levels []int64, _ error) {
+	const mostRespelled = 10_000 // categories; more are known only as they are
+	var variants []string
+	for _, name := range slices.Concat([]string{""}, c.Format.Missing, c.Categories) {
+		if name != "" && len(c.Categories) > mostRespelled {
+			variants = append(variants, name)
+		} else {
+			variants = append(variants, spellings(name)...)
+		}
+	}
+	table, err := textTable(variants)
+	if err != nil {
+		return nil, nil, err
+	}
 	listed := map[string]bool{}
-	for _, name := range slices.Concat([]string{""}, c.Categories, c.Format.Missing) {
-		variants := spellings(name)
-		table, err := textTable(variants)
-		if err != nil {
-			return nil, nil, err
-		}
-		rows, _, err := alone.Encode(table)
-		if err != nil {
-			return nil, nil, err
-		}
-		for i, text := range variants {
-			index := int64(slices.Index(rows[i*c.Width():][:c.Width()], 1))
-			if !listed[text] && (index != unseen || text == "") { // the list may not be empty
-				listed[text], texts, indexes = true, append(texts, text), append(indexes, index)
-			}
+	for i, level := range c.LookUp(table) {
+		if text := variants[i]; !listed[text] && (int64(level) != unseen || text == "") { // the list may not be empty
+			listed[text], texts, levels = true, append(texts, text), append(levels, int64(level))
 		}
 	}
 	for _, text := range pythonMissing {
 		if !listed[text] {
-			texts, indexes = append(texts, text), append(indexes, indexes[0]) // that of ""
+			texts, levels = append(texts, text), append(levels, levels[0]) // that of ""
 		}
 	}
-	return texts, indexes, nil
+	return texts, levels, nil
 }
 
 func spellings(name string) (all []string) {
@@ -91,13 +118,11 @@ func spellings(name string) (all []string) {
 	return all
 }
 
-const textColumn = "text"
-
 // textTable returns one column, read as that of a file would be.
 func textTable(cells []string) (*data.Table, error) {
 	b := tabular.NewBuilder("", infer.Options{})
 	b.Normalize = norm.NFC.String
-	if err := b.SetNames([]string{textColumn}); err != nil {
+	if err := b.SetNames([]string{"text"}); err != nil {
 		return nil, err
 	}
 	for i, cell := range cells {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
@@ -80,6 +82,7 @@ func restore(file *wire.Model) (*model.Model, error) {
 		}
 	}
 	if err == nil {
+		restoreTables(file, parts.Inputs)
 		err = parts.Validate()
 	}
 	if err != nil {
@@ -102,4 +105,14 @@ func parameters(file *wire.Model) (params []float32) {
 		}
 	}
 	return params
+}
+
+func restoreTables(file *wire.Model, in *encode.Inputs) {
+	tables := maps.Collect(in.Tables())
+	for _, t := range file.Initializers {
+		table, ok := tables[strings.TrimRight(t.Name, "_")] // a column may have had the name
+		for i := 0; ok && t.Type == wire.Float && i < t.Len(); i++ {
+			*table.Values = append(*table.Values, float32(t.At(i)))
+		}
+	}
 }

@@ -27,14 +27,14 @@ func (g *graph) encode(in *encode.Inputs) (string, error) {
 		c := &in.Columns[i]
 		from, to := in.Span(i)
 		if c.Format.Kind != data.KindCategory {
-			numbers, names = append(numbers, number{c, from}), append(names, c.Name)
+			numbers, names = append(numbers, number{c, i, from}), append(names, c.Name)
 			continue
 		}
-		oneHot, err := g.oneHot(c)
+		inputs, err := g.category(c, i)
 		if err != nil {
 			return "", fmt.Errorf("the categories of column %.80q: %w", c.Name, err)
 		}
-		blocks = append(blocks, block{oneHot, span(from, to)})
+		blocks = append(blocks, block{inputs, span(from, to)})
 	}
 	if g.matrix {
 		names = []string{g.Inputs[0].Name}
@@ -43,7 +43,34 @@ func (g *graph) encode(in *encode.Inputs) (string, error) {
 		blocks = append(blocks, g.numbers(g.join(names...), numbers)...)
 	}
 	_, width := in.Span(len(in.Columns) - 1)
-	return g.addTerms(g.arrange(blocks, width), width, in.Terms()), nil
+	rows := g.addTerms(g.arrange(blocks, width), width, in.Terms())
+	if in.Contrasts != nil {
+		rows = g.join(rows, g.contrasts(rows, in))
+	}
+	return rows, nil
+}
+
+// contrasts applies the formula of encode.Contrasts.
+func (g *graph) contrasts(rows string, in *encode.Inputs) string {
+	c, n := in.Contrasts, in.Contrasts.Width()
+	var places []int
+	var scores []float32 // places×n
+	weights := make([]float32, n*n)
+	for i, column := range c.Columns {
+		from, _ := in.Span(column)
+		places = append(places, span(from, from+len(c.Scores[i]))...)
+		for _, weight := range c.Scores[i] {
+			scores = append(scores, make([]float32, n)...)
+			scores[len(scores)-n+i] = weight
+		}
+		for j, weight := range c.Weights[i] {
+			weights[j*n+i] = weight
+		}
+	}
+	z := g.op("MatMul", g.pick(rows, places), g.constant(wire.Numbers(wire.Float, scores, len(places), n)))
+	z = g.op("Sub", z, g.constant(wire.Numbers(wire.Float, c.Means, n)))
+	z = g.op("MatMul", z, g.constant(wire.Numbers(wire.Float, weights, n, n)))
+	return g.op("Mul", g.softClip(z, g.scalar(wire.Float, 1.0/9), wire.Float), g.scalar(wire.Float, encode.ContrastScale))
 }
 
 func (g *graph) declare(in *encode.Inputs) error {
@@ -51,14 +78,14 @@ func (g *graph) declare(in *encode.Inputs) error {
 		g.input("input", g.number, len(in.Columns))
 		return nil
 	}
-	var texts, dates bool
+	var texts, words, dates bool
 	for _, c := range in.Columns {
 		switch {
 		case c.Name == "":
 			return fmt.Errorf("column %d has no name, which an ONNX input needs; name it and train again", c.Position+1)
 		case c.Format.Kind == data.KindCategory:
 			g.input(c.Name, wire.String, 1)
-			texts = true
+			texts, words = texts || len(c.Categories) > 0, words || c.Text != nil
 		default:
 			g.input(c.Name, g.number, 1)
 			dates = dates || c.Format.Kind == data.KindDate
@@ -66,6 +93,9 @@ func (g *graph) declare(in *encode.Inputs) error {
 	}
 	if texts {
 		g.notes = append(g.notes, `give a missing category as "", and others trimmed and spelled as in training: ONNX cannot tidy text, so the graph knows only the common variants of case and spacing`)
+	}
+	if words {
+		g.notes = append(g.notes, "the graph splits text into words with an operator that only ONNX Runtime has; for another runtime, train with those columns dropped")
 	}
 	if dates {
 		g.notes = append(g.notes, "give a date as seconds since 1970 in UTC: ONNX cannot read one from text")

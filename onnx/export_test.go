@@ -99,7 +99,11 @@ func compareRow(t *testing.T, m *mlp.Model, got runtimeOutputs, row int, want ml
 	const tolerance = 1e-5 // the targets' spreads are between 0.8 and 2.5
 	switch {
 	case m.Task() == data.Regress:
-		wantClose(t, "values", got.Values[row], want.Values, 0.8*tolerance)
+		spread := 0.8
+		if model.Of(m).Target.Log != nil { // whose errors are relative
+			spread = want.Values[0]
+		}
+		wantClose(t, "values", got.Values[row], want.Values, spread*tolerance)
 	case want.Probabilities != nil:
 		wantClose(t, "probabilities", got.Probabilities[row], want.Probabilities, tolerance)
 	default:
@@ -195,8 +199,17 @@ func TestInputsAndOutputsAreAsDocumented(t *testing.T) {
 
 func TestTheTrialsHaveEveryKindOfEncoding(t *testing.T) {
 	c := model.Of(trials()["auto classes"].model).Inputs.Columns
-	if len(c) != 7 || !c[0].MarkMissing || c[1].Pooled || len(c[2].Knots) == 0 || len(c[3].Periods) != 4 || !c[4].MarkMissing || !c[5].Pooled || len(c[6].Categories) != 3 {
+	if len(c) != 7 || !c[0].MarkMissing || len(c[2].Knots) == 0 || len(c[3].Periods) < 4 || c[3].Later == nil || len(c[6].Categories) != 3 {
 		t.Errorf("the columns are %+v", c)
+	}
+	if c := model.Of(trials()["ensemble"].model).Inputs.Columns; c[1].Pooled || !c[5].Pooled {
+		t.Errorf("the plain columns are %+v", c)
+	}
+	m := model.Of(trials()["review values"].model)
+	c = m.Inputs.Columns
+	if c[0].Text == nil || c[1].Embedding.Statistics == 0 || !c[2].Nominal || c[3].Embedding == nil || c[4].Trend == nil ||
+		m.Inputs.Contrasts == nil || m.Target.Log == nil {
+		t.Errorf("the reviews' columns are %+v, and the target %+v", c, m.Target)
 	}
 }
 

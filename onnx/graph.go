@@ -2,11 +2,13 @@ package onnx
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
@@ -25,6 +27,7 @@ type graph struct {
 	number wire.Type // of the numbers that go in, and of a regression's answers
 	work   wire.Type // in which they are encoded
 	taken  map[string]bool
+	tables map[string]encode.Table
 	notes  []string
 }
 
@@ -32,7 +35,7 @@ func newGraph(parts *model.Model) *graph {
 	g := &graph{
 		Model:  wire.Model{IRVersion: irVersion, Producer: "mlp", Opsets: map[string]int{"": opset}},
 		matrix: !parts.Inputs.Named && parts.Inputs.IsNumeric(),
-		number: wire.Double, work: wire.Double, taken: map[string]bool{},
+		number: wire.Double, work: wire.Double, taken: map[string]bool{}, tables: maps.Collect(parts.Inputs.Tables()),
 	}
 	// A number that lies n spreads from zero is rounded by n·6e-8 spreads in float32.
 	var column, target float64
@@ -85,6 +88,24 @@ func (g *graph) with(output, name string, value any) string {
 	n := g.Nodes[len(g.Nodes)-1]
 	n.Attributes = append(n.Attributes, wire.Attribute{Name: name, Value: value})
 	return output
+}
+
+// inDomain says whose operator the newest node is.
+func (g *graph) inDomain(domain string, version int) {
+	g.Nodes[len(g.Nodes)-1].Domain, g.Opsets[domain] = domain, version
+}
+
+// table adds one of the encoding's tables, under the name by which restore finds it.
+func (g *graph) table(name string) string {
+	table := g.tables[name]
+	t := wire.Numbers(wire.Float, *table.Values, table.Shape[:]...)
+	t.Name = name
+	return g.constant(t)
+}
+
+// softClip returns z/√(1 + softness·z²).
+func (g *graph) softClip(z, softness string, t wire.Type) string {
+	return g.op("Div", z, g.op("Sqrt", g.op("Add", g.op("Mul", g.op("Mul", z, softness), z), g.scalar(t, 1))))
 }
 
 func (g *graph) constant(t *wire.Tensor) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/onnx/internal/wire"
@@ -64,8 +65,7 @@ func (g *graph) answer(parts *model.Model, z string) {
 		if parts.Loss.Link() == engine.ExpLink {
 			z = g.op("Exp", z)
 		}
-		y := g.byColumn("Mul", g.cast(z, wire.Float, g.number), g.number, target.Scale, 1)
-		g.output("values", g.byColumn("Add", y, g.number, target.Mean, 0), g.number, units)
+		g.output("values", g.inUnits(target, g.cast(z, wire.Float, g.number)), g.number, units)
 		return
 	}
 	p := g.probabilities(parts, z)
@@ -80,6 +80,23 @@ func (g *graph) answer(parts *model.Model, z string) {
 	} else {
 		g.output("probabilities", p, wire.Float, target.Width())
 	}
+}
+
+// inUnits is encode.Target.Inverse.
+func (g *graph) inUnits(target *encode.Target, y string) string {
+	if l := target.Log; l != nil {
+		y = g.op("Exp", g.op("Add", g.op("Mul", y, g.scalar(g.number, l.Scale)), g.scalar(g.number, l.Mean)))
+		y = g.byColumn("Sub", g.op("Min", y, g.scalar(g.number, math.MaxFloat32)), g.number, []float64{l.Shift}, 0)
+	} else {
+		y = g.byColumn("Add", g.byColumn("Mul", y, g.number, target.Scale, 1), g.number, target.Mean, 0)
+	}
+	floors := make([]float64, len(target.NonNegative))
+	for j, floored := range target.NonNegative {
+		if !floored {
+			floors[j] = math.Inf(-1)
+		}
+	}
+	return g.byColumn("Max", y, g.number, floors, math.Inf(-1))
 }
 
 // probabilities returns one for each class, or "" if the loss gives none.

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/mlp/mlp/internal/encode"
@@ -9,10 +10,10 @@ import (
 	"github.com/mlp/mlp/onnx/internal/wire"
 )
 
-// A number is a column of numbers or dates, and the place of its first encoded input.
+// A number is a column of numbers or dates, its place among all columns, and that of its first encoded input.
 type number struct {
 	*encode.Column
-	start int
+	index, start int
 }
 
 // numbers applies the formulas of encode.Column to all the columns of raw at once.
@@ -23,7 +24,17 @@ func (g *graph) numbers(raw string, columns []number) []block {
 		fills = append(fills, c.Fill)
 	}
 	x := g.op("Where", missing, g.vector(g.work, fills), g.cast(raw, g.number, g.work))
-	blocks := []block{g.scaled(x, columns), g.ramps(x, columns), g.waves(x, missing, columns), g.marks(missing, columns)}
+	within := g.within(x, columns)
+	blocks := []block{
+		g.later(g.scaled(within, columns), x, columns), g.later(g.ramps(within, columns), x, columns),
+		g.trends(x, within, columns), g.waves(x, missing, columns), g.marks(missing, columns),
+	}
+	for i, c := range columns {
+		if width := c.Embedding.Width(); width > 0 {
+			row := g.op("Where", g.pick(missing, []int{i}), g.scalar(wire.Int64, 0), g.keyRow(g.pick(x, []int{i}), c))
+			blocks = append(blocks, block{g.embed(c.index, row), span(c.start+c.Width()-width, c.start+c.Width())})
+		}
+	}
 	return slices.DeleteFunc(blocks, func(b block) bool { return b.places == nil })
 }
 
@@ -63,17 +74,26 @@ func standIns(format tabular.Format) (values []float64) {
 }
 
 func (g *graph) scaled(x string, columns []number) (b block) {
+	var sources []int
 	var centers, factors, softness []float64
-	for _, c := range columns {
-		b.places, centers, factors = append(b.places, c.start), append(centers, c.Center), append(factors, c.Factor)
+	for i, c := range columns {
+		if c.Nominal {
+			continue
+		}
+		b.places, sources = append(b.places, c.start), append(sources, i)
+		centers, factors = append(centers, c.Center), append(factors, c.Factor)
 		if softness = append(softness, 0); c.Clip {
 			softness[len(softness)-1] = 1.0 / 9
 		}
 	}
+	if sources == nil {
+		return b
+	} else if len(sources) < len(columns) {
+		x = g.pick(x, sources)
+	}
 	z := g.byColumn("Mul", g.byColumn("Sub", x, g.work, centers, 0), g.work, factors, 1)
 	if slices.Max(softness) > 0 {
-		square := g.op("Mul", g.op("Mul", z, g.vector(g.work, softness)), z)
-		z = g.op("Div", z, g.op("Sqrt", g.op("Add", square, g.scalar(g.work, 1))))
+		z = g.softClip(z, g.vector(g.work, softness), g.work)
 	}
 	b.value = g.cast(z, g.work, wire.Float)
 	return b
@@ -102,9 +122,13 @@ func (g *graph) waves(x, missing string, columns []number) (b block) {
 	var sources []int
 	var periods, speeds, phases []float64
 	for i, c := range columns {
+		first := c.start + c.Width() - c.Embedding.Width() - 2*len(c.Periods)
+		if c.MarkMissing {
+			first--
+		}
 		for k := range 2 * len(c.Periods) {
 			period := c.Periods[k/2]
-			b.places, sources = append(b.places, c.start+1+len(c.RampMeans)+k), append(sources, i)
+			b.places, sources = append(b.places, first+k), append(sources, i)
 			periods, speeds, phases = append(periods, period), append(speeds, 2*math.Pi/period), append(phases, float64(k%2)*math.Pi/2)
 		}
 	}
@@ -121,11 +145,26 @@ func (g *graph) marks(missing string, columns []number) (b block) {
 	var sources []int
 	for i, c := range columns {
 		if c.MarkMissing {
-			b.places, sources = append(b.places, c.start+c.Width()-1), append(sources, i)
+			b.places, sources = append(b.places, c.start+c.Width()-c.Embedding.Width()-1), append(sources, i)
 		}
 	}
 	if sources != nil {
 		b.value = g.cast(g.pick(missing, sources), wire.Bool, wire.Float)
 	}
 	return b
+}
+
+// keyRow returns 1 plus the place of x among a column's keys, or 0, by binary search.
+func (g *graph) keyRow(x string, c number) string {
+	if !c.Nominal {
+		x = g.cast(g.cast(x, g.work, wire.Float), wire.Float, g.work)
+	}
+	size := 1 << bits.Len(uint(len(c.Embedding.Keys)))
+	padding := slices.Repeat([]float64{math.NaN()}, size-1-len(c.Embedding.Keys))
+	keys, row := g.vector(g.work, slices.Concat([]float64{math.NaN()}, c.Embedding.Keys, padding)), g.scalar(wire.Int64, 0)
+	for step := size / 2; step > 0; step /= 2 {
+		next := g.op("Add", row, g.scalar(wire.Int64, float64(step)))
+		row = g.op("Where", g.op("LessOrEqual", g.op("Gather", keys, next), x), next, row)
+	}
+	return g.op("Where", g.op("Equal", g.op("Gather", keys, row), x), row, g.scalar(wire.Int64, 0))
 }

@@ -29,7 +29,7 @@ func Export(w io.Writer, m *mlp.Model) (notices []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	g.answer(parts, g.ensemble(parts, inputs))
+	g.answer(parts, g.addTrend(g.ensemble(parts, inputs), inputs, parts.Inputs))
 	if err := describe(&g.Model, parts); err != nil {
 		return nil, err
 	}

@@ -127,6 +127,33 @@ func orderTrial(task data.Task, config func(*data.Set) mlp.Config, targets ...st
 	return trial{m, rows, sure(csvfile.Read(strings.NewReader(rows), csvfile.With(m.ReadOptions(data.Options{}))))}
 }
 
+// reviewTrial has what only the default recipe encodes: words, many categories, ids, prices that
+// name a product, and a skewed target. The rows to predict go beyond the training range.
+func reviewTrial(task data.Task, target string) trial {
+	words := strings.Fields("Good bad ÜBEL très_bien 好吃 难吃 хорошо fine, 10/10 it's")
+	reviews := func(rows int, seed uint64, reach int) (csv string) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		for row := range rows {
+			text, mood := "", 0.0
+			for range row % 9 {
+				word := r.IntN(len(words))
+				text, mood = text+" "+words[word], mood+float64(word%2)-0.5
+			}
+			shop, product, day := r.IntN(90+reach), r.IntN(40+reach), r.IntN(300+5*reach)
+			level := 0.1*mood + 0.2*float64(shop%3) + float64(product*product%5)/2 + float64(day)/300
+			csv += fmt.Sprintf("%q,s%d,%d,%.2f,%s,%.2f,%t\n", strings.TrimSpace(text), shop, 1<<40+7*shop, 9.99+float64(product),
+				time.Date(2020, 1, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), math.Exp(level), level > 1.6)
+		}
+		return csv
+	}
+	const header = "review,shop,shop_id,price,day,sales,liked\n"
+	options := data.Options{Drop: []string{map[string]string{"sales": "liked", "liked": "sales"}[target]}}
+	set := sure(sure(csvfile.Read(strings.NewReader(header+reviews(800, 1, 0)), csvfile.With(options))).Set(task, target))
+	m := sure(mlp.Fit(context.Background(), set, briefAuto(set)))
+	rows := header + reviews(60, 2, 20) + "GOOD good Good 好,,,,,1,true\nnothing known,s1,0.5,9.995,1999-01-01,1,true\n"
+	return trial{m, rows, sure(csvfile.Read(strings.NewReader(rows), csvfile.With(m.ReadOptions(data.Options{}))))}
+}
+
 // arrayTrial trains on three columns round an offset, and predicts with one cell missing.
 func arrayTrial(offset float64, task data.Task, config func(*data.Set) mlp.Config) trial {
 	r := rand.New(rand.NewPCG(3, 0))
@@ -180,6 +207,8 @@ var trials = sync.OnceValue(func() map[string]trial {
 		"auto two classes": orderTrial(data.Classify, briefAuto, "late"),
 		"auto labels":      orderTrial(data.Multilabel, briefAuto, "late", "rush"),
 		"auto values":      orderTrial(data.Regress, briefAuto, "count", "due"),
+		"review classes":   reviewTrial(data.Classify, "liked"),
+		"review values":    reviewTrial(data.Regress, "sales"),
 		"ensemble":         orderTrial(data.Classify, small(mlp.Config{Ensemble: 3}), "kind"),
 		"poly":             orderTrial(data.Classify, small(mlp.Config{Poly: 3, Scale: mlp.ScaleRobust}), "kind"),
 		"array auto":       arrayTrial(0, data.Classify, briefAuto),

@@ -44,8 +44,10 @@ func readPoints(in *encode.Inputs, table *data.Table) ([]point, error) {
 		if c.Format.Kind != data.KindNumber {
 			return nil, fmt.Errorf("a boundary needs two columns of numbers, but %q is read as a %s; train on other columns, or draw the confusion matrix", c.Name, c.Format.Kind)
 		}
-		c.Factor, c.Clip, c.Knots, c.RampMeans, c.MarkMissing = 1, false, nil, nil, true
-		centred.Columns = append(centred.Columns, c)
+		centred.Columns = append(centred.Columns, encode.Column{
+			Name: c.Name, Position: c.Position, Index: c.Index, Format: c.Format,
+			Center: c.Center, Fill: c.Center, Factor: 1, MarkMissing: true,
+		})
 	}
 	rows, _, err := centred.Encode(table)
 	if err != nil {

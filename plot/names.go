@@ -3,6 +3,7 @@ package plot
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
@@ -22,30 +23,58 @@ func inputNames(in *encode.Inputs) []string {
 
 // encodedNames names the inputs of the first layer.
 func encodedNames(in *encode.Inputs) (names []string) {
-	for i, name := range inputNames(in) {
+	columns := inputNames(in)
+	for i, name := range columns {
 		c := &in.Columns[i]
-		if c.Format.Kind == data.KindCategory {
-			for _, category := range c.Categories {
-				names = append(names, name+" = "+cmp.Or(category, "(missing)"))
-			}
-			if c.Pooled {
-				names = append(names, name+" = (other)")
-			}
-			continue
+		if c.Format.Kind != data.KindCategory {
+			names = append(names, numberNames(c, name)...)
 		}
-		names = append(names, name)
-		for k := 1; k < len(c.Knots); k++ {
-			names = append(names, fmt.Sprintf("%s, ramp %d", name, k))
-		}
-		for k := range c.Periods {
-			names = append(names, fmt.Sprintf("%s, sine %d", name, k+1), fmt.Sprintf("%s, cosine %d", name, k+1))
-		}
-		if c.MarkMissing {
-			names = append(names, name+" is missing")
-		}
+		names = append(names, levelNames(c, name)...)
+		names = append(names, numbered(name+", text score ", c.Text.Width())...)
 	}
 	for _, term := range in.Terms() {
 		names = append(names, names[term.A]+"·"+names[term.B])
+	}
+	for i := range in.Contrasts.Width() {
+		names = append(names, columns[in.Contrasts.Columns[i]]+", contrast")
+	}
+	return names
+}
+
+func numberNames(c *encode.Column, name string) (names []string) {
+	if !c.Nominal {
+		names = append([]string{name}, numbered(name+", ramp ", len(c.RampMeans))...)
+	}
+	if c.Trend != nil {
+		names = append(names, name+", trend")
+	}
+	for k := range c.Periods {
+		names = append(names, fmt.Sprintf("%s, sine %d", name, k+1), fmt.Sprintf("%s, cosine %d", name, k+1))
+	}
+	if c.MarkMissing {
+		names = append(names, name+" is missing")
+	}
+	return names
+}
+
+func levelNames(c *encode.Column, name string) (names []string) {
+	e := c.Embedding
+	if e == nil && c.Text == nil || e != nil && e.OneHot > 0 {
+		for _, category := range c.Categories {
+			names = append(names, name+" = "+cmp.Or(category, "(missing)"))
+		}
+	}
+	if c.Pooled {
+		names = append(names, name+" = (other)")
+	}
+	if e == nil {
+		return names
+	}
+	for _, key := range e.Keys[:min(e.OneHot, len(e.Keys))] {
+		names = append(names, name+" = "+strconv.FormatFloat(key, 'f', -1, 64))
+	}
+	if e.Statistics > 0 {
+		names = append(append(names, numbered(name+", target mean ", e.Statistics-1)...), name+", frequency")
 	}
 	return names
 }

@@ -51,8 +51,8 @@ type firstLayer struct {
 
 // takesPixels reports whether each column has one weight a unit that stands for it.
 func (l firstLayer) takesPixels() bool {
-	return l.inputs.IsNumeric() && len(l.inputs.Terms()) == 0 &&
-		!slices.ContainsFunc(l.inputs.Columns, func(c encode.Column) bool { return len(c.Knots) > 0 })
+	return l.inputs.IsNumeric() && len(l.inputs.Terms()) == 0 && l.inputs.Contrasts == nil &&
+		!slices.ContainsFunc(l.inputs.Columns, func(c encode.Column) bool { return len(c.Knots) > 0 || c.Nominal })
 }
 
 // strongest returns at most count inputs and units, each in order, by their sums

@@ -6,6 +6,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/tabular"
 )
 
@@ -22,19 +23,20 @@ type batch struct {
 	strayKeysNoticed bool
 
 	order       []int  // the column of each value in a JSON array, or −1; nil for the model's order
+	shortened   bool   // order is that of the required columns
 	strayHeader string // see envelope
 
 	first   map[string]any
 	builder *tabular.Builder
 	cells   []tabular.Cell
-	buffer  []float32 // for a lone row's inputs and logits
+	scratch model.RowScratch // for a lone row
 }
 
 // emptied returns a batch that has only this one's room.
 func (b *batch) emptied() batch {
 	clear(b.row)
 	clear(b.first)
-	return batch{row: b.row[:0], first: b.first, buffer: b.buffer}
+	return batch{row: b.row[:0], first: b.first, scratch: b.scratch}
 }
 
 func (b *batch) start(c *call, options *data.Options) {
@@ -106,7 +108,7 @@ func (b *batch) addToTable(number int, value func(column int) any) (err error) {
 func (b *batch) predict() error {
 	a := &b.call.answer
 	if b.rows == 1 && b.options == nil {
-		if logits, ok := b.model.ForwardOrdinary(&b.buffer, b.first); ok {
+		if logits, ok := b.model.ForwardOrdinary(&b.scratch, b.first); ok {
 			a.logits, a.rows = append(a.logits, logits), 1
 			return nil
 		}

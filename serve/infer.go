@@ -95,7 +95,7 @@ func (s *Server) infer(c *call) error {
 	if err != nil {
 		return err
 	}
-	sources, err := c.model.sources(request.Inputs)
+	sources, err := c.sources(request.Inputs)
 	if err != nil {
 		return badTensor.because("%v", err)
 	}
@@ -226,7 +226,8 @@ func (c *call) predictTensors(sources []*tensor) (err error) {
 
 // sources returns the tensor that each column's values come from. There is one for each
 // column, or one that has all the columns.
-func (m *served) sources(inputs []tensor) ([]*tensor, error) {
+func (c *call) sources(inputs []tensor) ([]*tensor, error) {
+	m := c.model
 	var names []string
 	for i := range inputs {
 		names = append(names, inputs[i].Name)
@@ -235,6 +236,14 @@ func (m *served) sources(inputs []tensor) ([]*tensor, error) {
 	if t := &inputs[0]; err != nil && len(inputs) == 1 {
 		if t.width() == len(m.columns) && (len(m.columns) > 1 || t.Name == matrixName || !m.Inputs.Named) {
 			return slices.Repeat([]*tensor{t}, len(m.columns)), nil
+		}
+		if t.width() == len(m.required) && (len(m.required) > 1 || t.Name == matrixName) {
+			sources := slices.Repeat([]*tensor{absentTensor(t.Shape[0])}, len(m.columns))
+			for _, column := range m.required {
+				sources[column] = t
+			}
+			c.noteAbsent(m.withoutOptional())
+			return sources, nil
 		}
 		if t.width() > 1 || t.Name == matrixName {
 			return nil, fmt.Errorf("%s has the shape %v, but the model takes [rows, %d], or an input for each column",
@@ -245,8 +254,13 @@ func (m *served) sources(inputs []tensor) ([]*tensor, error) {
 		return nil, fmt.Errorf("%w; give an input for each", err)
 	}
 	sources := make([]*tensor, len(found))
+	c.noteAbsent(found)
+	absent := absentTensor(inputs[slices.Max(found)].Shape[0])
 	for column, at := range found {
-		t := &inputs[at]
+		t := absent
+		if at >= 0 {
+			t = &inputs[at]
+		}
 		if sources[column] = t; t.width() != 1 {
 			return nil, fmt.Errorf("%s has the shape %v, but a column is [rows] or [rows, 1]", t, t.Shape)
 		}

@@ -28,6 +28,7 @@ type served struct {
 	columns        []string
 	index          map[string]int // of columns
 	spelledColumns int            // how many keep the spelling of their numbers
+	required       []int          // the columns that are not optional
 	classes        []string
 	targets        []string // one for each output of a regression
 	units          int      // of the last layer
@@ -136,7 +137,9 @@ func newServed(name string, fitted *mlp.Model) (*served, error) {
 		columns: fitted.Columns(), index: map[string]int{}, classes: fitted.Classes(), targets: fitted.Targets(),
 	}
 	for i, column := range m.columns {
-		m.index[column] = i
+		if m.index[column] = i; !m.Inputs.Columns[i].Optional {
+			m.required = append(m.required, i)
+		}
 		if m.Inputs.Columns[i].KeepsSpelling() {
 			m.spelledColumns++
 		}
@@ -195,7 +198,7 @@ func (s *Server) listModels(c *call) error {
 		var columns []object
 		for i := range m.Inputs.Columns {
 			column := &m.Inputs.Columns[i]
-			columns = append(columns, object{"name": column.Name, "kind": column.Format.Kind})
+			columns = append(columns, object{"name": column.Name, "kind": column.Format.Kind, "optional": column.Optional})
 		}
 		list = append(list, object{
 			"name": m.name, "digest": m.digest, "task": m.Target.Task, "columns": columns,

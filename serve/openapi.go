@@ -32,18 +32,20 @@ func (s *Server) openAPI(c *call) error {
 }
 
 func (m *served) recordSchema(absentAsMissing bool) object {
-	properties := object{}
+	properties, required := object{}, []string{}
 	for i := range m.Inputs.Columns {
 		column := &m.Inputs.Columns[i]
 		schema := object{"type": []string{"string", "null"}, "description": "A " + string(column.Format.Kind) + "."}
 		if column.Format.Kind == data.KindNumber {
 			schema["type"] = []string{"number", "null"}
 		}
-		properties[column.Name] = schema
+		if properties[column.Name] = schema; !column.Optional {
+			required = append(required, column.Name)
+		}
 	}
 	record := object{"title": m.name, "type": "object", "properties": properties}
 	if !absentAsMissing {
-		record["required"] = m.columns
+		record["required"] = required
 	}
 	return record
 }

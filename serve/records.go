@@ -94,8 +94,29 @@ func (b *batch) readByLooseName(c cursor) error {
 			return err
 		}
 	}
+	if !b.absentAsMissing {
+		b.call.noteAbsent(found)
+	}
 	b.noticeStrayKeys(keys, found)
 	return b.fillAbsent()
+}
+
+// noteAbsent tells of the optional columns whose place was not found.
+func (c *call) noteAbsent(found []int) {
+	for column, at := range found {
+		if absent, name := &c.answer.surprises.Absent, c.model.columns[column]; at < 0 && !slices.Contains(*absent, name) {
+			*absent = append(*absent, name)
+		}
+	}
+}
+
+// withoutOptional returns the place of each column among values for the required ones alone.
+func (m *served) withoutOptional() []int {
+	found := slices.Repeat([]int{-1}, len(m.columns))
+	for at, column := range m.required {
+		found[column] = at
+	}
+	return found
 }
 
 // noticeStrayKeys tells of the first record that lacks a column and has a key that is none,
@@ -153,6 +174,10 @@ func (b *batch) readByPosition(c *cursor) error {
 	if b.order == nil && b.strayHeader != "" {
 		return fmt.Errorf(`%s seems to name the values; call that list "columns"`, message.Quote(b.strayHeader))
 	}
+	if m := b.model; b.order == nil && b.rows == 0 && len(m.required) < len(m.columns) && c.length() == len(m.required) {
+		b.order, b.shortened = m.required, true
+		b.call.noteAbsent(m.withoutOptional())
+	}
 	given := 0
 	for c.enter(); c.more(); given++ {
 		column, value := given, c.value()
@@ -166,6 +191,8 @@ func (b *batch) readByPosition(c *cursor) error {
 		}
 	}
 	switch {
+	case b.shortened && given != len(b.order):
+		return fmt.Errorf("there are %d values, but the first record has %d", given, len(b.order))
 	case b.order != nil && given != len(b.order):
 		return fmt.Errorf(`there are %d values, but "columns" has %d names`, given, len(b.order))
 	case b.order == nil && given != len(b.row):
@@ -173,6 +200,15 @@ func (b *batch) readByPosition(c *cursor) error {
 			given, len(b.row), message.QuoteList(b.model.columns))
 	}
 	return nil
+}
+
+// length returns the number of values in the array that comes next.
+func (c *cursor) length() (n int) {
+	ahead := *c
+	for ahead.enter(); ahead.more(); n++ {
+		ahead.value()
+	}
+	return n
 }
 
 func (b *batch) set(column int, text []byte) error {

@@ -134,7 +134,10 @@ func (b *batch) readColumns(c cursor) error {
 	}
 	b.order = slices.Repeat([]int{-1}, len(names))
 	for column, at := range found {
-		b.order[at] = column
+		if at >= 0 {
+			b.order[at] = column
+		}
 	}
+	b.call.noteAbsent(found)
 	return nil
 }

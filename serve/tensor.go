@@ -52,11 +52,15 @@ type tensor struct {
 		BinarySize *int `json:"binary_data_size"`
 	} `json:"parameters"`
 
-	kind  datatype
-	count int
-	raw   []byte // the elements still to give, if they are binary
-	text  cursor // or else these
+	kind   datatype
+	count  int
+	raw    []byte // the elements still to give, if they are binary
+	text   cursor // or else these
+	absent bool
 }
+
+// absentTensor stands for an optional column that a request lacks.
+func absentTensor(rows int) *tensor { return &tensor{Shape: shape{rows}, absent: true} }
 
 func (t *tensor) String() string { return "input " + message.Quote(t.Name) }
 
@@ -177,6 +181,8 @@ func (t *tensor) take(n int) (b []byte) {
 // its own type would.
 func (t *tensor) next(spelled bool) (any, error) {
 	switch {
+	case t.absent:
+		return "", nil
 	case t.Parameters.BinarySize == nil:
 		return t.nextJSON(spelled)
 	case t.Datatype == "BOOL":

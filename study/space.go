@@ -31,7 +31,11 @@ var settings = []setting{
 		c.Activation = pick(random, mlp.ReLU, mlp.SELU, mlp.Mish, mlp.SiLU)
 	}},
 	{"Scale", func(c *mlp.Config) bool { return c.Start == nil && c.Scale != mlp.ScaleShared }, func(c *mlp.Config, random *rand.Rand) {
-		c.Scale = pick(random, mlp.ScaleStandard, mlp.ScaleRobust, mlp.ScaleRamps)
+		if c.AutoFeatures { // which need one of these, and set the units of the loss
+			c.Scale = pick(random, mlp.ScaleRobust, mlp.ScaleRamps)
+		} else {
+			c.Scale = pick(random, mlp.ScaleStandard, mlp.ScaleRobust, mlp.ScaleRamps)
+		}
 	}},
 	{"Rate", takesSteps, func(c *mlp.Config, random *rand.Rand) { c.Rate = scaled(c.Rate, 4, random) }},
 	{"Batch", func(c *mlp.Config) bool { return c.Batch != mlp.FullBatch }, func(c *mlp.Config, random *rand.Rand) {

@@ -7,15 +7,17 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
-	"time"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/source"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Row i is tested in fold i mod allFolds.
@@ -27,18 +29,22 @@ type job struct {
 	Learner string `json:"learner"`
 	Folds   int    `json:"folds"`
 	Seed    uint64 `json:"seed"`
+
+	effort float64
 }
 
 // An outcome is a learner's raw answers, so that one piece of code scores them all.
 type outcome struct {
 	Version string `json:"version"`
 	Fits    []fit  `json:"fits"`
+
+	deviation float64 // of a regression's targets, tested or not
 }
 
 type fit struct {
 	Truth     []float64 `json:"truth"`     // a value, or the index of a class
 	Predicted []float64 `json:"predicted"` // a value, or a probability for each class
-	Seconds   float64   `json:"seconds"`   // to fit the encoding and the model
+	Seconds   float64   `json:"seconds"`   // of CPU time, to fit the encoding and the model and to predict
 }
 
 func (j job) runOurs(ctx context.Context) (o outcome, err error) {
@@ -50,7 +56,13 @@ func (j job) runOurs(ctx context.Context) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.Version = runtime.Version()
+	if o.Version = runtime.Version(); j.Task == data.Regress {
+		targets, err := tabular.Of(set.Targets()).ReadColumn(0, tabular.Format{Kind: data.KindNumber})
+		if err != nil {
+			return o, err
+		}
+		o.deviation = math.Sqrt(encode.MomentsOf(targets).Squares / float64(len(targets)))
+	}
 	if j.Test != "" {
 		test, err := source.Set(j.Test, source.Options{Task: j.Task, Labels: j.TestLabels})
 		if err != nil {
@@ -76,18 +88,18 @@ func (j job) runOurs(ctx context.Context) (o outcome, err error) {
 }
 
 func (j job) fitOurs(ctx context.Context, o *outcome, train, test *data.Set) error {
-	start := time.Now()
+	start := cpuSeconds()
 	config := mlp.Auto(train)
-	config.Seed = j.Seed
+	config.Seed, config.Effort = j.Seed, config.Effort*j.effort
 	model, err := mlp.Fit(ctx, train, config)
 	if err != nil {
 		return err
 	}
-	f := fit{Seconds: time.Since(start).Seconds()}
 	e, err := model.Evaluate(test)
 	if err != nil {
 		return err
 	}
+	f := fit{Seconds: cpuSeconds() - start}
 	for row, p := range e.Predictions {
 		if j.Task == data.Regress {
 			f.Truth, f.Predicted = append(f.Truth, e.Targets[row]), append(f.Predicted, p.Values...)

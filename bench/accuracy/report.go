@@ -23,7 +23,7 @@ type report struct {
 func newReport(w io.Writer, peers []string, folds int) *report {
 	r := &report{w: w, peers: peers, versions: map[string]string{}, ratios: map[string][]float64{}}
 	r.printf("%d of %d folds, on %d cores\n\n", folds, allFolds, runtime.GOMAXPROCS(0))
-	r.printf("| Table | Learner | Error | Log loss | Calibration error | Seconds a fit | Slowest |\n|---|---|---|---|---|---|---|\n")
+	r.printf("| Table | Learner | Error | Log loss | Calibration error | CPU seconds a fit | Slowest |\n|---|---|---|---|---|---|---|\n")
 	return r
 }
 

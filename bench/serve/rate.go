@@ -104,10 +104,11 @@ func describe(path string) (string, error) {
 	for _, layer := range model.Layers() {
 		shape += "-" + strconv.Itoa(len(layer.Weights[0]))
 	}
-	if members := model.Config().Ensemble; members > 1 {
-		shape += fmt.Sprintf(" × %d", members)
+	members, err := model.Members()
+	if len(members) > 1 {
+		shape += fmt.Sprintf(" × %d", len(members))
 	}
-	return shape, nil
+	return shape, err
 }
 
 // compareRates lets the servers take turns, and divides each rate by that of the

@@ -72,10 +72,10 @@ func (d *dataFlags) columnFlags() group {
 	g.Var(columnList(&o.Data.Use), "use", "use `COL` although it looks like an id, a constant or free text")
 	g.Var(pairs("COL=TYPE", func(column, text string) error {
 		var kind data.Kind
-		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate, data.KindTime)(text)
+		err := choice(&kind, data.KindNumber, data.KindCategory, data.KindDate, data.KindTime, data.KindText)(text)
 		o.Data.Types[column] = kind
 		return err
-	}), "type", "`COL=TYPE`: read a column as a number, category, date or time (of day, or a duration)")
+	}), "type", "`COL=TYPE`: read a column as a number, category, date, time (of day, or a duration) or text (words)")
 	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`")
 	return g
 }

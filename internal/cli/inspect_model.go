@@ -70,7 +70,7 @@ func (a *app) inspectModel(r *bufio.Reader, name string) error {
 	if columns := parts.Inputs.Columns; len(columns) > 0 && (parts.Inputs.Named || !parts.Inputs.IsNumeric()) {
 		rows := [][]string{nil, {"column", "type", "inputs", "in training"}}
 		for i := range columns {
-			rows = append(rows, []string{columns[i].Name, string(columns[i].Format.Kind), strconv.Itoa(columns[i].Width()), trainingValues(&columns[i])})
+			rows = append(rows, []string{columns[i].Name, string(columns[i].Kind()), strconv.Itoa(columns[i].Width()), trainingValues(&columns[i])})
 		}
 		a.printTable(rows)
 	}
@@ -79,6 +79,10 @@ func (a *app) inspectModel(r *bufio.Reader, name string) error {
 
 func trainingValues(c *encode.Column) string {
 	switch {
+	case c.Text != nil:
+		return plaintext.Counted(len(c.Text.Terms), "term")
+	case c.Nominal:
+		return plaintext.Counted(c.Levels(), "id")
 	case c.Format.Kind == data.KindCategory && c.Pooled:
 		return message.QuoteList(c.Categories) + "; the rest pooled"
 	case c.Format.Kind == data.KindCategory:
@@ -93,9 +97,14 @@ func modelObject(m *mlp.Model, parts *model.Model) object {
 	units, parameters := describe.Widths(m), model.Of(m).Network().Size()
 	var columns []object
 	for _, c := range parts.Inputs.Columns {
-		column := object{"name": c.Name, "type": c.Format.Kind, "min": c.Min, "max": c.Max}
-		if c.Format.Kind == data.KindCategory {
-			column = object{"name": c.Name, "type": c.Format.Kind, "categories": c.Categories}
+		column := object{"name": c.Name, "type": c.Kind(), "min": c.Min, "max": c.Max}
+		switch {
+		case c.Text != nil:
+			column = object{"name": c.Name, "type": c.Kind(), "terms": len(c.Text.Terms)}
+		case c.Nominal:
+			column = object{"name": c.Name, "type": c.Kind(), "categories": c.Embedding.Keys}
+		case c.Format.Kind == data.KindCategory:
+			column = object{"name": c.Name, "type": c.Kind(), "categories": c.Categories}
 		}
 		columns = append(columns, column)
 	}

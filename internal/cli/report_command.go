@@ -17,7 +17,9 @@ import (
 func recipeFlags(c mlp.Config) []string {
 	omit(&c.Activation, mlp.ReLU)
 	omit(&c.Initializer, mlp.InitScaled)
-	omit(&c.Ensemble, 1)
+	if c.Effort == 0 {
+		omit(&c.Ensemble, 1)
+	}
 	omit(&c.Poly, 1)
 	omit(&c.Schedule, mlp.ScheduleConstant)
 	omit(&c.Optimizer, mlp.Adam)

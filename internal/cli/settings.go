@@ -32,6 +32,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"ensemble", "Ensemble", atLeast(&c.Ensemble, 1), "train `N` networks and average them, in one model file"},
 		{"scale", "Scale", choiceOf(&c.Scale, encode.Scales), "`METHOD`: how numbers are scaled: " + listed(encode.Scales)},
 		{"poly", "Poly", atLeast(&c.Poly, 1), "add the products of number columns up to this `DEGREE`"},
+		{"auto-features", "AutoFeatures", nil, "give each column the inputs that suit it, such as scores for text and target statistics for many categories"},
 		{"learn-scale", "LearnScale", nil, "learn a factor for each input"},
 	}, {
 		{"loss", "Loss", choiceOf(&c.Loss, engine.AllLosses), "`LOSS`: " + listed(engine.AllLosses)},
@@ -50,6 +51,7 @@ func settings(c *mlp.Config) (titles []string, groups [][]setting) {
 		{"schedule", "Schedule", word(&c.Schedule), "`SHAPE`: how the rate changes: constant, linear, cosine, step, one-cycle or waves"},
 		{"batch", "Batch", batchSize(&c.Batch), "the `ROWS` in a step, or full"},
 		{"epochs", "Epochs", atLeast(&c.Epochs, 1), "make `N` passes over the rows; for lbfgs, at most N iterations"},
+		{"effort", "Effort", positive(&c.Effort), "do `N` times the work, for more accuracy"},
 		{"momentum", "Momentum", share(&c.Momentum), "the momentum `β` of sgd and nesterov, or Adam's β₁"},
 		{"beta2", "Beta2", number(&c.Beta2, "between 0 and 1", isProbability), "Adam's `β₂`"},
 		{"weight-decay", "WeightDecay", notNegative(&c.WeightDecay), "AdamW's decay `D`: each step multiplies the weights by 1 − rate·D"},

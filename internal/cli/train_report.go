@@ -104,7 +104,7 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 	}[h.Stop]
 	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", plaintext.Counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
 	if h.ValidEpoch > 0 {
-		text += "\n" + describe.KeptWeights(h)
+		text += "\n" + describe.KeptWeights(model)
 	}
 	return text
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/train"
 )
 
 // Widths returns the number of inputs, then the units of each layer.
@@ -39,7 +40,9 @@ func Network(m *mlp.Model) string {
 }
 
 // KeptWeights says which epoch's weights a model has.
-func KeptWeights(h mlp.History) string {
+func KeptWeights(m *mlp.Model) string {
+	h, members := m.History(), len(model.Of(m).Members)
+	joined := len(h.Loss) - len(h.ValidLoss) // the epochs on all rows
 	switch {
 	case h.ValidEpoch == 0:
 		return "Kept the weights of the last epoch."
@@ -49,9 +52,12 @@ func KeptWeights(h mlp.History) string {
 		return "Kept the weights after the last batch fed."
 	case h.Kept == h.ValidEpoch:
 		return fmt.Sprintf("Kept the weights of epoch %d, which had the least validation loss.", h.Kept)
+	case m.Config().Ensemble == 0 && members > train.Scouts:
+		return fmt.Sprintf("Epoch %d did best on the held-out rows. The model is its %d networks, and %d more that trained as long on all rows.",
+			h.ValidEpoch, train.Scouts, members-train.Scouts)
 	}
 	return fmt.Sprintf("Epoch %d did best on the held-out rows. The model is that one, trained on all rows for the last %s.",
-		h.ValidEpoch, plaintext.Counted(len(h.Loss)-len(h.ValidLoss), "epoch"))
+		h.ValidEpoch, plaintext.Counted(joined, "epoch"))
 }
 
 // Facts returns rows of a name and a value.
@@ -91,7 +97,7 @@ func Facts(m *mlp.Model) [][]string {
 	}
 	training := fmt.Sprintf("%s on %s, validated on %s; stopped by: %s; training loss %.6g",
 		plaintext.Counted(len(h.Loss)+h.Forgotten, "epoch"), plaintext.Counted(h.TrainRows, "row"), plaintext.Thousands(h.ValidRows), h.Stop, h.Objective)
-	return append(facts, []string{"training", training}, []string{"weights", KeptWeights(h)})
+	return append(facts, []string{"training", training}, []string{"weights", KeptWeights(m)})
 }
 
 // Readers returns, for each column of a set's inputs, the model's encoding of it or nil.
@@ -99,7 +105,9 @@ func Readers(m *mlp.Model, inputs *data.Table) []*encode.Column {
 	in, read := model.Of(m).Inputs, make([]*encode.Column, inputs.Width())
 	found, _ := in.Match(inputs) // none, if the model cannot read these inputs
 	for i, column := range found {
-		read[column] = &in.Columns[i]
+		if column >= 0 {
+			read[column] = &in.Columns[i]
+		}
 	}
 	return read
 }

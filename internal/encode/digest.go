@@ -3,6 +3,7 @@ package encode
 import (
 	"hash/crc32"
 	"math"
+	"slices"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/tabular"
@@ -32,7 +33,7 @@ func (in *Inputs) AddDigests(digests []Digest, t *data.Table) error {
 	if err != nil {
 		return err
 	}
-	if tabular.Of(t).IsArray() { // stored by rows
+	if tabular.Of(t).IsArray() && !slices.Contains(found, -1) { // stored by rows
 		values := make([]float64, t.Width())
 		for row := range t.Rows() {
 			tabular.Of(t).ReadRow(values, row)
@@ -44,6 +45,9 @@ func (in *Inputs) AddDigests(digests []Digest, t *data.Table) error {
 	}
 	values := make([]float64, t.Rows())
 	for i, at := range found {
+		if at < 0 {
+			continue
+		}
 		if format := in.Columns[i].Format; format.Kind == data.KindCategory {
 			names, codes := tabular.Of(t).Categories(at, format)
 			for _, name := range names {

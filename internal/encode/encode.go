@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/message"
@@ -15,11 +16,15 @@ import (
 // float32 array and its own encoding, that is the caller's slice, so the result
 // must not be written to.
 func (in *Inputs) Encode(t *data.Table) ([]float32, Report, error) {
+	return in.encode(t, func(column, _ int) *Text { return in.Columns[column].Text })
+}
+
+func (in *Inputs) encode(t *data.Table, textFor func(column, row int) *Text) ([]float32, Report, error) {
 	found, err := in.Match(t)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	e := encoder{Inputs: in, plan: in.planned(), table: t, report: Report{Rows: t.Rows()}}
+	e := encoder{Inputs: in, plan: in.planned(), table: t, textFor: textFor, report: Report{Rows: t.Rows()}}
 	e.report.ByPosition = in.Named != t.Named() && !tabular.Of(t).IsArray()
 	if own := tabular.Of(t).Float32s(); own != nil && e.plan.identity && t.Width() == e.plan.width && e.withinLimits(own) {
 		return own, e.report, nil
@@ -45,10 +50,11 @@ func (in *Inputs) Encode(t *data.Table) ([]float32, Report, error) {
 // An encoder is one call of Encode.
 type encoder struct {
 	*Inputs
-	plan   *plan
-	table  *data.Table
-	out    []float32
-	report Report
+	plan    *plan
+	table   *data.Table
+	textFor func(column, row int) *Text
+	out     []float32
+	report  Report
 }
 
 func (e *encoder) withinLimits(rows []float32) bool {
@@ -85,7 +91,9 @@ func (e *encoder) encodeColumns(found []int) error {
 	readers := make([]tabular.ColumnReader, len(found))
 	for i, at := range found {
 		var err error
-		if c := &e.Columns[i]; c.Format.Kind == data.KindCategory {
+		if c := &e.Columns[i]; at < 0 {
+			e.encodeAbsent(i)
+		} else if c.Format.Kind == data.KindCategory {
 			e.encodeCategories(i, at)
 		} else if readers[i], err = tabular.Of(e.table).Reader(at, c.Format); err != nil {
 			return err
@@ -102,7 +110,7 @@ func (e *encoder) encodeColumns(found []int) error {
 			read(values, from)
 			c := &e.Columns[i]
 			for n, x := range values {
-				if dst := e.out[(from+n)*width+e.plan.starts[i]:]; x >= c.Low && x <= c.High {
+				if dst := e.out[(from+n)*width+e.plan.starts[i]:]; c.isOrdinaryNumber(x) {
 					c.encode(dst, x)
 				} else if err := e.encodeUnusual(dst, from+n, i, x); err != nil {
 					return err
@@ -120,6 +128,8 @@ func (e *encoder) encodeUnusual(dst []float32, row, column int, x float64) error
 		return tooLarge(e.table, row, c.Name, x)
 	}
 	switch {
+	case c.Nominal && !math.IsNaN(x):
+		e.note(Pooled, column, row, func() string { return strconv.FormatFloat(x, 'f', -1, 64) })
 	case !math.IsNaN(x):
 		e.note(Drift, column, row, func() string { return c.describeDrift(x) })
 	case !c.MarkMissing:
@@ -130,26 +140,46 @@ func (e *encoder) encodeUnusual(dst []float32, row, column int, x float64) error
 
 func (e *encoder) encodeCategories(column, at int) {
 	c := &e.Columns[column]
-	names, codes := tabular.Of(e.table).Categories(at, c.Format)
-	inputs := make([]int32, len(names))
-	for code, name := range names {
-		inputs[code] = c.lookUp(e.plan.indexes[column], name)
-	}
+	names, levels, codes := c.categoriesIn(e.table, at, e.plan.indexes[column])
 	for row, code := range codes {
-		input := int(inputs[code])
-		if input >= 0 {
-			e.out[row*e.plan.width+e.plan.starts[column]+input] = 1
+		level, name := int(levels[code]), names[code]
+		c.encodeCategory(e.span(row, column), level, name, e.textFor(column, row))
+		if what, odd := c.surpriseOf(level, name); odd {
+			e.note(what, column, row, func() string { return message.Quote(name) })
 		}
-		example := func() string { return message.Quote(names[code]) }
-		switch {
-		case input >= 0 && input < len(c.Categories):
-		case names[code] == "":
-			e.note(Missing, column, row, nil)
-		case c.Pooled:
-			e.note(Pooled, column, row, example)
-		default:
-			e.note(Unseen, column, row, example)
-		}
+	}
+}
+
+// categoriesIn reads a table's column as distinct names, their levels, and which each row has.
+func (c *Column) categoriesIn(t *data.Table, at int, index map[string]int32) (names []string, levels, codes []int32) {
+	names, codes = tabular.Of(t).Categories(at, c.Format)
+	levels = make([]int32, len(names))
+	for code, name := range names {
+		levels[code] = c.lookUp(index, name)
+	}
+	return names, levels, codes
+}
+
+// LookUp returns the place among Categories of each cell in a table's first column. It is
+// their number for a pooled one, and −1 for an unseen one.
+func (c *Column) LookUp(t *data.Table) []int32 {
+	_, levels, codes := c.categoriesIn(t, 0, c.index())
+	found := make([]int32, len(codes))
+	for row, code := range codes {
+		found[row] = levels[code]
+	}
+	return found
+}
+
+// span returns a column's inputs in a row.
+func (e *encoder) span(row, column int) []float32 {
+	return e.out[row*e.plan.width:][e.plan.starts[column]:e.plan.starts[column+1]]
+}
+
+func (e *encoder) encodeAbsent(column int) {
+	e.report.Absent = append(e.report.Absent, e.Columns[column].Name)
+	for row := range e.table.Rows() {
+		copy(e.span(row, column), e.plan.absent[column])
 	}
 }
 
@@ -165,10 +195,9 @@ func (e *encoder) note(what Surprise, column, row int, example func() string) {
 }
 
 func (e *encoder) addTerms() error {
-	if len(e.plan.terms) == 0 {
+	if e.FillTerms(e.out); len(e.plan.terms) == 0 {
 		return nil
 	}
-	e.FillTerms(e.out)
 	if at := slices.IndexFunc(e.out, func(x float32) bool { return x-x != 0 }); at >= 0 {
 		return message.New("a term of %v is too large for float32", message.Poly.To(e.Poly)).
 			At(tabular.Of(e.table).Place(at/e.plan.width)).
@@ -177,12 +206,16 @@ func (e *encoder) addTerms() error {
 	return nil
 }
 
-// EncodeNumbers encodes rows of len(Columns) numbers, NaN being missing, into
-// rows of Width. It does not allocate, and reports nothing about the values.
+// EncodeNumbers encodes rows of numbers, NaN being missing, into rows of Width. A row
+// has a number for each column or, if it is shorter, for each of the [Inputs.Numbers].
+// Optional columns are missing either way. It does not allocate, and reports nothing about the values.
 func (in *Inputs) EncodeNumbers(dst, rows []float32) error {
 	p, n := in.planned(), len(in.Columns)
-	if !p.numeric {
+	if p.numbers == 0 {
 		return errors.New("the model has columns of text or dates; predict from a table or a record")
+	}
+	if len(rows) < len(dst)/p.width*n {
+		n = p.numbers
 	}
 	if len(rows)%n != 0 || len(dst) != len(rows)/n*p.width {
 		return fmt.Errorf("%d values are not rows of %d that encode into %d", len(rows), n, len(dst))
@@ -192,9 +225,13 @@ func (in *Inputs) EncodeNumbers(dst, rows []float32) error {
 			encodeAffine(out[:n], rows[:n], p.affine)
 			continue
 		}
-		at := 0
-		for i, x := range rows[:n] {
-			at += in.Columns[i].encode(out[at:], float64(x))
+		at, row := 0, rows
+		for i := range in.Columns {
+			if c := &in.Columns[i]; c.Optional {
+				at, row = at+copy(out[at:], p.absent[i]), row[count(n > p.numbers):]
+			} else {
+				at, row = at+c.encode(out[at:], float64(row[0])), row[1:]
+			}
 		}
 	}
 	in.FillTerms(dst)

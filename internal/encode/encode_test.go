@@ -142,7 +142,7 @@ func TestImportedWeightsTakeAnyTableWithThatManyNumbers(t *testing.T) {
 }
 
 func TestLabelsAreMatchedToTheClassesOfTraining(t *testing.T) {
-	target := must(encode.FitTarget(must(read("y,x\n1,5\n10,6\n2,7", data.Options{}).Classes("y")), false))
+	target := must(encode.FitTarget(must(read("y,x\n1,5\n10,6\n2,7", data.Options{}).Classes("y")), encode.TargetOptions{}))
 	for text, unknown := range map[string]string{"x,Y\n5,2.0\n6,3\n7,1": "3", "02,5\nnew,6\n1.0,7\n": "new"} {
 		options := data.Options{Expect: &infer.Layout{Names: []string{"x"}, Columns: 2}}
 		labels, unseen, err := target.Labels(must(target.Set(read(text, options))))
@@ -155,7 +155,7 @@ func TestLabelsAreMatchedToTheClassesOfTraining(t *testing.T) {
 
 func TestValuesAreStandardisedAndRestoredInFloat64(t *testing.T) {
 	set := must(read("x,a,b\n1,1700000001,0\n2,1700000003,10", data.Options{}).Values("a", "b"))
-	target := must(encode.FitTarget(set, true))
+	target := must(encode.FitTarget(set, encode.TargetOptions{Standardise: true}))
 	near(t, must(target.Values(set)), -1, -1, 1, 1)
 	equal(t, target.Inverse(0, 0.5), 1700000002.5)
 	swapped := must(read("b,a\n10,1700000001", data.Options{}).Values("b", "a"))
@@ -164,7 +164,7 @@ func TestValuesAreStandardisedAndRestoredInFloat64(t *testing.T) {
 	mentions(t, err, "regress")
 
 	flags := must(read("x,a,b\n1,yes,0\n2,no,1.0", data.Options{}).Labels("a", "b"))
-	near(t, must(must(encode.FitTarget(flags, true)).Values(flags)), 1, 0, 0, 1)
+	near(t, must(must(encode.FitTarget(flags, encode.TargetOptions{Standardise: true})).Values(flags)), 1, 0, 0, 1)
 }
 
 func TestADamagedTargetIsRefused(t *testing.T) {

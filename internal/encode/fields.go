@@ -27,6 +27,9 @@ func (in *Inputs) Fields(row reflect.Type) ([]*govalue.Field, error) {
 	if err := in.Lacking(found); err != nil {
 		return nil, fmt.Errorf("%v: %w; add a field for each, or name one by a tag such as `mlp:\"name\"`", row, err)
 	}
+	if i := slices.Index(found, -1); i >= 0 { // an optional one, whose absence would go unnoticed
+		return nil, fmt.Errorf("%v has no field for %s; add one, and leave it empty where it is not known", row, message.Column(in.Columns[i].Name))
+	}
 	fields := make([]*govalue.Field, len(found))
 	for i, at := range found {
 		c, field := &in.Columns[i], &all[at]

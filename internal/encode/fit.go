@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
 )
@@ -29,7 +30,9 @@ var Scales = []string{ScaleNone, ScaleStandard, ScaleMinMax, ScaleShared, ScaleR
 type Options struct {
 	Scale string // "" is ScaleNone
 	Poly  int    // the highest degree of the monomials; 0 or 1 for none
-	Ramps int    // for each column under ScaleRamps; 0 is 16. Wide tables get fewer.
+	// Auto adds what suits each column; see docs/accuracy.md. It needs ScaleRobust or ScaleRamps.
+	Auto  bool
+	Ramps int // for each column under ScaleRamps; 0 is 16. Wide tables get fewer.
 	// Known has, by position in the file, the moments of all the rows that the set is a sample of.
 	Known map[int]Moments
 	// Magnitudes are likewise those of all the rows, if they are sparse.
@@ -52,7 +55,8 @@ func (o Options) validate() error {
 	return nil
 }
 
-// Fit learns an encoding from the set's rows.
+// Fit learns an encoding from the set's inputs. One that is Auto or that [Inputs.Learns] is
+// for a [Learner] to complete.
 func Fit(set *data.Set, options Options) (*Inputs, error) {
 	options.Scale = cmp.Or(options.Scale, ScaleNone)
 	if err := options.validate(); err != nil {
@@ -62,7 +66,7 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 	if StaysSparse(t, options) {
 		return fitSparse(t, options)
 	}
-	in, err := chooseColumns(t)
+	in, err := chooseColumns(t, options.Auto)
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +83,18 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 			return nil, err
 		}
 	}
+	if in.Auto {
+		if err := in.fitContrasts(t); err != nil {
+			return nil, err
+		}
+	}
 	if err := in.Validate(); err != nil {
 		return nil, tabular.Of(t).Errorf("%v", err)
 	}
 	return in, nil
 }
 
-func chooseColumns(t *data.Table) (*Inputs, error) {
+func chooseColumns(t *data.Table, auto bool) (*Inputs, error) {
 	switch {
 	case t.Rows() == 0:
 		return nil, tabular.Of(t).Errorf("there are no rows to train on")
@@ -95,23 +104,28 @@ func chooseColumns(t *data.Table) (*Inputs, error) {
 	case t.Width() > MaxWidth:
 		return nil, tabular.Of(t).Errorf("%d columns are more than the limit of 1,000,000 inputs", t.Width())
 	}
-	in := &Inputs{Named: t.Named(), SetColumns: t.Width()}
+	in := &Inputs{Named: t.Named(), SetColumns: t.Width(), Auto: auto}
 	var leftOut []*message.Message
-	for i, info := range tabular.Of(t).Columns() {
-		if !info.Used {
+	infos := tabular.Of(t).Columns()
+	needy := !slices.ContainsFunc(infos, func(info infer.Column) bool { return info.Used })
+	for i, info := range infos {
+		if !info.Used && !(info.Optional && (auto || needy && info.Words)) {
 			leftOut = append(leftOut, message.New("%s (%v)", message.Column(info.Name), info.Why))
 			continue
 		}
 		if info.Err != nil {
 			return nil, info.Err
 		}
-		c := Column{Name: info.Name, Index: i, Format: info.Format}
+		c := Column{Name: info.Name, Index: i, Format: info.Format, Optional: info.Optional && !needy, Nominal: auto && info.Nominal}
+		if info.Words && (auto || needy || info.OnlyWords) {
+			c.Text = &Text{Bias: []float32{0}}
+		}
 		c.Position, in.FileColumns = tabular.Of(t).Position(i)
 		in.Columns = append(in.Columns, c)
 	}
 	if len(in.Columns) == 0 {
 		return nil, tabular.Of(t).Errorf("there is no usable column, as all are left out: %v", leftOut).
-			Advise("%v keeps one", message.Use.To(message.AnyColumn))
+			Advise("%v keeps one", message.Use.To(message.AnyColumn)).Advise("%v reads one as words", message.Type.To(message.AnyColumn, data.KindText))
 	}
 	if image, ok := t.Image(); ok && len(leftOut) == 0 {
 		in.Image = &image
@@ -181,91 +195,9 @@ func (in *Inputs) fitLimits(shared bool) {
 			low, high = sharedLow, sharedHigh
 		}
 		margin := 3 * cmp.Or(high-low, math.Abs(high), 1)
+		if c.Nominal {
+			margin, c.Embedding = 0, toBeLearned()
+		}
 		c.Low, c.High = max(low-margin, -largest), min(high+margin, largest)
 	}
-}
-
-// fitCategories keeps all of a few categories, and the commonest of many.
-func (c *Column) fitCategories(t *data.Table) {
-	const few, most, leastRows = 64, 255, 5
-	names, codes := tabular.Of(t).Categories(c.Index, c.Format)
-	if len(names) <= few {
-		c.Categories = slices.Sorted(slices.Values(names))
-		return
-	}
-	rows := make([]int, len(names))
-	for _, code := range codes {
-		rows[code]++
-	}
-	least := min(max(leastRows, len(codes)/2000), slices.Max(rows)) // an id that --use keeps has no common value
-	var common []int
-	for code, n := range rows {
-		if n >= least || names[code] == "" {
-			common = append(common, code)
-		}
-	}
-	if missing := slices.Index(names, ""); missing >= 0 {
-		rows[missing] = len(codes) // always its own category
-	}
-	slices.SortFunc(common, func(a, b int) int { return cmp.Or(rows[b]-rows[a], strings.Compare(names[a], names[b])) })
-	for _, code := range common[:min(most, len(common))] {
-		c.Categories = append(c.Categories, names[code])
-	}
-	slices.Sort(c.Categories)
-	c.Pooled = len(c.Categories) < len(names)
-}
-
-// The periods of the calendar, in seconds. The year and month are Gregorian means.
-const (
-	day   = 24 * 60 * 60
-	week  = 7 * day
-	year  = 365.2425 * day
-	month = year / 12
-)
-
-// fitPeriods keeps the cycles that the dates are fine enough to show.
-func (c *Column) fitPeriods(seconds []float64) {
-	seconds = slices.DeleteFunc(seconds, math.IsNaN)
-	differ := func(period float64) bool {
-		return slices.ContainsFunc(seconds, func(x float64) bool { return math.Mod(x-seconds[0], period) != 0 })
-	}
-	c.Periods = []float64{year, month}
-	if differ(week) {
-		c.Periods = append(c.Periods, week)
-	}
-	if differ(day) {
-		c.Periods = append(c.Periods, day)
-	}
-}
-
-// nearlyEqual groups the words that differ only in case, in width or in a final full stop.
-func nearlyEqual(names []string) (groups [][]string) {
-	seen := make(map[string]int, len(names))
-	for _, name := range names {
-		key := strings.ToLower(strings.TrimSuffix(strings.Map(narrow, name), "."))
-		if at, ok := seen[key]; ok && len(key) > 1 {
-			groups[at] = append(groups[at], name)
-		} else {
-			seen[key], groups = len(groups), append(groups, []string{name})
-		}
-	}
-	return slices.DeleteFunc(groups, func(group []string) bool { return len(group) < 2 })
-}
-
-// Notices says what the encoding does that the user should know.
-func (in *Inputs) Notices() (notices []*message.Message) {
-	for i := range in.Columns {
-		c, label := &in.Columns[i], message.Column(in.Columns[i].Name)
-		if groups := nearlyEqual(c.Categories); len(groups) > 0 {
-			notices = append(notices, message.New("%s has both %s and %s, which are taken as different categories",
-				label, message.Quote(groups[0][0]), message.Quote(groups[0][1])))
-		}
-		switch {
-		case c.Pooled:
-			notices = append(notices, message.New("%s has many categories: the %d common ones are kept and the rest pooled", label, len(c.Categories)))
-		case in.Scale == ScaleNone && c.Format.Kind == data.KindNumber && c.Center != 0:
-			notices = append(notices, message.New("%s is shifted by %.0f, as float32 could not tell its values apart", label, -c.Center))
-		}
-	}
-	return notices
 }

@@ -191,7 +191,7 @@ func TestWhatCannotBeTrainedOnSaysWhy(t *testing.T) {
 	} {
 		set, err := read(text, data.Options{}).Set("")
 		if err == nil {
-			_, err = encode.FitTarget(set, true)
+			_, err = encode.FitTarget(set, encode.TargetOptions{Standardise: true})
 		}
 		if err == nil {
 			_, err = encode.Fit(set, encode.Options{})

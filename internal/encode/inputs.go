@@ -4,8 +4,10 @@
 package encode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -20,7 +22,7 @@ import (
 const MaxWidth = 1_000_000
 
 // Inputs is a fitted encoding. An encoded row is the inputs of each column in
-// turn, then the polynomial terms. Once used it must not be changed or copied;
+// turn, then the polynomial terms, then the contrasts. Once used it must not be changed or copied;
 // it is then safe for many goroutines.
 type Inputs struct {
 	Columns []Column    `json:"columns"`
@@ -28,6 +30,10 @@ type Inputs struct {
 	Poly    int         `json:"poly,omitempty"`
 	Image   *data.Image `json:"image,omitempty"`  // set if the columns are all the pixels of one
 	Sparse  *Sparse     `json:"sparse,omitempty"` // if set, there are no Columns
+
+	Auto        bool       `json:"auto,omitempty"` // as in Options
+	Contrasts   *Contrasts `json:"contrasts,omitempty"`
+	LearnedRows int        `json:"learned_rows,omitempty"` // in the sample that a Learner had
 
 	// The outline of the training file, for files that have no header.
 	Named       bool `json:"named,omitempty"`
@@ -43,8 +49,11 @@ type plan struct {
 	starts   []int // each column's first input, then the first term's
 	terms    []Term
 	width    int
-	numeric  bool     // every column is a number
-	affine   []affine // set if each column is also one input, scaled and shifted
+	numeric  bool // every column is a number
+	numbers  int  // the columns that are not optional, if those are all numbers
+	trends   []int
+	absent   map[int][]float32 // the inputs of each optional column where it is missing
+	affine   []affine          // set if each column is also one input, scaled and shifted
 	identity bool
 	indexes  []map[string]int32 // each category's input, by column
 }
@@ -56,7 +65,8 @@ func (in *Inputs) planned() *plan {
 		p := &in.plan
 		p.numeric, p.identity = true, in.Poly < 2 && in.Sparse == nil
 		p.indexes = make([]map[string]int32, len(in.Columns))
-		simple := true
+		simple, onlyNumbers := in.Contrasts == nil, true
+		p.absent = map[int][]float32{}
 		for i := range in.Columns {
 			c := &in.Columns[i]
 			p.starts, p.width = append(p.starts, p.width), p.width+c.Width()
@@ -65,13 +75,22 @@ func (in *Inputs) planned() *plan {
 			p.identity = p.identity && simple && c.Center == 0 && c.Factor == 1
 			p.affine = append(p.affine, affine{c.Center, c.Factor, c.Fill, c.Low, c.High})
 			p.indexes[i] = c.index()
+			onlyNumbers = onlyNumbers && (c.Optional || c.Format.Kind == data.KindNumber)
+			if c.Trend != nil {
+				p.trends = append(p.trends, p.starts[i]+1+len(c.RampMeans))
+			}
+			if c.Optional {
+				p.absent[i] = make([]float32, c.Width())
+				c.encodeCategory(p.absent[i], int(c.lookUp(p.indexes[i], "")), "", c.Text)
+			}
 		}
+		p.numbers = count(onlyNumbers) * (len(in.Columns) - len(p.absent))
 		if !simple {
 			p.affine = nil
 		}
 		p.starts = append(p.starts, p.width)
 		p.terms = in.polyTerms(p.starts)
-		p.width += len(p.terms)
+		p.width += len(p.terms) + in.Contrasts.Width()
 	})
 	return &in.plan
 }
@@ -96,6 +115,7 @@ func Identity(width int, scale float64) *Inputs {
 func (in *Inputs) Clone() *Inputs {
 	return &Inputs{
 		Columns: slices.Clone(in.Columns), Scale: in.Scale, Poly: in.Poly, Image: in.Image, Sparse: in.Sparse,
+		Auto: in.Auto, Contrasts: in.Contrasts, LearnedRows: in.LearnedRows,
 		Named: in.Named, FileColumns: in.FileColumns, SetColumns: in.SetColumns,
 	}
 }
@@ -112,7 +132,19 @@ func (in *Inputs) Names() []string {
 	return names
 }
 
-// IsNumeric reports whether every column is a number, as EncodeNumbers needs.
+// Numbers returns how many columns are not optional, if those are all numbers, as
+// EncodeNumbers needs. Otherwise it returns 0.
+func (in *Inputs) Numbers() int { return in.planned().numbers }
+
+// required returns how many columns are not optional.
+func (in *Inputs) required() (n int) {
+	for i := range in.Columns {
+		n += count(!in.Columns[i].Optional)
+	}
+	return n
+}
+
+// IsNumeric reports whether every column is a number.
 func (in *Inputs) IsNumeric() bool { return in.planned().numeric }
 
 // TakesArrays reports whether an array is read as the same cells in a file would be.
@@ -142,10 +174,40 @@ func (in *Inputs) Affine() (scale, offset []float64, err error) {
 		}
 		scale, offset = append(scale, c.Factor), append(offset, -c.Center*c.Factor)
 	}
+	if in.Contrasts != nil {
+		return nil, nil, errors.New("the contrasts between columns cannot be folded into weights")
+	}
 	if in.Poly > 1 {
 		return nil, nil, message.New("the terms of %v cannot be folded into weights", message.Poly.To(in.Poly))
 	}
 	return scale, offset, nil
+}
+
+// A Table is a part of an encoding that a file holds as a tensor.
+type Table struct {
+	Shape  [2]int
+	Values *[]float32
+}
+
+// EmbeddingName names the table of a column's Embedding.
+func EmbeddingName(column int) string { return fmt.Sprintf("column.%d.embedding", column) }
+
+// TextName names the table of a column's Text.
+func TextName(column int) string { return fmt.Sprintf("column.%d.text", column) }
+
+// Tables yields them by their names in the file.
+func (in *Inputs) Tables() iter.Seq2[string, Table] {
+	return func(yield func(string, Table) bool) {
+		for i := 0; in != nil && i < len(in.Columns); i++ {
+			c := &in.Columns[i]
+			if e := c.Embedding; e != nil && !yield(EmbeddingName(i), Table{[2]int{1 + c.Levels(), e.Width()}, &e.Table}) {
+				return
+			}
+			if t := c.Text; t != nil && !yield(TextName(i), Table{[2]int{len(t.Terms), 1 + t.Width()}, &t.Table}) {
+				return
+			}
+		}
+	}
 }
 
 // ReadOptions returns the user's options, completed for reading a file that
@@ -155,7 +217,7 @@ func (in *Inputs) ReadOptions(user data.Options) data.Options {
 		user.Expect = in.sparseLayout()
 		return user
 	}
-	user.Expect = &data.Layout{Columns: in.FileColumns, Inputs: len(in.Columns)}
+	user.Expect = &data.Layout{Columns: in.FileColumns, Inputs: in.required()}
 	if in.Named {
 		user.Expect.Names = in.Names()
 	}
@@ -180,7 +242,8 @@ func (in *Inputs) Validate() error {
 		if err := c.validate(); err != nil {
 			return fmt.Errorf("the encoding of %s: %w", message.Column(c.Name), err)
 		}
-		if c.Index < 0 || c.Index >= in.SetColumns || c.Position < 0 || c.Position >= in.FileColumns || names[c.Name] {
+		if c.Index < 0 || c.Index >= in.SetColumns || c.Position < 0 || c.Position >= in.FileColumns || names[c.Name] ||
+			c.Optional && c.Format.Kind != data.KindCategory {
 			return fmt.Errorf("the encoding of %s: its name or position is impossible", message.Column(c.Name))
 		}
 		names[c.Name] = true
@@ -188,14 +251,14 @@ func (in *Inputs) Validate() error {
 	if m, n := in.Image, len(in.Columns); m != nil && (m.Height < 1 || n%m.Height != 0 || n/m.Height != m.Width) {
 		return fmt.Errorf("%d columns are not an image of %d×%d", n, m.Height, m.Width)
 	}
-	return in.checkWidth()
+	return cmp.Or(in.Contrasts.validate(in.Columns), in.checkWidth())
 }
 
 // checkWidth counts the inputs without making them.
 func (in *Inputs) checkWidth() error {
 	width, numbers := 0.0, 0
 	for i := range in.Columns {
-		if width += float64(in.Columns[i].Width()); in.Columns[i].Format.Kind == data.KindNumber {
+		if width += float64(in.Columns[i].Width()); in.Columns[i].Kind() == data.KindNumber {
 			numbers++
 		}
 	}

@@ -10,7 +10,7 @@ import (
 func TestYesAndNoLabelsMatchInAnySpelling(t *testing.T) {
 	spellings := []string{"x,y\n5,True\n6,False", "x,y\n5,1\n6,0", "x,y\n5,yes\n6,no"}
 	for _, training := range spellings {
-		target := must(encode.FitTarget(must(read(training, data.Options{}).Classes("y")), false))
+		target := must(encode.FitTarget(must(read(training, data.Options{}).Classes("y")), encode.TargetOptions{}))
 		for _, text := range spellings {
 			labels, _, err := target.Labels(must(target.Set(read(text, data.Options{}))))
 			equal(t, must(labels, err), []int32{1, 0})
@@ -27,7 +27,7 @@ func TestEverySpellingOfAClassIsNamed(t *testing.T) {
 
 func TestSemicolonsMakePointsDoubtfulUnlessTrainingSettledThem(t *testing.T) {
 	const text = "x;y\n1.983;a\n2.500;b"
-	_, err := encode.FitTarget(must(read(text, data.Options{}).Values("x")), false)
+	_, err := encode.FitTarget(must(read(text, data.Options{}).Values("x")), encode.TargetOptions{})
 	mentions(t, err, "1.983 or 1983", "--decimal")
 
 	for mark, want := range map[data.Decimal]float32{data.DecimalPoint: 1.25, data.DecimalComma: 1250} {

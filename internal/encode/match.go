@@ -11,7 +11,7 @@ import (
 	"github.com/mlp/mlp/internal/tabular"
 )
 
-// Match returns the table's column for each of the encoding's.
+// Match returns the table's column for each of the encoding's, or −1 for an optional one that it lacks.
 func (in *Inputs) Match(t *data.Table) ([]int, error) {
 	if in.Sparse != nil {
 		return nil, ErrSparse
@@ -48,11 +48,11 @@ func (in *Inputs) Match(t *data.Table) ([]int, error) {
 		Advise("%v removes one", message.Drop.To(message.AnyColumn))
 }
 
-// Lacking returns an error that lists every column whose place was not found, or nil.
+// Lacking returns an error that lists every column whose place was not found, unless it is optional.
 func (in *Inputs) Lacking(found []int) error {
 	var names []string
 	for i, at := range found {
-		if at < 0 {
+		if at < 0 && !in.Columns[i].Optional {
 			names = append(names, message.Quote(in.Columns[i].Name))
 		}
 	}
@@ -71,6 +71,7 @@ func (in *Inputs) matchPositions(t *data.Table) []int {
 	var present []int
 	byPosition := make(map[int]int, t.Width())
 	fileColumns := 0
+	dropped := func(at int) bool { return at >= 0 && tabular.Of(t).Dropped(at) }
 	for i := range t.Width() {
 		var position int
 		position, fileColumns = tabular.Of(t).Position(i)
@@ -81,11 +82,11 @@ func (in *Inputs) matchPositions(t *data.Table) []int {
 		for i := range found {
 			found[i] = byPosition[in.Columns[i].Position] - 1
 		}
-		if !slices.Contains(found, -1) && !slices.ContainsFunc(found, tabular.Of(t).Dropped) {
+		if !slices.Contains(found, -1) && !slices.ContainsFunc(found, dropped) {
 			return found
 		}
 	}
-	if found := in.matchInOrder(present); found != nil && !slices.ContainsFunc(found, tabular.Of(t).Dropped) {
+	if found := in.matchInOrder(present); found != nil && !slices.ContainsFunc(found, dropped) {
 		return found
 	}
 	return in.matchInOrder(slices.DeleteFunc(present, tabular.Of(t).Dropped))
@@ -99,6 +100,14 @@ func (in *Inputs) matchInOrder(present []int) []int {
 		found := make([]int, len(in.Columns))
 		for i := range found {
 			found[i] = present[in.Columns[i].Index]
+		}
+		return found
+	case in.required():
+		found := slices.Repeat([]int{-1}, len(in.Columns))
+		for i := range found {
+			if !in.Columns[i].Optional {
+				found[i], present = present[0], present[1:]
+			}
 		}
 		return found
 	}

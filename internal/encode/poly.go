@@ -15,7 +15,7 @@ func (in *Inputs) polyTerms(starts []int) (terms []Term) {
 	}
 	var bases []int
 	for i := range in.Columns {
-		if in.Columns[i].Format.Kind == data.KindNumber {
+		if in.Columns[i].Kind() == data.KindNumber {
 			bases = append(bases, starts[i])
 		}
 	}
@@ -50,17 +50,20 @@ func countTerms(n, degree int) float64 {
 	return all - 1 - float64(n)
 }
 
-// FillTerms computes the polynomial terms of encoded rows from their other
+// FillTerms computes the polynomial terms and the contrasts of encoded rows from their other
 // inputs. Call it after changing a column's Span, as permutation importance does.
 func (in *Inputs) FillTerms(rows []float32) {
 	p := in.planned()
-	if len(p.terms) == 0 {
+	if len(p.terms) == 0 && in.Contrasts == nil {
 		return
 	}
 	for ; len(rows) >= p.width; rows = rows[p.width:] {
-		dst := rows[p.width-len(p.terms) : p.width]
+		dst := rows[p.starts[len(in.Columns)]:p.width]
 		for i, term := range p.terms {
 			dst[i] = rows[term.A] * rows[term.B]
+		}
+		if in.Contrasts != nil {
+			in.Contrasts.fill(dst[len(p.terms):], rows, p.starts)
 		}
 	}
 }

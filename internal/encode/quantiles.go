@@ -26,23 +26,24 @@ func (in *Inputs) fitQuantiles(t *data.Table, options Options) error {
 	var sorted [][]float64
 	for i := range in.Columns {
 		c := &in.Columns[i]
-		if c.Format.Kind == data.KindCategory {
+		if !c.isQuantity() {
 			continue
 		}
-		values, err := tabular.Of(t).ReadColumn(c.Index, c.Format)
+		values, err := c.sortedValues(t)
 		if err != nil {
 			return err
 		}
-		values = slices.DeleteFunc(values, math.IsNaN)
 		if c.Clip = true; len(values) == 0 {
 			continue
 		}
-		slices.Sort(values)
 		c.Center = quantile(values, 0.5)
 		c.Fill = c.Center
 		c.Factor = inverse(cmp.Or(quantile(values, 0.75)-quantile(values, 0.25), (c.Max-c.Min)/2))
 		between := func(x float64) bool { return x > values[0] && x < values[len(values)-1] }
-		if options.Scale == ScaleRamps && len(shaped) <= rampBudget/2 && slices.ContainsFunc(values, between) {
+		switch {
+		case !slices.ContainsFunc(values, between) && in.Auto: // two values, as a centred 0 and 1
+			c.Center, c.Factor = MomentsOf(values).Mean, inverse(c.Max-c.Min)
+		case options.Scale == ScaleRamps && len(shaped) <= rampBudget/2 && slices.ContainsFunc(values, between):
 			shaped, sorted = append(shaped, c), append(sorted, values)
 		}
 	}
@@ -52,6 +53,14 @@ func (in *Inputs) fitQuantiles(t *data.Table, options Options) error {
 		}
 	}
 	return nil
+}
+
+// sortedValues returns a training table's numbers or dates, less the missing ones.
+func (c *Column) sortedValues(t *data.Table) ([]float64, error) {
+	values, err := tabular.Of(t).ReadColumn(c.Index, c.Format)
+	values = slices.DeleteFunc(values, math.IsNaN)
+	slices.Sort(values)
+	return values, err
 }
 
 // fitRamps puts knots at the quantiles or, where ties collapse those, at twice

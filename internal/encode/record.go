@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,16 +23,32 @@ func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 		return in.sparseRecords(records)
 	}
 	names := in.Names()
+	keys := make([]map[int]string, len(records))
+	for n, record := range records {
+		var err error
+		if keys[n], err = in.otherKeys(record, names); err != nil {
+			return nil, fmt.Errorf("record:%d: %w", n+1, err)
+		}
+	}
+	var columns []int // all but the optional ones that no record has
+	var present []string
+	for i, name := range names {
+		has := func(other map[int]string) bool { _, ok := other[i]; return ok || other == nil }
+		if !in.Named || !in.Columns[i].Optional || slices.ContainsFunc(keys, has) {
+			columns, present = append(columns, i), append(present, name)
+		}
+	}
 	b := tabular.NewBuilder("record", infer.Options{})
 	b.Records = true
-	if err := b.SetNames(names); err != nil {
+	if err := b.SetNames(present); err != nil {
 		return nil, err
 	}
-	row := make([]tabular.Cell, len(names))
+	row := make([]tabular.Cell, len(columns))
 	for n, record := range records {
-		keys, err := in.recordKeys(record, names)
-		for i := 0; err == nil && i < len(keys); i++ {
-			row[i], err = in.Columns[i].Cell(record[keys[i]])
+		var err error
+		for at := 0; err == nil && at < len(columns); at++ {
+			i := columns[at]
+			row[at], err = in.Columns[i].Cell(record[cmp.Or(keys[n][i], names[i])])
 		}
 		if err == nil {
 			err = b.Add(n+1, row)
@@ -44,19 +61,21 @@ func (in *Inputs) Records(records ...map[string]any) (*data.Table, error) {
 	return (*data.Table)(built), err
 }
 
-// recordKeys returns the record's key for each name.
-func (in *Inputs) recordKeys(record map[string]any, names []string) ([]string, error) {
+// otherKeys returns the record's key for each column that it has, or nil if those are all the names.
+func (in *Inputs) otherKeys(record map[string]any, names []string) (keys map[int]string, _ error) {
 	if !slices.ContainsFunc(names, func(name string) bool { _, ok := record[name]; return !ok }) {
-		return names, nil
+		return keys, nil
 	}
 	have := slices.Sorted(maps.Keys(record))
 	found := infer.MatchNames(have, names)
 	if err := in.Lacking(found); err != nil {
 		return nil, fmt.Errorf("%w; give null for a value that is not known", err)
 	}
-	keys := make([]string, len(found))
+	keys = make(map[int]string, len(found))
 	for i, at := range found {
-		keys[i] = have[at]
+		if at >= 0 {
+			keys[i] = have[at]
+		}
 	}
 	return keys, nil
 }
@@ -88,6 +107,9 @@ func (c *Column) Cell(value any) (tabular.Cell, error) {
 
 // spell returns the column's category for a bool, if it has one for each truth value.
 func (c *Column) spell(value bool) string {
+	if len(c.Categories) > mostPooled {
+		return strconv.FormatBool(value)
+	}
 	for _, words := range [...][2]string{{"false", "true"}, {"no", "yes"}, {"f", "t"}, {"n", "y"}, {"0", "1"}} {
 		var at [2]int
 		for i, word := range words {

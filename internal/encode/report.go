@@ -42,7 +42,8 @@ type Finding struct {
 // Report is empty, and can be merged into.
 type Report struct {
 	Rows       int
-	ByPosition bool // only one of the model and the file names its columns
+	ByPosition bool     // only one of the model and the file names its columns
+	Absent     []string // the optional columns that the table lacks
 	findings   map[findingKey]*Finding
 }
 
@@ -67,6 +68,11 @@ func (r *Report) find(what Surprise, column int) *Finding {
 // Merge adds the report of later rows.
 func (r *Report) Merge(later Report) {
 	r.Rows, r.ByPosition = r.Rows+later.Rows, r.ByPosition || later.ByPosition
+	for _, name := range later.Absent {
+		if !slices.Contains(r.Absent, name) {
+			r.Absent = append(r.Absent, name)
+		}
+	}
 	for key, finding := range later.findings {
 		if mine := r.find(key.what, key.column); mine.Rows == 0 {
 			*mine = *finding
@@ -90,6 +96,10 @@ func (r Report) Notices() (notices []*message.Message) {
 	const most = 20
 	if r.ByPosition {
 		notices = append(notices, message.New("columns are matched by position, as only one of this file and the training file has a header"))
+	}
+	for _, name := range r.Absent {
+		notices = append(notices, message.New("%s is absent, so it is taken as missing", message.Column(name)).
+			Advise("add it for better predictions"))
 	}
 	findings := r.Findings()
 	for len(findings) > 0 {

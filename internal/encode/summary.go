@@ -75,7 +75,7 @@ func (in *Inputs) summariseColumns(t *data.Table, summaries []summary) error {
 	for i := range in.Columns {
 		c := &in.Columns[i]
 		if c.Format.Kind == data.KindCategory {
-			c.fitCategories(t)
+			c.fitCategories(t, in.Auto)
 			continue
 		}
 		read, err := tabular.Of(t).Reader(c.Index, c.Format)
@@ -87,7 +87,7 @@ func (in *Inputs) summariseColumns(t *data.Table, summaries []summary) error {
 			summaries[i].add(x)
 		}
 		if c.Format.Kind == data.KindDate {
-			c.fitPeriods(values)
+			c.fitPeriods(values, in.Auto)
 		}
 	}
 	return nil

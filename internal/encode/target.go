@@ -24,15 +24,28 @@ type Target struct {
 	// For Regress, one of each a target: the network predicts (y − Mean)/Scale.
 	Mean  []float64 `json:"mean,omitempty"`
 	Scale []float64 `json:"scale,omitempty"`
+	// NonNegative, if set, says of each target whether a prediction below 0 is raised to it.
+	NonNegative []bool `json:"non_negative,omitempty"`
+	Log         *Log   `json:"log,omitempty"` // for a single target
 
 	// Optional, one of each a column: how the training file held the targets.
 	Positions []int            `json:"positions,omitempty"`
 	Formats   []tabular.Format `json:"formats,omitempty"`
+
+	fences []fence // by target, in the run that fitted it
 }
 
-// FitTarget learns the encoding of a set's targets. Unless standardise is set,
-// values to regress are taken as they are.
-func FitTarget(set *data.Set, standardise bool) (*Target, error) {
+// TargetOptions say how the values of a regression are trained on. The zero value takes them as they are.
+type TargetOptions struct {
+	Standardise bool
+	Guard       bool // against wild values, and against negative predictions of a target that never is
+	Log         bool // take the logarithm of a skewed target
+	// Known has, by position in the file, the moments of all the rows that the set is a sample of.
+	Known map[int]Moments
+}
+
+// FitTarget learns the encoding of a set's targets.
+func FitTarget(set *data.Set, o TargetOptions) (*Target, error) {
 	table := set.Targets()
 	t := &Target{Task: set.Task(), Classes: set.Classes()}
 	_, fileColumns := tabular.Of(table).Position(0)
@@ -48,14 +61,14 @@ func FitTarget(set *data.Set, standardise bool) (*Target, error) {
 			Advise("training needs rows of another").Advise("another %v", message.Target)
 	}
 	if t.Task == data.Regress {
-		if err := t.fitValues(table, standardise); err != nil {
+		if err := t.fitValues(table, o); err != nil {
 			return nil, err
 		}
 	}
 	return t, t.Validate()
 }
 
-func (t *Target) fitValues(table *data.Table, standardise bool) error {
+func (t *Target) fitValues(table *data.Table, o TargetOptions) error {
 	for i, info := range tabular.Of(table).Columns() {
 		if info.Err != nil {
 			return info.Err
@@ -65,15 +78,27 @@ func (t *Target) fitValues(table *data.Table, standardise bool) error {
 		if err != nil {
 			return err
 		}
-		var s summary
-		for _, y := range values {
-			s.add(y)
-		}
-		if max(-s.min, s.max) > largest {
+		if slices.ContainsFunc(values, func(y float64) bool { return math.Abs(y) > largest }) {
 			return findTooLarge(table, i, info.Format)
 		}
+		if o.Guard {
+			slices.Sort(values)
+			f := fitFence(values)
+			for row, y := range values {
+				values[row] = f.tame(y)
+			}
+			position, _ := tabular.Of(table).Position(i)
+			t.fences, t.NonNegative = append(t.fences, f), append(t.NonNegative, values[0] >= 0 && o.Known[position].Min >= 0)
+			if o.Log && table.Width() == 1 && t.NonNegative[0] {
+				t.Log = fitLog(values)
+			}
+		}
 		mean, scale := 0.0, 1.0
-		if standardise {
+		if o.Standardise {
+			var s summary
+			for _, y := range values {
+				s.add(y)
+			}
 			mean, scale = s.mean(), 1/inverse(s.deviation())
 		}
 		t.Mean, t.Scale, t.Formats = append(t.Mean, mean), append(t.Scale, scale), append(t.Formats, info.Format)
@@ -243,17 +268,39 @@ func (t *Target) Raw(set *data.Set) ([]float64, error) {
 // row-major, Width to a row.
 func (t *Target) Values(set *data.Set) ([]float32, error) {
 	raw, err := t.Raw(set)
-	if err != nil {
-		return nil, err
+	return t.encode(raw), err
+}
+
+// TameValues is Values for training rows: a wild value is moved in among the others. It
+// also returns the rows that hold one.
+func (t *Target) TameValues(set *data.Set) (values []float32, wild []int, _ error) {
+	raw, err := t.Raw(set)
+	for i := 0; i < len(raw) && t.fences != nil; i++ {
+		if tame := t.fences[i%len(t.fences)].tame(raw[i]); tame != raw[i] {
+			raw[i], wild = tame, append(wild, i/len(t.fences))
+		}
 	}
+	return t.encode(raw), slices.Compact(wild), err
+}
+
+// Stored returns the target as a file holds it.
+func (t *Target) Stored() *Target {
+	stored := *t
+	stored.fences = nil
+	return &stored
+}
+
+func (t *Target) encode(raw []float64) []float32 {
 	out := make([]float32, len(raw))
 	for i, y := range raw {
-		if t.Task == data.Regress {
+		if t.Log != nil {
+			y = t.Log.encode(y)
+		} else if t.Task == data.Regress {
 			y = (y - t.Mean[i%len(t.Mean)]) / t.Scale[i%len(t.Mean)]
 		}
 		out[i] = float32(y)
 	}
-	return out, nil
+	return out
 }
 
 // Inverse returns one of the network's outputs in the units of its target.
@@ -261,7 +308,14 @@ func (t *Target) Inverse(target int, output float64) float64 {
 	if t.Task != data.Regress {
 		return output
 	}
-	return t.Mean[target] + t.Scale[target]*output
+	y := t.Mean[target] + t.Scale[target]*output
+	if t.Log != nil {
+		y = t.Log.decode(output)
+	}
+	if t.NonNegative != nil && t.NonNegative[target] {
+		return max(0, y)
+	}
+	return y
 }
 
 func (t *Target) wrongTask(set *data.Set) error {
@@ -280,6 +334,8 @@ func (t *Target) Validate() error {
 		return fmt.Errorf("a model cannot %s with %d classes or targets; the limit is 65,536", t.Task, t.Width())
 	case len(t.Scale) != len(t.Mean) || !allFinite(t.Mean...) || !allFinite(t.Scale...) || slices.Contains(t.Scale, 0):
 		return errors.New("the targets' scaling is impossible")
+	case t.NonNegative != nil && len(t.NonNegative) != len(t.Mean), t.Log != nil && (len(t.Mean) != 1 || t.Log.Scale <= 0):
+		return errors.New("the targets' floor or logarithm is impossible")
 	case t.Task != data.Classify && len(t.Columns) > 0 && len(t.Columns) != t.Width():
 		return fmt.Errorf("%d columns cannot hold %d targets", len(t.Columns), t.Width())
 	case len(slices.Compact(slices.Sorted(slices.Values(t.Classes)))) < len(t.Classes):

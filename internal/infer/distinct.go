@@ -44,9 +44,10 @@ type Distinct struct {
 
 // A Value is what is kept of a distinct value.
 type Value struct {
-	Rows   int
-	Words  int32 // 0 in a plain number
-	Number bool
+	Rows     int
+	Words    int32 // 0 in a plain number
+	Unspaced int32 // characters of scripts that have no spaces
+	Number   bool
 }
 
 // NewDistinct returns an empty count.
@@ -59,6 +60,11 @@ func (d *Distinct) Add(cell notation.Cell, rows int) {
 	k, v := key(cell), Value{Rows: rows, Number: cell.Form != notation.Text}
 	if !v.Number && (k <= d.Cutoff || rows >= commonRows) {
 		v.Words, v.Number = 1+int32(strings.Count(cell.Text, " ")), notation.IsNumber(cell.Text)
+		for _, r := range cell.Text {
+			if notation.IsUnspaced(r) {
+				v.Unspaced++
+			}
+		}
 	}
 	d.add(k, v)
 }

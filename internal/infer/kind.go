@@ -21,7 +21,7 @@ func (t *Table) guessKind(column int) Column {
 	switch given := t.Given[column]; {
 	case given.Layout != "":
 		return t.byLayout(column)
-	case given.Kind == notation.KindCategory:
+	case given.Kind == notation.KindCategory || given.Kind == notation.KindText:
 		return asCategories(message.New("by %v", message.Type))
 	case given.Kind == notation.KindTime || given.Kind == "" && given.Header.Stored == notation.KindTime:
 		return t.asTimes(column)

@@ -12,12 +12,15 @@ const (
 	enoughToJudge  = 10 // in fewer rows, distinct values are no sign of an id or of free text
 	manyCategories = 64
 	commonRows     = 5
+	freeTextWords  = 4 // in a cell, on average
 )
 
 var (
 	idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid|key|index|idx|rowid|rownames?)$|` +
 		`^id[^\pL]|^(row|no|nr|#)\.?$)|\p{Ll}(Id|ID)$`)
-	indexName = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
+	// Unlike an id, an index or a key that repeats may well be a quantity: an air quality index.
+	namesThings = regexp.MustCompile(`(?i:(^|[^\pL])id$|^id[^\pL]|^(zip|post(al)?)[^\pL]?code$|^zip$)|\p{Ll}(Id|ID)$`)
+	indexName   = regexp.MustCompile(`^(Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1)$`)
 )
 
 // whyLeftOut returns nil for a column that is worth training on.
@@ -29,7 +32,7 @@ func (t *Table) whyLeftOut(column int, c Column) *message.Message {
 	case given.Use || rows < 2:
 	case c.Missing == rows:
 		why = "empty"
-	case given.Header.Unnamed && column == 0 || indexName.MatchString(c.Name):
+	case t.isIndex(column, c):
 		why = "an unnamed index"
 	case c.Format.Kind == notation.KindCategory:
 		why = t.whyNotCategories(column, c)
@@ -40,6 +43,10 @@ func (t *Table) whyLeftOut(column int, c Column) *message.Message {
 		return nil
 	}
 	return message.New("%s", why)
+}
+
+func (t *Table) isIndex(column int, c Column) bool {
+	return t.Given[column].Header.Unnamed && column == 0 || indexName.MatchString(c.Name)
 }
 
 func (t *Table) whyNotValues(column int, c Column) string {
@@ -68,7 +75,7 @@ func (t *Table) whyNotCategories(column int, c Column) string {
 	case distinct == 1:
 		return "constant"
 	case t.Given[column].Kind != "":
-	case filled >= enoughToJudge && 2*distinct > filled && words >= 4*distinct:
+	case filled >= enoughToJudge && 2*distinct > filled && words >= freeTextWords*distinct:
 		return "free text"
 	case !d.Repeats && (s.Rows() >= enoughToJudge || s.Rows() > 2 && idName.MatchString(c.Name)):
 		return "an id: different on every row"
@@ -90,7 +97,7 @@ func (t *Table) Notices(columns []int) (notices []*message.Message) {
 		if c.notice != nil && (c.Used || !idName.MatchString(c.Name)) {
 			notices = append(notices, c.notice)
 		}
-		if c.Used {
+		if c.Used || c.Optional {
 			continue
 		}
 		why := c.Why.Error()

@@ -42,8 +42,8 @@ func (o Options) Validate() error {
 	}
 	for column, kind := range o.Types {
 		if kind != notation.KindNumber && kind != notation.KindCategory && kind != notation.KindDate &&
-			kind != notation.KindTime {
-			return message.New("%v for column %q is number, category, date or time, not %q", message.Type, column, kind)
+			kind != notation.KindTime && kind != notation.KindText {
+			return message.New("%v for column %q is number, category, date, time or text, not %q", message.Type, column, kind)
 		}
 	}
 	for _, layout := range o.DateLayouts {

@@ -116,6 +116,13 @@ type Column struct {
 	Missing int              // cells with no value
 	Err     error            // why it cannot be read without a further option
 
+	// What only the default recipe makes use of. It takes an Optional column though that is
+	// not Used, and its models do without one that is absent.
+	Optional  bool
+	Words     bool // the cells are text, with words to learn from
+	OnlyWords bool // the user has said so, which holds for any recipe
+	Nominal   bool // the numbers name things
+
 	notice *message.Message
 }
 
@@ -126,6 +133,7 @@ func (t *Table) Column(column int) Column {
 		c := t.Kind(column)
 		why := t.whyLeftOut(column, c)
 		c.Used, c.Why = why == nil, cmp.Or(why, c.Why)
+		t.findRole(column, &c)
 		m.column = &c
 	})
 	return *m.column

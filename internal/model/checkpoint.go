@@ -12,7 +12,7 @@ import (
 
 // CheckpointVersion is the newest format of checkpoint that this release reads, and
 // the one it writes; see docs/checkpoints.md.
-const CheckpointVersion = 1
+const CheckpointVersion = 2
 
 const checkpointFormat = "mlp-checkpoint"
 

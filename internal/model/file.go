@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +15,8 @@ import (
 	"github.com/mlp/mlp/internal/safetensors"
 )
 
-// Version is the newest format this release reads, and the one it writes.
-const Version = 1
+// Version is the newest format this release reads, and that of a new model.
+const Version = 2
 
 // The checksum is the CRC-32 of the whole file, taken with its own digits as zeros.
 const (
@@ -63,12 +64,15 @@ func (m *Model) Bytes() ([]byte, error) {
 			all = append(all, t)
 		}
 	}
+	for name, table := range m.Inputs.Tables() {
+		all = append(all, safetensors.Tensor{Name: name, Shape: table.Shape[:], Values: *table.Values})
+	}
 	description, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
 	}
 	return sealed(all, map[string]string{
-		"format": "mlp", "version": strconv.Itoa(Version),
+		"format": "mlp", "version": strconv.Itoa(cmp.Or(m.version, Version)),
 		"members": strconv.Itoa(len(m.Members)), "model": string(description),
 	})
 }
@@ -158,6 +162,14 @@ func parseContent(f *safetensors.File, fileSize int, training any) (*Model, erro
 			params = append(params, t.Values...)
 		}
 		m.Members = append(m.Members, params)
+	}
+	m.version, _ = strconv.Atoi(f.Metadata["version"])
+	for name, table := range m.Inputs.Tables() {
+		t, err := f.Tensor(name)
+		if err != nil {
+			return nil, err
+		}
+		*table.Values = t.Values // Validate checks their number
 	}
 	return m, m.Validate()
 }

@@ -51,6 +51,7 @@ type Model struct {
 	// Assumed says what an import had to take for granted.
 	Assumed []*message.Message `json:"-"`
 
+	version   int // of the file that it came from, which it keeps; 0 for a new model
 	predictor *cpu.Predictor
 	numbers   cpu.Encoder // for rows that are all numbers
 }
@@ -115,6 +116,8 @@ func (m *Model) Validate() error {
 		return fmt.Errorf("the threshold is %v; it must lie between 0 and 1", m.Threshold)
 	case !(m.Quantile >= 0 && m.Quantile < 1):
 		return fmt.Errorf("the quantile is %v; it must lie between 0 and 1", m.Quantile)
+	case len(m.Inputs.TrendInputs()) > 0 && (m.Target.Task != data.Regress || n.Outputs() != 1):
+		return errors.New("it has a trend, but not one value to predict")
 	case m.FirstIsPositive && !m.HasTwoClasses():
 		return errors.New("it has a positive class, but not two classes")
 	}

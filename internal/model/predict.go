@@ -11,8 +11,6 @@ import (
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
-	"github.com/mlp/mlp/internal/message"
-	"github.com/mlp/mlp/internal/ref"
 )
 
 // PredictNumbers is mlp.Model.Predict.
@@ -21,15 +19,18 @@ func (m *Model) PredictNumbers(out, rows []float32) error {
 		return err
 	}
 	width, outputs := m.numbers.Width, m.Network().Outputs()
+	if numbers := m.Inputs.Numbers(); numbers > 0 && numbers < width && len(rows)*outputs != len(out)*width {
+		width = numbers // the optional columns are left out
+	}
 	switch n := len(rows) / width; {
-	case !m.Inputs.IsNumeric():
+	case m.Inputs.Numbers() == 0 && m.Inputs.Sparse == nil:
 		return errors.New("the model reads text or dates as well as numbers; use PredictRecord or PredictTable")
 	case len(rows)%width != 0:
 		return fmt.Errorf("%d numbers do not make whole rows of the model's %d columns", len(rows), width)
 	case len(out) != n*outputs:
 		return fmt.Errorf("%d rows of %d outputs need room for %d values, but out has %d", n, outputs, n*outputs, len(out))
 	}
-	m.predictNumbers(out, rows)
+	m.predictNumbers(out, rows, width)
 	for row := out; m.Target.Task == data.Regress && len(row) > 0; row = row[outputs:] {
 		for j, v := range row[:outputs] {
 			row[j] = float32(m.Target.Inverse(j, float64(v)))
@@ -39,6 +40,28 @@ func (m *Model) PredictNumbers(out, rows []float32) error {
 		return fmt.Errorf("row %d, counting from 0, has numbers so large that the network overflows; check their units", row)
 	}
 	return nil
+}
+
+// predictNumbers runs the network on rows of so many numbers.
+func (m *Model) predictNumbers(out, rows []float32, width int) {
+	switch {
+	case m.Inputs.Sparse != nil:
+		m.predictSparseNumbers(out, rows)
+	case len(m.Inputs.TrendInputs()) == 0:
+		numbers := m.numbers
+		numbers.Width = width
+		m.predictor.Predict(out, rows, numbers, m.Loss.Link())
+	default: // the inputs are needed after the network too; there is one output, and no link
+		buffer := rowBuffers.Get().(*[]float32)
+		defer rowBuffers.Put(buffer)
+		for len(out) > 0 {
+			n := min(len(out), m.ChunkRows())
+			*buffer = slices.Grow((*buffer)[:0], n*m.Inputs.Width())[:n*m.Inputs.Width()]
+			m.numbers.Encode(*buffer, rows[:n*width])
+			m.Forward(out[:n], *buffer)
+			out, rows = out[n:], rows[n*width:]
+		}
+	}
 }
 
 // firstOverflow returns the first row of outputs that is not finite, or -1.
@@ -54,6 +77,7 @@ func (m *Model) Forward(logits, inputs []float32) (overflow int) { return m.forw
 
 func (m *Model) forward(logits, inputs []float32, threads int) (overflow int) {
 	m.predictor.PredictOn(threads, logits, inputs, cpu.Encoder{Width: m.Inputs.Width()}, engine.IdentityLink)
+	m.Inputs.AddTrend(logits, inputs, 1)
 	return m.firstOverflow(logits)
 }
 
@@ -132,50 +156,5 @@ func rowRange(table *data.Table, from, to int) *data.Table {
 	return table.Subset(rows)
 }
 
-// PredictRecord answers for one row given by column name.
-func (m *Model) PredictRecord(record map[string]any) (p Prediction, _ error) {
-	if err := m.Err(); err != nil {
-		return p, err
-	}
-	if p, ok := m.predictOrdinary(record); ok {
-		return p, nil
-	}
-	table, err := m.Inputs.Records(record)
-	if err != nil {
-		return p, err
-	}
-	_, surprises, err := m.Logits(table, func(_ int, z []float64) { p = m.Answer(z) })
-	if err != nil {
-		return p, err
-	}
-	surprises.ByPosition = false // the table is ours, and its columns are the model's
-	p.Notices = message.Library.Lines(surprises.Notices())
-	return p, nil
-}
-
-// rowBuffers holds room for one row's inputs and logits.
+// rowBuffers holds room for encoded rows.
 var rowBuffers = sync.Pool{New: func() any { return new([]float32) }}
-
-// predictOrdinary answers without a table, which costs more to build than a small
-// network does to run. It leaves odd values, and all errors, to the table.
-func (m *Model) predictOrdinary(record map[string]any) (Prediction, bool) {
-	buffer := rowBuffers.Get().(*[]float32)
-	defer rowBuffers.Put(buffer)
-	logits, ok := m.ForwardOrdinary(buffer, record)
-	if !ok {
-		return Prediction{}, false
-	}
-	return m.Answer(ref.Widen(logits)), true
-}
-
-// ForwardOrdinary returns a record's logits, which lie in the buffer, or false if the record
-// has to go through a table. It grows the buffer as it needs.
-func (m *Model) ForwardOrdinary(buffer *[]float32, record map[string]any) (logits []float32, ok bool) {
-	if m.Inputs.Sparse != nil {
-		return nil, false
-	}
-	width, outputs := m.Inputs.Width(), m.Network().Outputs()
-	*buffer = slices.Grow((*buffer)[:0], width+outputs)
-	inputs, logits := (*buffer)[:width], (*buffer)[width:width+outputs]
-	return logits, m.Inputs.EncodeOrdinary(inputs, record) && m.Forward(logits, inputs) < 0
-}

@@ -34,12 +34,8 @@ func overflowAt(table *data.Table, row int) error {
 
 var sparseBuffers = sync.Pool{New: func() any { return new(encode.SparseRows) }}
 
-// predictNumbers runs the network on rows that have a number for each column.
-func (m *Model) predictNumbers(out, rows []float32) {
-	if m.Inputs.Sparse == nil {
-		m.predictor.Predict(out, rows, m.numbers, m.Loss.Link())
-		return
-	}
+// predictSparseNumbers runs the network on rows that have a number for each column.
+func (m *Model) predictSparseNumbers(out, rows []float32) {
 	buffer := sparseBuffers.Get().(*encode.SparseRows)
 	defer sparseBuffers.Put(buffer)
 	if m.Inputs.EncodeSparseNumbers(buffer, rows); len(rows) > 0 {

@@ -15,12 +15,14 @@ import (
 type Kind string
 
 // The kinds of column. KindFlag is never inferred: it reads the 0/1, yes/no or
-// true/false columns of a multi-label target.
+// true/false columns of a multi-label target. KindText is in no Format, as words are
+// read as categories are.
 const (
 	KindNumber   Kind = "number"
 	KindCategory Kind = "category"
 	KindDate     Kind = "date"
 	KindFlag     Kind = "flag"
+	KindText     Kind = "text"
 )
 
 // KindTime is what users call times of day and durations. Their Format is of KindNumber, with a Clock.

@@ -50,11 +50,14 @@ func (s settings) config(set *data.Set, seed uint64) (mlp.Config, error) {
 		return c, err
 	}
 	changes.Seed, changes.Threads = seed, 1
+	if c.Ensemble > 1 || c.Effort > 0 { // the page draws one network
+		changes.Ensemble = 1
+	}
 	if c.Hidden != nil && len(c.Hidden) == 0 && len(changes.Hidden) > 0 {
 		// The preset's activation was not chosen for hidden units. A few of tanh get stuck least often.
 		c.Activation = mlp.Tanh
 	}
-	zeroable := []string{"Ensemble"}
+	var zeroable []string
 	for key, field := range map[string]string{"dropout": "Dropout", "l2": "L2", "no-bias": "NoBias"} {
 		if s[key] != "" {
 			zeroable = append(zeroable, field)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/cluster"
@@ -35,11 +36,38 @@ func FromCorpus(ctx context.Context, c *scan.Corpus, o Options) (*Data, error) {
 	if err := d.split(d.shareOfSample(c, rowsIn(c.Memory/holdoutPart, rowBytes))); err != nil {
 		return nil, err
 	}
-	o.Encoding.Known, o.Encoding.Magnitudes = c.Moments, c.Magnitudes
-	if err := d.fitInputs(o.Encoding); err != nil {
+	d.options.Encoding.Known, d.options.Encoding.Magnitudes, d.options.TargetEncoding.Known = c.Moments, c.Magnitudes, c.Moments
+	if err := d.fitEncodings(); err != nil {
 		return nil, err
 	}
-	return d, d.fitTarget()
+	return d, d.learn(func(row int) int64 { return c.ID(d.Train, row) }, func(visit visitor) error {
+		return d.eachOwn(ctx, c, rowsIn(c.Memory/piecePart, rowBytes), visit)
+	})
+}
+
+// eachOwn reads the files, and visits this process's training rows, so many at a time.
+// Its share of the reserve comes last, in one piece.
+func (d *Data) eachOwn(ctx context.Context, c *scan.Corpus, piece int, visit visitor) error {
+	heldOut := d.Valid
+	if d.options.Valid != nil {
+		heldOut = nil
+	}
+	err := c.EachSet(ctx, heldOut, piece, func(set *data.Set, weights []float64, ids []int64) error {
+		folds := make([]encode.Fold, len(ids))
+		for row, id := range ids {
+			folds[row] = encode.FoldOf(id)
+		}
+		return visit(set, weights, folds)
+	})
+	var reserve []int
+	for row := d.Group.Rank(); row < d.Reserved; row += d.Group.Size() {
+		reserve = append(reserve, row)
+	}
+	if err != nil || len(reserve) == 0 {
+		return err
+	}
+	set := d.Valid.Subset(reserve)
+	return visit(set, set.Weights(), slices.Repeat([]encode.Fold{encode.Reserved}, len(reserve)))
 }
 
 // encodedBytes returns the size of a row with so many inputs, a set's targets and a weight.
@@ -90,43 +118,41 @@ func (d *Data) writeToDisk(ctx context.Context, c *scan.Corpus, w Weighting) (_ 
 		return nil, err
 	}
 	d.weights = w.settle(all)
-	if source.factors, err = d.weights.factors(all, c.Sample.Weights() != nil); err != nil {
+	if source.factors, err = d.weights.factors(all, c.Sample.Weights() != nil || d.tilts()); err != nil {
 		return nil, err
 	}
-	d.Train = d.Train.Subset(tabular.EvenRows(d.Train.Rows(), rowsIn(c.Memory/samplePart, rowBytes)))
-	d.TrainRows, _, err = d.encodeWeighted(d.Train)
+	kept, wild := tabular.EvenRows(d.Train.Rows(), rowsIn(c.Memory/samplePart, rowBytes)), d.wild
+	var folds []encode.Fold
+	for i := 0; i < len(kept) && d.folds != nil; i++ {
+		folds = append(folds, d.folds[kept[i]])
+	}
+	d.Train, d.folds = d.Train.Subset(kept), folds
+	d.TrainRows, _, err = d.encodeWeighted(d.Train, folds)
+	d.wild = wild // these rows have been counted
 	return source, err
 }
 
 // fill encodes this process's rows into a cache, with its share of the reserve last.
 func (d *Data) fill(ctx context.Context, into *cache, c *scan.Corpus, piece int) (written, error) {
 	mine := written{Totals: totalsOf(nil, nil, 0, d.classes())}
-	write := func(set *data.Set, weights []float64) error {
-		rows, _, err := d.encode(set)
+	err := d.eachOwn(ctx, c, piece, func(set *data.Set, weights []float64, folds []encode.Fold) error {
+		if folds[0] != encode.Reserved {
+			mine.Unreserved += set.Rows()
+		}
+		if d.learner == nil {
+			folds = nil
+		}
+		rows, _, err := d.encode(set, folds)
 		if err != nil {
 			return err
 		}
+		weights = d.tilted(weights, rows.Targets)
 		for _, weight := range weights {
 			rows.Weights = append(rows.Weights, float32(weight))
 		}
 		mine.Totals.add(totalsOf(rows.Labels, weights, set.Rows(), d.classes()))
 		return cmp.Or(mine.Digests.add(d.Inputs, set), into.add(rows, set.Rows()))
-	}
-	heldOut := d.Valid
-	if d.options.Valid != nil {
-		heldOut = nil
-	}
-	err := c.EachSet(ctx, heldOut, piece, write)
-	mine.Unreserved = into.rows
-
-	var reserve []int
-	for row := d.Group.Rank(); row < d.Reserved; row += d.Group.Size() {
-		reserve = append(reserve, row)
-	}
-	if err == nil && len(reserve) > 0 {
-		set := d.Valid.Subset(reserve)
-		err = write(set, set.Weights())
-	}
+	})
 	mine.Rows = into.rows
 	return mine, err
 }

@@ -24,11 +24,13 @@ type Options struct {
 	InOrder bool
 
 	// Inputs and Target, where they are set, are used instead of fitting them.
-	Inputs      *encode.Inputs
-	Target      *encode.Target
-	Encoding    encode.Options
-	Standardise bool // the targets of a regression
-	Counts      bool // whether a negative target is an error
+	Inputs         *encode.Inputs
+	Target         *encode.Target
+	Encoding       encode.Options
+	TargetEncoding encode.TargetOptions
+	Trend          bool // whether a regression's output is one that a trend can be added to
+	Tilt           bool // whether a log target's rows are weighted so as to aim at its mean
+	Counts         bool // whether a negative target is an error
 }
 
 // Data is rows on their way to training. [FromSet] and [FromCorpus] split them and
@@ -39,7 +41,8 @@ type Data struct {
 	Reserved int       // how many rows both validate and are trained on
 	InMemory bool      // whether one process holds all the rows
 	Group    cluster.Group
-	Inputs   *encode.Inputs
+	Inputs   *encode.Inputs // has learned nothing from the targets of Valid
+	Final    *encode.Inputs // the same, after learning from the reserved rows too
 	Target   *encode.Target
 	Notices  []*message.Message
 
@@ -47,6 +50,9 @@ type Data struct {
 	TrainRows, ValidRows engine.Rows // Train and Valid, encoded
 
 	options Options
+	learner *encode.Learner // or nil
+	folds   []encode.Fold   // of Train, if there is a learner
+	wild    wildRows
 	weights classWeights
 	open    func(Weighting) (Source, error) // makes the Source, TrainRows and weights
 }
@@ -61,10 +67,12 @@ func FromSet(set *data.Set, o Options) (*Data, error) {
 	if err := d.split(cmp.Or(o.Holdout, o.Reserve)); err != nil {
 		return nil, err
 	}
-	if err := d.fitInputs(o.Encoding); err != nil {
+	if err := d.fitEncodings(); err != nil {
 		return nil, err
 	}
-	return d, d.fitTarget()
+	return d, d.learn(func(row int) int64 { return int64(row) }, func(visit visitor) error {
+		return visit(d.Train, d.Train.Weights(), d.folds)
+	})
 }
 
 // With fewer rows than this, a hold-out says too little to be worth its rows.
@@ -95,25 +103,20 @@ func (d *Data) split(share float64) error {
 	return nil
 }
 
-func (d *Data) fitInputs(options encode.Options) (err error) {
-	if d.Inputs = d.options.Inputs; d.Inputs != nil {
-		return nil
+// fitEncodings fits those that the options do not give.
+func (d *Data) fitEncodings() (err error) {
+	if d.Inputs = d.options.Inputs; d.Inputs == nil {
+		if d.Inputs, err = encode.Fit(d.Train, d.options.Encoding); err != nil {
+			return err
+		}
+		d.Notices = slices.Concat(d.Notices, d.Inputs.Choices(d.Train.Inputs()), d.Inputs.Notices())
 	}
-	if d.Inputs, err = encode.Fit(d.Train, options); err != nil {
-		return err
+	if d.Final, d.Target = d.Inputs, d.options.Target; d.Target == nil {
+		if d.Target, err = encode.FitTarget(d.Train, d.options.TargetEncoding); err != nil {
+			return err
+		}
+		d.Notices = append(d.Notices, d.Target.Notices()...)
 	}
-	d.Notices = append(d.Notices, d.Inputs.Notices()...)
-	return nil
-}
-
-func (d *Data) fitTarget() (err error) {
-	if d.Target = d.options.Target; d.Target != nil {
-		return nil
-	}
-	if d.Target, err = encode.FitTarget(d.Train, d.options.Standardise); err != nil {
-		return err
-	}
-	d.Notices = append(d.Notices, d.Target.Notices()...)
 	return nil
 }
 
@@ -122,10 +125,13 @@ func (d *Data) Encode(w Weighting) (err error) {
 	if d.Valid != nil && d.Valid.Rows() == 0 {
 		return errors.New("the validation set has no rows")
 	}
-	if d.Source, err = d.open(w); err != nil || d.Valid == nil {
+	if d.Source, err = d.open(w); err != nil {
 		return err
 	}
-	if d.ValidRows, _, err = d.encodeWeighted(d.Valid); err != nil {
+	if d.Notices = append(d.Notices, d.wild.notices()...); d.Valid == nil {
+		return nil
+	}
+	if d.ValidRows, _, err = d.encodeWeighted(d.Valid, nil); err != nil {
 		d.Source.Close()
 		return fmt.Errorf("the validation set: %w", err)
 	}
@@ -134,7 +140,7 @@ func (d *Data) Encode(w Weighting) (err error) {
 
 // holdTrain is Data.open for rows in memory.
 func (d *Data) holdTrain(w Weighting) (_ Source, err error) {
-	if d.TrainRows, _, err = d.encode(d.Train); err != nil {
+	if d.TrainRows, _, err = d.encode(d.Train, d.folds); err != nil {
 		return nil, err
 	}
 	d.weights = w.settle(totalsOf(d.TrainRows.Labels, nil, d.Train.Rows(), d.classes()))
@@ -154,46 +160,8 @@ func (d *Data) Fed(set *data.Set) (Source, encode.Report, error) {
 		return nil, encode.Report{}, message.New("the new rows are for the task %s, but the trainer's is %s", set.Task(), d.Target.Task).
 			Advise("make their set as the first was made")
 	}
-	rows, surprises, err := d.encodeWeighted(set)
+	later := *d
+	later.Inputs, later.Target = d.Final, d.Target.Stored() // a stream may move on, so no value is wild
+	rows, surprises, err := later.encodeWeighted(set, nil)
 	return memory{&rows, set.Rows(), d.options.InOrder}, surprises, err
-}
-
-func (d *Data) encodeWeighted(set *data.Set) (engine.Rows, encode.Report, error) {
-	rows, surprises, err := d.encode(set)
-	if err == nil {
-		err = d.weigh(&rows, set)
-	}
-	return rows, surprises, err
-}
-
-// encode returns a set's inputs and targets, without weights.
-func (d *Data) encode(set *data.Set) (rows engine.Rows, surprises encode.Report, err error) {
-	if rows, surprises, err = d.encodeInputs(set); err != nil {
-		return rows, surprises, err
-	}
-	if d.Target.Task == data.Classify {
-		rows.Labels, err = d.labels(set)
-	} else {
-		rows.Targets, err = d.targets(set)
-	}
-	return rows, surprises, err
-}
-
-func (d *Data) labels(set *data.Set) ([]int32, error) {
-	labels, unseen, err := d.Target.Labels(set)
-	if len(unseen) > 0 {
-		return nil, message.New("%s has the label %q, which is not one of the model's classes", cmp.Or(set.Inputs().Name(), "the set"), unseen[0]).
-			Advise("remove those rows").Advise("train afresh on rows that include it")
-	}
-	return labels, err
-}
-
-func (d *Data) targets(set *data.Set) ([]float32, error) {
-	targets, err := d.Target.Values(set)
-	negative := slices.IndexFunc(targets, func(t float32) bool { return t < 0 })
-	if d.options.Counts && negative >= 0 {
-		return nil, fmt.Errorf("%s: the target is negative, but the Poisson loss is for counts; use the squared or Huber loss",
-			tabular.Of(set.Inputs()).Place(negative/d.Target.Width()))
-	}
-	return targets, err
 }

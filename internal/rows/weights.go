@@ -123,9 +123,25 @@ func weighted[T float32 | float64](own []T, labels []int32, n int, factors []flo
 	return weights
 }
 
+func (d *Data) tilts() bool { return d.options.Tilt && d.Target.Log != nil }
+
+// tilted returns rows' own weights, which may be nil, times those that a log target gives them.
+func (d *Data) tilted(own []float64, targets []float32) []float64 {
+	if !d.tilts() {
+		return own
+	}
+	weights := make([]float64, len(targets))
+	for row, target := range targets {
+		if weights[row] = d.Target.Log.Tilt(target); own != nil {
+			weights[row] *= own[row]
+		}
+	}
+	return weights
+}
+
 // weigh gives a set's encoded rows their weights.
 func (d *Data) weigh(rows *engine.Rows, set *data.Set) error {
-	own := set.Weights()
+	own := d.tilted(set.Weights(), rows.Targets)
 	factors, err := d.weights.factors(totalsOf(rows.Labels, own, set.Rows(), d.classes()), own != nil)
 	rows.Weights = weighted(own, rows.Labels, set.Rows(), factors)
 	return err

@@ -65,6 +65,11 @@ func Scan(ctx context.Context, s *Source, r Request) (_ *Corpus, err error) {
 	}
 	c.Moments = make(map[int]encode.Moments)
 	inputs := tabular.Of(c.Sample.Inputs())
+	for i, targets := 0, tabular.Of(c.Sample.Targets()); i < targets.Width() && c.Sample.Task() == data.Regress && !inputs.IsSparse(); i++ {
+		if column, _ := targets.Position(i); !p.Sample.Tallies[column].Mixed {
+			c.Moments[column] = p.Sample.Tallies[column].Moments
+		}
+	}
 	for i := 0; i < inputs.Width() && !c.Whole() && !inputs.IsSparse(); i++ {
 		column, _ := inputs.Position(i)
 		if t := &p.Sample.Tallies[column]; !t.Mixed && t.Moments.Count > 0 && agree(t.Format, inputs.Column(i).Format) {
@@ -107,14 +112,17 @@ func agreeOnFiles(s *Source, memory int64) (least int64, _ error) {
 // Whole reports whether the sample is all the rows.
 func (c *Corpus) Whole() bool { return c.Sampled == c.Rows }
 
+// ID tells a row of a subset of the sample from all other rows of the files.
+func (c *Corpus) ID(subset *data.Set, row int) int64 { return c.ids[subset.SourceRow(row)] }
+
 // EachSet reads the files again, and visits this process's rows that have a target, at
 // most so many at a time. It passes over those of except, a subset of the sample or nil.
-// The weights are nil if rows count equally; unlike a set's own they may all be 0.
+// Each row has an ID, as by [Corpus.ID]. The weights are nil if rows count equally; unlike a set's own they may all be 0.
 func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int,
-	visit func(set *data.Set, weights []float64) error) error {
+	visit func(set *data.Set, weights []float64, ids []int64) error) error {
 	passed := map[int64]bool{}
 	for row := 0; except != nil && row < except.Rows(); row++ {
-		passed[c.ids[except.SourceRow(row)]] = true
+		passed[c.ID(except, row)] = true
 	}
 	sample := tabular.Of(c.Sample.Targets())
 	targets := make([]string, sample.Width())
@@ -130,8 +138,12 @@ func (c *Corpus) EachSet(ctx context.Context, except *data.Set, mostRows int,
 		rows = slices.DeleteFunc(rows, func(row int) bool { return passed[chunk.id(row)] })
 		for piece := range slices.Chunk(rows, mostRows) {
 			set, weights, err := c.setOf((*data.Table)(t.Subset(piece)), targets)
+			ids := make([]int64, len(piece))
+			for i, row := range piece {
+				ids[i] = chunk.id(row)
+			}
 			if err == nil {
-				err = visit(set, weights)
+				err = visit(set, weights, ids)
 			}
 			if err != nil {
 				return err

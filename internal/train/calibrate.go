@@ -15,7 +15,8 @@ type answers struct {
 	logits        *model.Logits
 	rows, outputs int
 	objective     engine.Objective
-	err           error // the first from computing the logits; the results are then void
+	losses        []float32 // weight·loss of each row, as loss last found them
+	err           error     // the first from computing the logits; the results are then void
 }
 
 // each visits the rows. The slices it hands over are reused.
@@ -32,11 +33,13 @@ func (a *answers) each(visit func(z, targets []float64, weight float64)) {
 
 // loss returns Σ weight·loss, with the logits divided by a temperature.
 func (a *answers) loss(temperature float64) (total float64) {
+	a.losses = a.losses[:0]
 	a.each(func(z, targets []float64, weight float64) {
 		for j := range z {
 			z[j] /= temperature
 		}
-		total += weight * ref.RowLoss(a.objective, z, targets)
+		loss := weight * ref.RowLoss(a.objective, z, targets)
+		total, a.losses = total+loss, append(a.losses, float32(loss))
 	})
 	return total
 }

@@ -24,6 +24,9 @@ func (t *Trainer) Feed(ctx context.Context, source rows.Source) (Epoch, error) {
 	s.firstEpoch, s.firstStep, s.firstRow = t.History.Epochs(), t.Step, t.rowsDone
 	t.History.Stop = stopFed
 	t.levelMembers()
+	for _, m := range t.members { // only the networks that go on learning are kept
+		m.average, m.finished = nil, nil
+	}
 	e, err := t.epoch(ctx, s)
 	t.History.forget(t.plan.Epochs)
 	if t.hasDiverged && t.History.Best > 0 {
@@ -47,7 +50,7 @@ func (t *Trainer) salvage() error {
 			return err
 		}
 		_ = old.engine.Close() // nothing is left to lose
-		m.best, t.members[i] = old.best, m
+		m.best, m.average, t.members[i] = old.best, nil, m
 	}
 	return nil
 }
@@ -70,13 +73,15 @@ func (t *Trainer) epoch(ctx context.Context, s stage) (e Epoch, err error) {
 	default:
 		e.Loss, stop, err = t.descend(ctx, s)
 	}
+	turned := false
 	if err == nil && s.validates {
-		e.ValidLoss, err = t.validate(e.Number)
+		e.ValidLoss, turned, err = t.validate(e.Number)
 	}
 	t.interrupted = errors.Is(err, context.Canceled) || err != nil && errors.Is(err, ctx.Err())
 	switch {
 	case err == nil:
 		h.Loss = append(h.Loss, e.Loss)
+		t.endStage(s, turned)
 		h.Stop = cmp.Or(h.Stop, stop, t.stopAfter(e.Number))
 	case !t.interrupted:
 		t.failure = err
@@ -84,10 +89,30 @@ func (t *Trainer) epoch(ctx context.Context, s stage) (e Epoch, err error) {
 	return e, err
 }
 
+// endStage does what is due if the latest epoch was the last of its stage. turned is as validate gives it.
+func (t *Trainer) endStage(s stage, turned bool) {
+	const graceSteps = 100
+	done := t.History.Epochs()
+	switch {
+	case s.fed:
+	case t.plan.Scouting > 0 && t.Scouted == 0:
+		if done == s.end() || turned && t.Step >= 2*s.stepsBefore(t.History.Best)+graceSteps {
+			t.Scouted = done
+			t.stages = planStages(&t.plan, t.data, t.Position)
+		}
+	case s.round > 0 && done == s.end():
+		for _, m := range t.members {
+			m.finished = append(m.finished, slices.Clone(m.average))
+		}
+	}
+}
+
 // stopAfter returns why the plan ends training after an epoch, if it does.
 func (t *Trainer) stopAfter(epoch int) string {
 	switch {
-	case epoch == t.plan.Epochs:
+	case epoch == t.Scouted && epoch < t.plan.Scouting && t.data.Reserved == 0:
+		return stopPatience
+	case epoch == t.LastEpoch():
 		return stopEpochs
 	case t.plan.Patience > 0 && epoch-t.History.Best >= t.plan.Patience:
 		return stopPatience
@@ -110,6 +135,9 @@ func (t *Trainer) descend(ctx context.Context, s stage) (loss float64, stop stri
 			return 0, "", err
 		}
 		to := min(from+t.plan.runLength(s.batch), window.End)
+		if t.members[0].average != nil {
+			to = min(to, s.nextMark(from))
+		}
 		total, err := t.updateMembers(func(m *member) (float64, error) { return m.run(s, window, from, to, t.History.Best) })
 		if err != nil {
 			return 0, "", err
@@ -168,8 +196,8 @@ func (t *Trainer) report(s stage, loss float64, done int) error {
 		first, last = s, s
 	}
 	t.plan.Progress(Progress{
-		Epoch: epoch + 1, Epochs: last.firstEpoch + last.epochs, Loss: loss, Rows: t.rowsDone,
-		Done: float64(t.Step-first.firstStep) / float64(last.firstStep+last.steps()-first.firstStep),
+		Epoch: epoch + 1, Epochs: last.end(), Loss: loss, Rows: t.rowsDone,
+		Done: float64(t.Step-first.firstStep) / float64(last.stepsBefore(last.end())-first.firstStep),
 	})
 	return nil
 }

@@ -36,6 +36,9 @@ func (p *Plan) firstParams(member int, random *rand.Rand) []float32 {
 			}
 		}
 	}
+	for _, input := range p.SilentInputs {
+		clear(groups.Weights[0][input*p.Spec.Layers[0].Out:][:p.Spec.Layers[0].Out])
+	}
 	return params
 }
 
@@ -46,6 +49,8 @@ func (p *Plan) deviation(l int) float64 {
 	switch {
 	case p.Initializer == "zeros", p.Initializer == "quiet" && afterHidden:
 		return 0
+	case p.Initializer == "quiet" && p.Steady && l == 0 && len(p.Spec.Layers) > 1:
+		return 2 * math.Sqrt(1/in) // most of a table's inputs have a deviation well under 1
 	case p.Initializer == "quiet", layer.Activation == engine.SELU:
 		return math.Sqrt(1 / in)
 	case layer.Activation == engine.Identity, layer.Activation == engine.Sigmoid, layer.Activation == engine.Tanh:

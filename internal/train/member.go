@@ -14,11 +14,15 @@ import (
 type member struct {
 	plan   *Plan
 	engine engine.Engine
+	index  int
 	seed   uint64
 	search *lbfgs // nil for the other optimizers
 
 	params []float32 // as last exported
 	best   []float32 // at the least validation loss; nil before any
+	// average follows params, and stands in for them in validation and in models. It is nil unless Steady.
+	average  []float32
+	finished [][]float32 // the networks of the rounds so far
 
 	held     *engine.Rows // the engine's training rows
 	order    []int32      // of the rows of a window
@@ -44,8 +48,11 @@ type windowID struct {
 
 func (t *Trainer) newMember(index, threads int) (_ *member, err error) {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	m := &member{plan: &t.plan, seed: t.plan.Seed + uint64(index)*goldenRatio}
+	m := &member{plan: &t.plan, index: index, seed: t.plan.Seed + uint64(index)*goldenRatio}
 	m.params = t.plan.firstParams(index, rand.New(rand.NewPCG(m.seed, 0)))
+	if t.plan.Steady {
+		m.average = slices.Clone(m.params)
+	}
 	spec := t.plan.Spec
 	spec.Seed, spec.Threads, spec.Interruption = m.seed, threads, t.interruption
 	if m.engine, err = t.plan.NewEngine(spec); err != nil {
@@ -86,8 +93,8 @@ func (m *member) run(s stage, w rows.Window, from, to, best int) (float64, error
 		return 0, err
 	}
 	before := s.stepsBefore(w.Epoch)
-	if s.refits && before+from == s.firstStep {
-		if err := m.engine.Restore(engine.State{Params: m.best}); err != nil {
+	if before+from == s.firstStep {
+		if err := m.begin(s); err != nil {
 			return 0, err
 		}
 	}
@@ -98,7 +105,36 @@ func (m *member) run(s stage, w rows.Window, from, to, best int) (float64, error
 		step.Rows, step.Before, step.After = m.order[batch.From:batch.To], batch.Before, batch.After
 		m.steps = append(m.steps, step)
 	}
-	return m.engine.Run(m.steps)
+	total, err := m.engine.Run(m.steps)
+	if err == nil && m.average != nil {
+		err = m.updateAverage(s, w.Epoch, to)
+	}
+	return total, err
+}
+
+// begin gives the engine the weights that a stage starts from.
+func (m *member) begin(s stage) error {
+	switch {
+	case s.refits:
+		return m.engine.Restore(engine.State{Params: m.best})
+	case s.round > 0:
+		const roundStreams = 1 << 63 // apart from those that shuffle
+		fresh := memberState{}
+		for _, values := range fresh.tensors(m.plan, m.index, stateParts{}) {
+			*values = make([]float32, len(m.params))
+		}
+		fresh.Params = m.plan.firstParams(m.index, rand.New(rand.NewPCG(m.seed, roundStreams+uint64(s.round))))
+		return m.engine.Restore(fresh.State)
+	}
+	return nil
+}
+
+// latest returns the weights that stand for the member now. They are not a copy.
+func (m *member) latest() ([]float32, error) {
+	if err := m.export(); err != nil || m.average == nil {
+		return m.params, err
+	}
+	return m.average, nil
 }
 
 // orderRows shuffles a window's rows, if it has not already. The order depends on the
@@ -133,8 +169,8 @@ func (m *member) penalty() (float64, error) {
 }
 
 func (m *member) keepBest() error {
-	err := m.export()
-	m.best = append(m.best[:0], m.params...)
+	latest, err := m.latest()
+	m.best = append(m.best[:0], latest...)
 	return err
 }
 

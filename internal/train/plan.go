@@ -27,6 +27,13 @@ type Plan struct {
 	Rate, WeightDecay, Dropout, L2 float64
 	LBFGS, Fade, Calibrate         bool
 
+	// Steady warms the rate up, and makes a member's weights a running average.
+	Steady bool
+	// Scouting, if not 0, is the most epochs that are validated. They end early once the loss
+	// has clearly turned, and what is left of Epochs trains more members, up to MostMembers.
+	Scouting, MostMembers int
+	SilentInputs          []int // start with no weight
+
 	Progress func(Progress)        // or nil
 	Diverged func(epoch int) error // makes the error for a loss that is not finite
 

@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/mlp/mlp/data"
@@ -14,7 +15,7 @@ import (
 type Snapshot struct {
 	Model                     *model.Model
 	Kept                      int
-	Objective                 float64
+	Objective, Temperature    float64
 	ValidScore, ValidBaseline float64
 }
 
@@ -41,10 +42,10 @@ func (t *Trainer) Snapshot() (s Snapshot, _ error) {
 		return s, t.plan.Diverged(max(1, t.History.Epochs()))
 	}
 	if best {
-		s.Model, s.Kept = validated, t.History.Best
+		s.Model, s.Kept, s.Temperature = validated, t.History.Best, t.temperature(true)
 		return s, nil
 	}
-	s.Kept = len(t.History.Loss)
+	s.Kept, s.Temperature = len(t.History.Loss), t.temperature(false)
 	s.Model, err = t.model(false)
 	return s, err
 }
@@ -61,34 +62,55 @@ func (t *Trainer) Validated() (*model.Model, error) {
 func (t *Trainer) model(best bool) (*model.Model, error) {
 	spec := &t.plan.Spec
 	fitted := &model.Model{
-		Inputs: t.data.Inputs, Layers: spec.Layers, Target: t.data.Target,
+		Inputs: t.data.Inputs, Layers: spec.Layers, Target: t.data.Target.Stored(),
 		Loss: spec.Loss, SumLoss: spec.Sum, HuberDelta: spec.HuberDelta, Quantile: spec.QuantileLevel,
 	}
+	if !best {
+		fitted.Inputs = t.data.Final
+	}
+	var ofRounds [][]float32
 	for _, m := range t.members {
-		params, err := m.calibrated(best, t.History.Temperature)
+		params, err := m.calibrated(best || len(m.finished) > 0, t.temperature(best))
 		if err != nil {
 			return nil, err
 		}
 		fitted.Members = append(fitted.Members, foldInputScale(spec.Network, params))
+		for i := 0; i < len(m.finished) && !best; i++ {
+			ofRounds = append(ofRounds, foldInputScale(spec.Network, cooled(spec.Network, m.finished[i], t.temperature(best))))
+		}
 	}
+	fitted.Members = append(fitted.Members, ofRounds...)
 	return fitted, fitted.Compile()
 }
 
-// calibrated returns a copy of the best or the latest parameters, with the last layer
-// divided by a temperature unless that is 0.
-func (m *member) calibrated(best bool, temperature float64) ([]float32, error) {
-	err := m.export()
-	params := slices.Clone(m.params)
-	if best {
-		copy(params, m.best)
+// temperature returns that of the best or the final weights. The more members, the less
+// their mean is overconfident, so rounds take it part of the way to 1.
+func (t *Trainer) temperature(best bool) float64 {
+	if best || len(t.members[0].finished) == 0 {
+		return t.History.Temperature
 	}
-	groups, last := engine.Split(m.plan.Spec.Network, params), len(m.plan.Spec.Layers)-1
+	return math.Pow(t.History.Temperature, 0.7)
+}
+
+// calibrated returns a copy of the best or the latest parameters, cooled.
+func (m *member) calibrated(best bool, temperature float64) ([]float32, error) {
+	params, err := m.latest()
+	if best {
+		params = m.best
+	}
+	return cooled(m.plan.Spec.Network, params, temperature), err
+}
+
+// cooled returns a copy of parameters, with the last layer divided by a temperature unless that is 0.
+func cooled(n engine.Network, params []float32, temperature float64) []float32 {
+	params = slices.Clone(params)
+	groups, last := engine.Split(n, params), len(n.Layers)-1
 	for _, group := range [][]float32{groups.Weights[last], groups.Biases[last]} {
 		for i := range group {
 			group[i] /= float32(cmp.Or(temperature, 1))
 		}
 	}
-	return params, err
+	return params
 }
 
 // foldInputScale moves the learned input scale into the first layer, in place.
@@ -124,7 +146,7 @@ func (t *Trainer) objectiveInTime(best bool) (float64, error) {
 func (t *Trainer) objective(best bool) (float64, error) {
 	measured := t.measured(t.data.Train.Rows())
 	return t.meanOverMembers(func(m *member) (float64, error) {
-		params, err := m.calibrated(best, t.History.Temperature)
+		params, err := m.calibrated(best, t.temperature(best))
 		if err = cmp.Or(err, m.hold(&t.data.TrainRows)); err != nil {
 			return 0, err
 		}

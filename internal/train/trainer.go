@@ -20,7 +20,8 @@ type Trainer struct {
 
 	valid     *answers // nil without validation rows
 	validRows []int32
-	rowsDone  int64 // over all epochs
+	least     []float32 // if Steady, each validation row's loss in the epoch where their sum was least
+	rowsDone  int64     // over all epochs
 
 	failure     error
 	hasDiverged bool         // whether that was a loss that is not finite
@@ -33,15 +34,16 @@ type Trainer struct {
 // A Position is where a run has come to, less its weights.
 type Position struct {
 	History History `json:"history"`
-	Step    int     `json:"step"`    // the number taken, over all epochs
-	Total   float64 `json:"total"`   // Σ weight·loss in this epoch so far
-	Penalty float64 `json:"penalty"` // the L2 term when this epoch began
+	Step    int     `json:"step"`              // the number taken, over all epochs
+	Total   float64 `json:"total"`             // Σ weight·loss in this epoch so far
+	Penalty float64 `json:"penalty"`           // the L2 term when this epoch began
+	Scouted int     `json:"scouted,omitempty"` // the epochs that Plan.Scouting took, once it is over
 }
 
 // New draws the first weights. The trainer takes over the data, which must be encoded.
 func New(plan Plan, d *rows.Data) (*Trainer, error) {
 	plan.trainRows = d.Source.Rows()
-	t := &Trainer{plan: plan, data: d, stages: planStages(&plan, d), parallel: min(plan.Threads, plan.Members)}
+	t := &Trainer{plan: plan, data: d, stages: planStages(&plan, d, Position{}), parallel: min(plan.Threads, plan.Members)}
 	t.History.TrainRows = plan.trainRows
 	if d.Group.Size() > 1 { // every process must sum the members' gradients in one order
 		t.parallel = 1

@@ -37,24 +37,50 @@ func (t *Trainer) meanLogits(mean []float32, from, to int) error {
 	return err
 }
 
-// validate records the validation loss after an epoch, and keeps the weights if
-// they are the best yet.
-func (t *Trainer) validate(epoch int) (float64, error) {
+// validate records the validation loss after an epoch, and keeps the weights if they are the
+// best yet. It also reports whether the loss has turned: risen well beyond chance from its least.
+func (t *Trainer) validate(epoch int) (loss float64, turned bool, err error) {
 	h := &t.History
-	total, temperature, err := t.validTotal()
-	if err != nil {
-		return 0, err
+	var total, temperature float64
+	err = t.withAverages(func() (err error) {
+		total, temperature, err = t.validTotal()
+		return err
+	})
+	if loss = t.plan.objective(total, h.ValidRows); err != nil {
+		return 0, false, err
 	}
-	loss := t.plan.objective(total, h.ValidRows)
 	if !finite(loss) {
-		return 0, t.diverged(epoch)
+		return 0, false, t.diverged(epoch)
 	}
 	h.ValidLoss = append(h.ValidLoss, loss)
-	if h.Best == 0 || loss < t.lossToBeat() {
+	keep := h.Best == 0 || loss < t.lossToBeat()
+	if t.plan.Steady {
+		// More training on more rows is to follow a reserve, so a tie goes to the later epoch.
+		const tie, turn = 1, 3 // standard errors
+		excess := t.excess()
+		if turned = excess > turn; t.data.Reserved > 0 {
+			keep = excess <= tie
+		}
+	}
+	if keep {
 		h.Best, h.Temperature = len(h.ValidLoss), temperature
 		_, err = t.meanOverMembers(func(m *member) (float64, error) { return 0, m.keepBest() })
 	}
-	return loss, err
+	return loss, turned, err
+}
+
+// excess returns by how many standard errors the latest loss is above the least, comparing them row by row.
+func (t *Trainer) excess() float64 {
+	var sum, squares float64
+	for row, least := range t.least {
+		gap := float64(t.valid.losses[row] - least)
+		sum, squares = sum+gap, squares+gap*gap
+	}
+	if !(sum > 0) {
+		t.least = append(t.least[:0], t.valid.losses...)
+		return 0
+	}
+	return sum / math.Sqrt(max(squares-sum*sum/float64(len(t.least)), math.SmallestNonzeroFloat64))
 }
 
 // lossToBeat returns the best epoch's validation loss. For a reserve it is less by a
@@ -76,7 +102,7 @@ const leastJudged, mostJudged = 0.5, 1.25
 // validTotal returns Σ weight·loss over the validation rows for the members together,
 // and the temperature that Calibrate would apply, or 0.
 func (t *Trainer) validTotal() (total, temperature float64, err error) {
-	if len(t.members) == 1 && !t.plan.Calibrate {
+	if len(t.members) == 1 && !t.plan.Calibrate && !t.plan.Steady {
 		total, err = t.members[0].engine.Forward(engine.Valid, t.validRows, nil)
 		return total, 0, err
 	}
