@@ -69,6 +69,9 @@ func (t *Trainer) prepareRows(set *data.Set, prepare func(rows.Options) (*rows.D
 	if t.data, err = prepare(o); err != nil {
 		return err
 	}
+	if o.Inputs != nil {
+		t.note(c.Start.newCategories(set)...)
+	}
 	if t.note(t.data.Notices...); t.data.Valid == nil {
 		c.Holdout, c.Reserve, c.Patience = 0, 0, 0
 	}

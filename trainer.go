@@ -11,6 +11,7 @@ import (
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rows"
+	"github.com/mlp/mlp/internal/summary"
 	"github.com/mlp/mlp/internal/train"
 )
 
@@ -34,12 +35,13 @@ func Fit(ctx context.Context, set *data.Set, c Config) (*Model, error) {
 
 // A Trainer is a [Fit] that the caller steps through. It is for one goroutine.
 type Trainer struct {
-	config Config // with its defaults
-	origin origin
-	data   *rows.Data
-	run    *train.Trainer
-	known  *rows.Fingerprint // of the data, once it has been needed
-	fed    encode.Report     // the surprises of all batches fed
+	config  Config // with its defaults
+	origin  origin
+	data    *rows.Data
+	run     *train.Trainer
+	known   *rows.Fingerprint // of the data, once it has been needed
+	fed     encode.Report     // the surprises of all batches fed
+	columns *summary.Summary  // of the data, once it has been needed
 	notices
 
 	chosePrecision bool // for the CPU, as it was PrecisionAuto
@@ -148,6 +150,7 @@ func (t *Trainer) Model() (*Model, error) {
 		ValidEpoch: h.Best, ValidScore: s.ValidScore, ValidBaseline: s.ValidBaseline, Temperature: s.Temperature,
 		Forgotten: h.Forgotten,
 	}}
+	t.summarise(s.Model)
 	return model.Publish[Model](s.Model)
 }
 

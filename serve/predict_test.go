@@ -113,7 +113,7 @@ func TestARecordGivesTheSameBitsWithAndWithoutATable(t *testing.T) {
 			if _, err := fmt.Sscan(table.Text(row, 0), &size); err == nil {
 				record["size"] = size
 			}
-			_, ordinary := parts.ForwardOrdinary(new(model.RowScratch), record)
+			_, ordinary := parts.ForwardOrdinary(&new(batch).scratch, record)
 			if got := sure(model.PredictRecord(record)); !ordinary || !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s gives %v for %v, not %v; ordinary: %v", name, got, record, want, ordinary)
 			}

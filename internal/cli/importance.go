@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/study"
 )
@@ -31,15 +32,21 @@ importance, so each can look small.`,
 		if err != nil {
 			return err
 		}
-		progress := a.newProgressBar()
-		o.Seed, o.Progress = flags.seed, func(done, columns int) { progress.part("column", float64(done), columns) }
-		columns, err := study.Importance(cmd.Context(), model, set, o)
-		if progress.clear(); err != nil {
+		columns, err := flags.importance(model, set, o)
+		if err != nil {
 			return err
 		}
 		return a.printImportance(model.Task(), columns)
 	}
 	return cmd
+}
+
+// importance is study.Importance with a progress bar.
+func (d *dataFlags) importance(model *mlp.Model, set *data.Set, o study.ImportanceOptions) ([]study.ColumnImportance, error) {
+	progress := d.app.newProgressBar()
+	defer progress.clear()
+	o.Seed, o.Progress = d.seed, func(done, columns int) { progress.part("column", float64(done), columns) }
+	return study.Importance(d.cmd.Context(), model, set, o)
 }
 
 func (a *app) printImportance(task data.Task, columns []study.ColumnImportance) error {

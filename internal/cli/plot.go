@@ -20,7 +20,7 @@ import (
 	"github.com/mlp/mlp/study"
 )
 
-var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes", "precision-recall", "calibration", "residuals", "importance"}
+var pictureKinds = []string{"images", "boundary", "curve", "confusion", "roc", "weights", "network", "mistakes", "precision-recall", "calibration", "residuals", "importance", "waterfall", "dependence"}
 
 type plotFlags struct {
 	*dataFlags
@@ -30,6 +30,7 @@ type plotFlags struct {
 	order               string
 	height, width       int
 	modelNames          []string
+	why                 whyPlotFlags
 }
 
 func (a *app) plotCommand() *cobra.Command {
@@ -50,7 +51,9 @@ Kinds:
   precision-recall MODEL DATA  precision against recall, at every threshold
   calibration MODEL DATA       stated probabilities against how often they come true
   residuals MODEL DATA         the errors of a regression
-  importance MODEL DATA        the columns that the model relies on`,
+  importance MODEL DATA        the columns that the model relies on
+  waterfall MODEL DATA         what each column adds to the answer for --row N
+  dependence MODEL DATA        how the mean prediction moves with --column COL`,
 		Example: `mlp plot images example:digits -o digits.png
 mlp plot boundary model.mlp example:moons -o moons.svg
 mlp plot curve small.mlp large.mlp -o loss.png
@@ -62,6 +65,7 @@ mlp plot mistakes course.mlp ex3data1.mat --relabel 10=0 -o mistakes.png`,
 	flags.StringVar(&f.title, "title", "", "replace the title with `TEXT`")
 	flags.Var(commaList(&f.modelNames), "names", "the `NAMES` of a curve's models, as in small,large (default: their files')")
 	f.addImageFlags(cmd)
+	f.why.addTo(flags)
 	f.relabel, f.decision, f.dataFlags = addRelabelFlag(cmd), addThresholdFlags(cmd), a.addDataFlags(cmd, forScoring)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0], args[1:]) }
 	return cmd
@@ -105,7 +109,7 @@ func (f *plotFlags) run(kind string, files []string) error {
 	if f.name == "" || format != "png" && format != "svg" {
 		return usagef("give -o a file whose name ends in .png or .svg, or add --format")
 	}
-	inputs := append(slices.Clone(files), f.read.Labels)
+	inputs := append(slices.Clone(files), f.read.Labels, f.why.reference)
 	if err := oneStdin(inputs...); err != nil {
 		return err
 	}
@@ -157,6 +161,9 @@ func (f *plotFlags) draw(kind string, files []string) (*plot.Figure, error) {
 	if kind == "weights" || kind == "network" {
 		return f.drawModel(kind, model, files[1:])
 	}
+	if kind == "waterfall" || kind == "dependence" {
+		return f.drawWhy(kind, model, files[1])
+	}
 	set, err := f.setFor(model, files[1])
 	if err != nil {
 		return nil, err
@@ -176,7 +183,7 @@ func (f *plotFlags) draw(kind string, files []string) (*plot.Figure, error) {
 }
 
 func (f *plotFlags) drawImportance(model *mlp.Model, set *data.Set, options ...plot.Option) (*plot.Figure, error) {
-	columns, err := study.Importance(f.cmd.Context(), model, set, study.ImportanceOptions{Seed: f.seed})
+	columns, err := f.importance(model, set, study.ImportanceOptions{})
 	if err != nil {
 		return nil, err
 	}

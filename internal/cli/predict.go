@@ -18,6 +18,7 @@ import (
 type predictFlags struct {
 	*dataFlags
 	proba, outputs, keepAll, rowNumbers, strict, raw bool
+	intervals                                        intervalFlags
 }
 
 func (a *app) predictCommand() *cobra.Command {
@@ -32,12 +33,13 @@ never saw, and values far outside its range. With several files, a pattern or --
 -o names a directory, which gets a file of answers for each.
 
 The output has 'row' with --row-numbers, the columns of --keep, then 'prediction', then
-'p_CLASS' for each class with --proba. --keep also takes a variable of a .mat or .npz file,
-such as y. Several numbers come as 'prediction_TARGET'; several labels are joined by ';'. Text
-that a spreadsheet would run as a formula gets a leading apostrophe, and control codes are
-escaped, unless you pass --raw.`,
+'lower' and 'upper' with --interval, or 'p_CLASS' for each class with --proba. --keep also takes
+a variable of a .mat or .npz file, such as y. Several numbers come as 'prediction_TARGET';
+several labels are joined by ';'. Text that a spreadsheet would run as a formula gets a leading
+apostrophe, and control codes are escaped, unless you pass --raw.`,
 		Example: `mlp predict churn.mlp customers.csv --keep id --proba -o predictions.csv
 mlp predict churn.mlp customers.csv --threshold 0.3 --positive yes
+mlp predict price.mlp houses.csv --interval 0.9
 mlp predict gate.mlp example:and --keep-all --proba`,
 	}
 	f, name, flags := &predictFlags{}, "-", cmd.Flags()
@@ -47,6 +49,7 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 	flags.Var(columnList(&keep), "keep", "copy `COL`, such as an id, to the output exactly as it is written; a,b for several")
 	flags.BoolVar(&f.keepAll, "keep-all", false, "copy every column to the output")
 	flags.BoolVar(&f.rowNumbers, "row-numbers", false, "number each file's rows from 1, not counting the header or empty lines")
+	f.intervals.addTo(flags)
 	flags.BoolVar(&f.outputs, "outputs", false, "add the value of each output unit, as output_1, output_2, …")
 	flags.BoolVar(&f.strict, "strict", false, "refuse an unseen category, or an empty cell where training had none")
 	flags.BoolVar(&f.raw, "raw", false, "write text as it is, with nothing escaped")
@@ -62,11 +65,11 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		if err != nil {
 			return err
 		}
-		jobs, err := a.predictJobs(name, args[0], inputs, len(inputs) > 1 || inputs[0] != args[1] || a.world != nil)
+		jobs, err := a.predictJobs(name, []string{args[0], f.intervals.calibration}, inputs, len(inputs) > 1 || inputs[0] != args[1] || a.world != nil)
 		if err != nil {
 			return err
 		}
-		m, err := a.loadModelFor(args[0], inputs[0])
+		m, err := a.loadModelFor(args[0], inputs[0], f.intervals.calibration)
 		if err != nil {
 			return err
 		}
@@ -79,6 +82,9 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 		if m, err = relabel.model(m); err != nil {
 			return err
 		}
+		if m, err = f.intervals.prepare(f.dataFlags, m); err != nil {
+			return err
+		}
 		for i := 0; i < len(jobs) && err == nil; i++ {
 			err = f.predictFile(m, jobs[i])
 		}
@@ -88,14 +94,20 @@ mlp predict gate.mlp example:and --keep-all --proba`,
 }
 
 func (f *predictFlags) predictFile(m *mlp.Model, job predictJob) error {
-	o := f.optionsFor(m)
+	o := f.optionsToAnswer(m, job.input)
+	return job.out.write(func(w io.Writer) error { return f.predict(w, m, source.NewStream(job.input, o)) })
+}
+
+// optionsToAnswer reads rows for a model to answer.
+func (d *dataFlags) optionsToAnswer(m *mlp.Model, input string) source.Options {
+	o := d.optionsFor(m)
 	// An example's labels are known to be no input, even to a model that goes by position.
-	if strings.HasPrefix(job.input, examplePrefix) && o.Data.Expect.Names == nil {
-		if set, err := source.Set(job.input, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
+	if strings.HasPrefix(input, examplePrefix) && o.Data.Expect.Names == nil {
+		if set, err := source.Set(input, source.Options{}); err == nil && !tabular.Of(set.Inputs()).IsArray() {
 			o.Data.Drop = append(o.Data.Drop, set.Targets().Names()...)
 		}
 	}
-	return job.out.write(func(w io.Writer) error { return f.predict(w, m, source.NewStream(job.input, o)) })
+	return o
 }
 
 func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream) error {
@@ -117,13 +129,17 @@ func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream)
 			if err != nil {
 				return err
 			}
+			bounds, err := f.intervals.bounds(m, part, predictions)
+			if err != nil {
+				return err
+			}
 			if surprises.Add(found); rows == nil {
 				if kept, err = f.keptColumns(stream, part); err != nil {
 					return err
 				}
 				rows = f.newRowWriter(w, f.header(m, part, kept))
 			}
-			if err := f.writeRows(rows, m.Task(), part, done, kept, predictions); err != nil {
+			if err := f.writeRows(rows, m.Task(), part, done, kept, predictions, bounds); err != nil {
 				return err
 			}
 			done += part.Rows()
@@ -135,26 +151,39 @@ func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream)
 }
 
 func (f *predictFlags) header(m *mlp.Model, table *data.Table, kept []keptColumn) []string {
-	numbers := make([]string, m.Outputs())
-	for i := range numbers {
-		numbers[i] = strconv.Itoa(i + 1)
-	}
-	answers := []string{"prediction"}
-	if m.Task() == data.Regress && len(numbers) > 1 {
-		if answers = prefixed("prediction_", m.Targets()); len(answers) == 0 {
-			answers = prefixed("prediction_", numbers)
-		}
+	answers := answerNames("prediction", m)
+	if f.intervals.level > 0 {
+		answers = slices.Concat(answers, answerNames("lower", m), answerNames("upper", m))
 	}
 	if f.proba {
 		answers = append(answers, prefixed("p_", m.Classes())...)
 	}
 	if f.outputs {
-		answers = append(answers, prefixed("output_", numbers)...)
+		answers = append(answers, prefixed("output_", numbered(m.Outputs()))...)
 	}
 	if f.rowNumbers {
 		return slices.Concat([]string{"row"}, f.keptNames(kept, table, append([]string{"row"}, answers...)), answers)
 	}
 	return append(f.keptNames(kept, table, answers), answers...)
+}
+
+// answerNames returns the name of an answer's column, or one for each of several targets.
+func answerNames(name string, m *mlp.Model) []string {
+	switch {
+	case m.Task() != data.Regress || m.Outputs() == 1:
+		return []string{name}
+	case len(m.Targets()) > 0:
+		return prefixed(name+"_", m.Targets())
+	}
+	return prefixed(name+"_", numbered(m.Outputs()))
+}
+
+// numbered returns "1", "2", … up to n.
+func numbered(n int) (numbers []string) {
+	for i := range n {
+		numbers = append(numbers, strconv.Itoa(i+1))
+	}
+	return numbers
 }
 
 func prefixed(prefix string, names []string) (all []string) {
@@ -165,7 +194,7 @@ func prefixed(prefix string, names []string) (all []string) {
 }
 
 // writeRows writes the answers for a part of a file, which done rows came before.
-func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Table, done int, kept []keptColumn, predictions []mlp.Prediction) error {
+func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Table, done int, kept []keptColumn, predictions []mlp.Prediction, bounds [][]float64) error {
 	var texts []string
 	var numbers []float64
 	for row, p := range predictions {
@@ -184,13 +213,17 @@ func (f *predictFlags) writeRows(rows rowWriter, task data.Task, table *data.Tab
 		case data.Regress:
 			numbers = append(numbers, p.Values...)
 		}
+		if bounds != nil {
+			numbers = append(numbers, bounds[row]...)
+		}
 		if f.proba {
 			numbers = append(numbers, p.Probabilities...)
 		}
 		if f.outputs {
 			numbers = append(numbers, p.Values...)
 		}
-		if err := rows.write(texts, numbers); err != nil {
+		rows.add(texts, numbers)
+		if err := rows.endRow(); err != nil {
 			return err
 		}
 	}

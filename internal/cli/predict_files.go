@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -15,9 +16,9 @@ type predictJob struct {
 
 // predictJobs returns this process's share of the inputs. Unless there is just one
 // argument, no pattern and no cluster, name is a directory that gets a file for each.
-func (a *app) predictJobs(name, model string, inputs []string, several bool) (jobs []predictJob, _ error) {
+func (a *app) predictJobs(name string, alsoRead, inputs []string, several bool) (jobs []predictJob, _ error) {
 	if !several {
-		out, err := a.newOutput(name, model, inputs[0])
+		out, err := a.newOutput(name, slices.Concat(alsoRead, inputs)...)
 		if err == nil && hasExtension(name, ".mlp .xlsx .xls .parquet .gz .zip .npy .npz .mat") {
 			err = usagef("the answers are CSV, or JSON with --json, which would not open as %q; end the name in .csv", name)
 		}
@@ -44,7 +45,7 @@ func (a *app) predictJobs(name, model string, inputs []string, several bool) (jo
 		if a.world != nil && i%a.world.Size() != a.world.Rank() {
 			continue
 		}
-		out, err := a.newOutput(names[i], append([]string{model}, inputs...)...)
+		out, err := a.newOutput(names[i], slices.Concat(alsoRead, inputs)...)
 		if err != nil {
 			return nil, err
 		}

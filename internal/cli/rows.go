@@ -9,21 +9,25 @@ import (
 	"github.com/mlp/mlp/internal/plaintext"
 )
 
-// A rowWriter writes a table a row at a time. A row is texts, then numbers.
+// A rowWriter writes a table a row at a time.
 type rowWriter interface {
-	write(texts []string, numbers []float64) error
+	// add puts texts, and then numbers, at the end of the row.
+	add(texts []string, numbers []float64)
+	endRow() error
 	finish() error
 }
 
 type csvRows struct {
 	w    io.Writer
 	raw  bool
+	lone bool   // there is one column
 	line []byte // not yet written
 }
 
 func newCSVRows(w io.Writer, header []string, raw bool) *csvRows {
-	c := &csvRows{w: w, raw: raw}
+	c := &csvRows{w: w, raw: raw, lone: len(header) == 1}
 	c.add(header, nil)
+	c.line[len(c.line)-1] = '\n'
 	return c
 }
 
@@ -33,7 +37,7 @@ func (c *csvRows) add(texts []string, numbers []float64) {
 			text = inertCell(text)
 		}
 		// A lone empty cell would be a blank line, which readers skip.
-		if strings.ContainsAny(text, "\",\r\n;\t") || text == "" && len(texts)+len(numbers) == 1 {
+		if strings.ContainsAny(text, "\",\r\n;\t") || text == "" && c.lone {
 			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 		}
 		c.line = append(append(c.line, text...), ',')
@@ -41,11 +45,10 @@ func (c *csvRows) add(texts []string, numbers []float64) {
 	for _, x := range numbers {
 		c.line = append(plaintext.AppendNumber(c.line, x), ',')
 	}
-	c.line[len(c.line)-1] = '\n'
 }
 
-func (c *csvRows) write(texts []string, numbers []float64) error {
-	c.add(texts, numbers)
+func (c *csvRows) endRow() error {
+	c.line[len(c.line)-1] = '\n'
 	return c.finish()
 }
 
@@ -79,10 +82,10 @@ func inertCell(text string) string {
 
 // jsonRows writes {"predictions": [{column: cell, …}, …]}.
 type jsonRows struct {
-	w    io.Writer
-	keys [][]byte
-	line []byte // not yet written
-	rows int
+	w           io.Writer
+	keys        [][]byte
+	line        []byte // not yet written
+	rows, cells int    // that have ended, and in this row
 }
 
 func newJSONRows(w io.Writer, header []string) *jsonRows {
@@ -98,24 +101,33 @@ func jsonText(text string) []byte {
 	return inertJSON(quoted)
 }
 
-func (j *jsonRows) write(texts []string, numbers []float64) error {
-	if j.rows++; j.rows > 1 {
-		j.line = append(j.line, ',')
+func (j *jsonRows) add(texts []string, numbers []float64) {
+	for _, text := range texts {
+		j.line = append(j.withKey(), jsonText(text)...)
 	}
-	j.line = append(j.line, "\n  {"...)
-	for i, key := range j.keys {
-		if i > 0 {
-			j.line = append(j.line, ", "...)
-		}
-		switch j.line = append(j.line, key...); {
-		case i < len(texts):
-			j.line = append(j.line, jsonText(texts[i])...)
-		case isFinite(numbers[i-len(texts)]):
-			j.line = plaintext.AppendNumber(j.line, numbers[i-len(texts)])
-		default:
-			j.line = append(j.line, "null"...)
+	for _, x := range numbers {
+		if isFinite(x) {
+			j.line = plaintext.AppendNumber(j.withKey(), x)
+		} else {
+			j.line = append(j.withKey(), "null"...)
 		}
 	}
+}
+
+// withKey returns the line up to the next cell's value.
+func (j *jsonRows) withKey() []byte {
+	before := ", "
+	if j.cells == 0 && j.rows == 0 {
+		before = "\n  {"
+	} else if j.cells == 0 {
+		before = ",\n  {"
+	}
+	j.cells++
+	return append(append(j.line, before...), j.keys[j.cells-1]...)
+}
+
+func (j *jsonRows) endRow() error {
+	j.rows, j.cells = j.rows+1, 0
 	j.line = append(j.line, '}')
 	_, err := j.w.Write(j.line)
 	j.line = j.line[:0]

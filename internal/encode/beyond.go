@@ -24,13 +24,23 @@ const TrendReach = 5
 // TrendInputs returns the inputs that are added to the output.
 func (in *Inputs) TrendInputs() []int { return in.planned().trends }
 
+// TrendInput returns the one of a column that has a Trend.
+func (in *Inputs) TrendInput(column int) int {
+	return in.planned().starts[column] + 1 + len(in.Columns[column].RampMeans)
+}
+
+// TrendOf returns the sum of an encoded row's trends.
+func (in *Inputs) TrendOf(row []float32) (sum float32) {
+	for _, input := range in.TrendInputs() {
+		sum += row[input]
+	}
+	return sum
+}
+
 // AddTrend adds, times a sign, the trend of encoded rows to their one output each.
 func (in *Inputs) AddTrend(outputs, rows []float32, sign float32) {
-	p := in.planned()
-	for _, input := range p.trends {
-		for row := range outputs {
-			outputs[row] += sign * rows[row*p.width+input]
-		}
+	for row := 0; row < len(outputs) && len(in.TrendInputs()) > 0; row++ {
+		outputs[row] += sign * in.TrendOf(rows[row*in.planned().width:])
 	}
 }
 

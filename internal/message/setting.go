@@ -80,9 +80,12 @@ var (
 	ImageOrder = Setting{Flag: "image-order", Go: "plot.ColumnMajor"}
 
 	// Predicting.
-	Strict    = Setting{Flag: "strict"}
-	Positive  = Setting{Flag: "positive", Go: "Model.WithPositive"}
-	Threshold = Setting{Flag: "threshold", Go: "Model.WithThreshold"}
+	Strict      = Setting{Flag: "strict"}
+	Positive    = Setting{Flag: "positive", Go: "Model.WithPositive"}
+	Threshold   = Setting{Flag: "threshold", Go: "Model.WithThreshold"}
+	Reference   = Setting{Flag: "reference", Go: "Model.WithReference"}
+	Calibration = Setting{Flag: "calibration", Go: "Model.WithCalibration"}
+	ExplainOf   = Setting{Flag: "of", Go: "ExplainOptions.Of"}
 )
 
 // A Placeholder is a value that the user must fill in. Only the command shows it.

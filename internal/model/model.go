@@ -12,7 +12,9 @@ import (
 	"github.com/mlp/mlp/internal/cpu"
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/engine"
+	"github.com/mlp/mlp/internal/interval"
 	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/summary"
 )
 
 // Limits on a network.
@@ -44,6 +46,11 @@ type Model struct {
 	// Training records the settings and the history; given weights have none.
 	// Its type is the public package's.
 	Training any `json:"training,omitempty"`
+
+	// Summary describes the training data, and Intervals a regression's errors for each target.
+	// A model may lack either. Predictions do not use them.
+	Summary   *summary.Summary        `json:"summary,omitempty"`
+	Intervals []*interval.Calibration `json:"intervals,omitempty"`
 
 	// Members has each network's parameters, in the order of engine.Network.
 	Members [][]float32 `json:"-"`
@@ -129,7 +136,7 @@ func (m *Model) Validate() error {
 			return fmt.Errorf("parameter %d is %v; weights must be finite", i+1, params[i])
 		}
 	}
-	return nil
+	return m.validateSummaries()
 }
 
 // CheckLoss reports a loss that makes no sense for a task with so many outputs.

@@ -64,5 +64,8 @@ func (m *Model) Compile() error {
 func (m *Model) Member(i int) *Model {
 	member := *m
 	member.Members, member.predictor = m.Members[i:i+1], nil
+	if len(m.Members) > 1 {
+		member.Intervals = nil // they are those of the ensemble's errors
+	}
 	return &member
 }
