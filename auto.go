@@ -63,7 +63,7 @@ func twoDigits(x float64) float64 {
 // operations for each. Beyond largeSet rows they grow with the rows' square root.
 const (
 	tableWork = 1.25e11 // for each of the two that train at a time
-	imageWork = 6e11
+	imageWork = 5.6e11
 	largeSet  = 100_000
 )
 
@@ -74,10 +74,10 @@ func (c *Config) forTable(set population) {
 	c.Activation, c.Initializer, c.LearnScale, c.Scale, c.AutoFeatures = Mish, InitQuiet, true, ScaleRamps, true
 	c.Rate, c.LayerRates, c.Beta2, c.Schedule, c.Effort = 0.004, true, 0.99, ScheduleLinear, 1
 	c.Dropout, c.WeightDecay, c.Reserve = 0.12, 0.5, twoDigits(min(0.2, mostReservedRows/float64(set.Rows())))
-	if set.Task() == data.Classify {
-		if c.WeightDecay = 1.2; len(set.Classes()) == 2 { // a row says at most one bit, and is soon memorised
-			c.WeightDecay = 2
-		}
+	if classes := len(set.Classes()); set.Task() == data.Classify && classes == 2 {
+		c.WeightDecay = 2 // a row says at most one bit, and is soon memorised
+	} else if set.Task() == data.Classify {
+		c.Rate, c.WeightDecay, c.LabelSmoothing = 0.007, 0.6, 0.02
 	}
 	const mostCells = 1 << 28 // a GiB of encoded rows
 	inputs := encode.EstimateWidth(set.Set, encode.Options{Scale: string(c.Scale), Auto: true})
@@ -93,7 +93,7 @@ func (c *Config) forTable(set population) {
 func (c *Config) forImages(set population) {
 	c.Scale, c.Reserve = ScaleShared, twoDigits(min(c.Reserve, mostReservedRows/float64(set.Rows())))
 	c.Rate, c.Schedule, c.Effort, c.Ensemble = 0.003, ScheduleOneCycle, 1, 1
-	c.Dropout, c.WeightDecay = 0.1, 0.05
+	c.Activation, c.Dropout, c.WeightDecay = Mish, 0.1, 0.2
 	if set.Task() == data.Classify {
 		c.LabelSmoothing = 0.1
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/rows"
 	"github.com/mlp/mlp/internal/summary"
+	"github.com/mlp/mlp/internal/tabular"
 	"github.com/mlp/mlp/internal/train"
 )
 
@@ -143,6 +144,7 @@ func (t *Trainer) Model() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Model.Choices = tabular.OfSet(t.data.Train).Choices()
 	h := t.run.History // its lists are only ever added to, so the model can share them
 	s.Model.Training = &training{t.config.stored(), History{
 		Loss: h.Loss, ValidLoss: h.ValidLoss, Kept: s.Kept, Objective: s.Objective,

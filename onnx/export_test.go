@@ -208,7 +208,7 @@ func TestTheTrialsHaveEveryKindOfEncoding(t *testing.T) {
 	m := model.Of(trials()["review values"].model)
 	c = m.Inputs.Columns
 	if c[0].Text == nil || c[1].Embedding.Statistics == 0 || !c[2].Nominal || c[3].Embedding == nil || c[4].Trend == nil ||
-		m.Inputs.Contrasts == nil || m.Target.Log == nil {
+		model.Of(trials()["review classes"].model).Inputs.Contrasts == nil || m.Target.Log == nil {
 		t.Errorf("the reviews' columns are %+v, and the target %+v", c, m.Target)
 	}
 }

@@ -148,7 +148,7 @@ func reviewTrial(task data.Task, target string) trial {
 	}
 	const header = "review,shop,shop_id,price,day,sales,liked\n"
 	options := data.Options{Drop: []string{map[string]string{"sales": "liked", "liked": "sales"}[target]}}
-	set := sure(sure(csvfile.Read(strings.NewReader(header+reviews(800, 1, 0)), csvfile.With(options))).Set(task, target))
+	set := sure(sure(csvfile.Read(strings.NewReader(header+reviews(2000, 1, 0)), csvfile.With(options))).Set(task, target))
 	m := sure(mlp.Fit(context.Background(), set, briefAuto(set)))
 	rows := header + reviews(60, 2, 20) + "GOOD good Good 好,,,,,1,true\nnothing known,s1,0.5,9.995,1999-01-01,1,true\n"
 	return trial{m, rows, sure(csvfile.Read(strings.NewReader(rows), csvfile.With(m.ReadOptions(data.Options{}))))}

@@ -112,6 +112,8 @@ const (
 	maxTicks = 10
 	// xAxisHeight is the room for ticks and a label under the area.
 	xAxisHeight = 48
+	// tickOverhang is how far the last tick's label may reach into the right margin.
+	tickOverhang = 10
 )
 
 func newAxes(x, y axis, width, height float64) axes {

@@ -36,15 +36,11 @@ func Calibration(m *mlp.Model, set *data.Set, options ...Option) (*Figure, error
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("Stated probability", unit, 0.04), newAxis("Share that came true", unit, 0.04), 480, 480)
 	note := fmt.Sprintf("%s; %s; expected error %.3f; larger discs hold more rows", plaintext.Counted(e.Rows, "row"), subject, calibration.ExpectedError)
-	f := lineChart(s.title, note, a, []series{line}, "perfect")
-	chart := f.body
-	f.body = func(c canvas) {
-		chart(c)
+	return lineChart(s.title, note, a, []series{line}, "perfect", func(c canvas, a axes) {
 		for i, bin := range calibration.Bins {
 			c.discs(blue, pen{colour: paper, width: 1}, 3+12*math.Sqrt(float64(bin.Rows)/float64(len(stated))), a.at(line.points[i]))
 		}
-	}
-	return f, nil
+	}), nil
 }
 
 // claims returns the probabilities to check, and for each 1 if it came true.

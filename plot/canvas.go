@@ -18,6 +18,42 @@ type canvas interface {
 	pixels(r rect, img *image.Paletted)
 }
 
+// lowered draws on a canvas, so much further down.
+type lowered struct {
+	canvas
+	by float64
+}
+
+func (l lowered) all(points []point) []point {
+	moved := make([]point, len(points))
+	for i, p := range points {
+		moved[i] = point{p.x, p.y + l.by}
+	}
+	return moved
+}
+
+func (l lowered) line(p pen, points ...point) { l.canvas.line(p, l.all(points)...) }
+
+func (l lowered) polygons(fill color.Color, outline pen, corners ...[]point) {
+	moved := make([][]point, len(corners))
+	for i, polygon := range corners {
+		moved[i] = l.all(polygon)
+	}
+	l.canvas.polygons(fill, outline, moved...)
+}
+
+func (l lowered) discs(fill color.Color, outline pen, radius float64, centres ...point) {
+	l.canvas.discs(fill, outline, radius, l.all(centres)...)
+}
+
+func (l lowered) text(f font, at point, text string) {
+	l.canvas.text(f, point{at.x, at.y + l.by}, text)
+}
+
+func (l lowered) pixels(r rect, img *image.Paletted) {
+	l.canvas.pixels(rect{r.x, r.y + l.by, r.width, r.height}, img)
+}
+
 // A pen draws lines. The zero pen draws nothing.
 type pen struct {
 	colour color.Color

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -13,7 +14,7 @@ import (
 const maxConfusionClasses = 40
 
 // Confusion draws how many rows of each class were taken for each other class.
-// Of more than 40 classes, it draws those with the most mistakes.
+// Of more than 40 classes, or than fit [Figure.Within] a width, it draws those with the most mistakes.
 func Confusion(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	s := configure("Confusion matrix", options)
 	e, err := s.evaluate("a confusion matrix", model, set, data.Classify)
@@ -30,22 +31,27 @@ func Confusion(model *mlp.Model, set *data.Set, options ...Option) (*Figure, err
 			mistakes[predicted]++
 		}
 	}
-	kept, note := highest(mistakes, maxConfusionClasses), e.accuracy()
-	slices.Sort(kept)
-	if len(kept) < len(totals) {
-		note += fmt.Sprintf("; the %d of %s classes with the most mistakes", len(kept), plaintext.Thousands(len(totals)))
-	}
-	names := pick(e.names, kept)
-	count := func(i, j int) int { return counts[[2]int{kept[i], kept[j]}] }
-	return heatMap{
-		rowTitle: "True class", columnTitle: "Predicted class", rows: names, columns: names,
-		shade: func(i, j int) float64 { return float64(count(i, j)) / float64(max(totals[kept[i]], 1)) },
-		text: func(i, j int) string {
-			if count(i, j) == 0 && len(kept) > 5 {
-				return "" // the few mistakes stand out among empty cells
-			}
-			return strconv.Itoa(count(i, j))
-		},
-		bar: colourBar{colours: blues, label: "Share of the true class", ticks: []string{"0%", "50%", "100%"}},
-	}.figure(s.title, note), nil
+	cellSide := max(leastCellSide, labelFont.width(strconv.Itoa(slices.Max(slices.Collect(maps.Values(counts)))))+1)
+	return flexible(func(width float64) *Figure {
+		candidates := pick(e.names, highest(mistakes, maxConfusionClasses))
+		room := width - margin - heatMapEdge - labelFont.widest(labelFont.fitAll(candidates, labelRoom(width)))
+		kept, note := highest(mistakes, min(maxConfusionClasses, int(room/cellSide))), e.accuracy()
+		slices.Sort(kept)
+		if len(kept) < len(totals) {
+			note += fmt.Sprintf("; the %d of %s classes with the most mistakes", len(kept), plaintext.Thousands(len(totals)))
+		}
+		names := pick(e.names, kept)
+		count := func(i, j int) int { return counts[[2]int{kept[i], kept[j]}] }
+		return heatMap{
+			rowTitle: "True class", columnTitle: "Predicted class", rows: names, columns: names,
+			shade: func(i, j int) float64 { return float64(count(i, j)) / float64(max(totals[kept[i]], 1)) },
+			text: func(i, j int) string {
+				if count(i, j) == 0 && len(kept) > 5 {
+					return "" // the few mistakes stand out among empty cells
+				}
+				return strconv.Itoa(count(i, j))
+			},
+			bar: colourBar{colours: blues, label: "Share of the true class", ticks: []string{"0%", "50%", "100%"}},
+		}.figure(s.title, note, width)
+	}), nil
 }

@@ -97,10 +97,10 @@ func (c column) labels() []string {
 	labels := make([]string, len(places))
 	for i, unit := range places {
 		if c.names != nil && unit >= 0 {
-			labels[i] = labelFont.fit(c.names[unit], maxLabelWidth)
+			labels[i] = c.names[unit]
 		}
 	}
-	return labels
+	return labelFont.fitAll(labels, maxLabelWidth)
 }
 
 func connect(from, to []node, weight func(from, to int) float64) (edges []edge) {

@@ -12,42 +12,90 @@ import (
 // A Figure is a finished picture. It can be written any number of times, from
 // any goroutine, and always gives the same bytes.
 type Figure struct {
-	title, note   string
-	width, height float64
-	body          func(canvas)
+	title, note, footnote string
+	body                  func(canvas)
+	right, bottom         float64                     // how far the body reaches
+	layout                func(width float64) *Figure // draws the body anew within a width; nil if it cannot
+
+	titles, notes, footnotes []string // in lines
+	width, height            float64
 }
 
 const (
 	margin = 20
-	// bodyTop is where a picture starts, under its title and note.
+	// bodyTop is where a picture starts, under a line each of title and note.
 	bodyTop = 72
+	// These part the lines of a title and of a note.
+	titleLine, noteLine = 24, 18
+	// unbounded is the width that a figure has until [Figure.Within] gives it one.
+	unbounded = math.MaxInt32
 )
 
 // newFigure frames a body that reaches as far as right and bottom.
 func newFigure(title, note string, right, bottom float64, body func(canvas)) *Figure {
 	const maxHeading = 900
-	f := &Figure{title: titleFont.fit(title, maxHeading), note: noteFont.fit(note, maxHeading), body: body}
-	f.width = math.Ceil(max(right, margin+titleFont.width(f.title), margin+noteFont.width(f.note)) + margin)
-	f.height = math.Ceil(bottom + margin)
+	f := &Figure{title: titleFont.fit(title, maxHeading), note: noteFont.fit(note, maxHeading), body: body, right: right, bottom: bottom}
+	f.frame(unbounded)
 	return f
+}
+
+// flexible returns a figure that [Figure.Within] can lay out again.
+func flexible(layout func(width float64) *Figure) *Figure {
+	f := layout(unbounded)
+	f.layout = layout
+	return f
+}
+
+// Within returns the figure laid out for a width of so many pixels, at least 360, with text of
+// the same size. Legends move below, and a matrix or a grid of images may show fewer.
+// Only the pictures of scores, curves and importance can shrink; others just wrap their headings.
+func (f *Figure) Within(width float64) *Figure {
+	const narrowest = 360
+	width = min(max(width, narrowest), unbounded)
+	fitted := *f
+	if f.layout != nil {
+		fitted = *f.layout(width)
+		fitted.footnote, fitted.layout = f.footnote, f.layout
+	}
+	fitted.frame(max(width, fitted.right+margin))
+	return &fitted
 }
 
 // addFootnote puts a line of text under the figure.
 func (f *Figure) addFootnote(text string) {
-	const lineHeight = 22
-	body, at := f.body, point{margin, f.height - margin + lineHeight - 6}
-	f.width, f.height = max(f.width, math.Ceil(2*margin+noteFont.width(text))), f.height+lineHeight
-	f.body = func(c canvas) {
-		body(c)
-		c.text(noteFont, at, text)
+	f.footnote = text
+	f.frame(unbounded)
+}
+
+// frame breaks the texts round the body into lines, and sets the size.
+func (f *Figure) frame(width float64) {
+	room := width - 2*margin
+	f.titles, f.notes, f.footnotes = titleFont.wrap(f.title, room), noteFont.wrap(f.note, room), nil
+	f.height = math.Ceil(f.drop() + f.bottom + margin)
+	if f.footnote != "" {
+		f.footnotes = noteFont.wrap(f.footnote, room)
+		f.height += 4 + noteLine*float64(len(f.footnotes))
 	}
+	f.width = math.Ceil(max(f.right, margin+titleFont.widest(f.titles), margin+noteFont.widest(slices.Concat(f.notes, f.footnotes))) + margin)
+}
+
+// drop is how far a heading of further lines moves the body down.
+func (f *Figure) drop() float64 {
+	return float64(titleLine*(len(f.titles)-1) + noteLine*(len(f.notes)-1))
 }
 
 func (f *Figure) draw(c canvas) {
 	c.polygons(paper, pen{}, rect{0, 0, f.width, f.height}.corners())
-	c.text(titleFont, point{margin, 26}, f.title)
-	c.text(noteFont, point{margin, 50}, f.note)
-	f.body(c)
+	for i, line := range f.titles {
+		c.text(titleFont, point{margin, float64(26 + titleLine*i)}, line)
+	}
+	for i, line := range f.notes {
+		c.text(noteFont, point{margin, float64(26 + titleLine*len(f.titles) + noteLine*i)}, line)
+	}
+	f.body(lowered{c, f.drop()})
+	for i, line := range f.footnotes {
+		c.text(noteFont, point{margin, math.Ceil(f.drop()+f.bottom) + float64(16+noteLine*i)}, line)
+	}
 }
 
 // NeedsSVG returns the labels that only SVG can show properly. PNG has one font,

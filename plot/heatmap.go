@@ -14,10 +14,18 @@ type heatMap struct {
 	bar                   colourBar
 }
 
-func (h heatMap) figure(title, note string) *Figure {
-	h.rows, h.columns = labelFont.fitAll(h.rows, maxLabelWidth), labelFont.fitAll(h.columns, maxLabelWidth)
-	side := h.cellSide()
-	area := rect{margin + 34 + labelFont.widest(h.rows), bodyTop, side * float64(len(h.columns)), side * float64(len(h.rows))}
+// heatMapEdge is the room left of the rows' labels.
+const heatMapEdge = margin + 34
+
+// labelRoom is the most that a heat map's labels take of a width.
+func labelRoom(width float64) float64 { return min(maxLabelWidth, max(100, width/7)) }
+
+// figure leaves out the colour bar if there is no room for it.
+func (h heatMap) figure(title, note string, width float64) *Figure {
+	h.rows, h.columns = labelFont.fitAll(h.rows, labelRoom(width)), labelFont.fitAll(h.columns, labelRoom(width))
+	left := heatMapEdge + labelFont.widest(h.rows)
+	side := h.cellSide(width - margin - left - 1)
+	area := rect{left, bodyTop, side * float64(len(h.columns)), side * float64(len(h.rows))}
 	columnFont, labelsHeight := labelFont.centred(), 20.0
 	if widest := labelFont.widest(h.columns); widest > side-4 {
 		columnFont, labelsHeight = labelFont.flushRight().turned(45), 20+widest/math.Sqrt2
@@ -26,8 +34,12 @@ func (h heatMap) figure(title, note string) *Figure {
 	area.x = math.Ceil(area.x)
 	h.bar.beside = area
 	h.bar.beside.height = max(area.height, 140)
-	bottom := max(area.bottom()+labelsHeight+28, h.bar.area().bottom())
-	return newFigure(title, note, h.bar.right(), bottom, func(c canvas) {
+	right, bottom := area.right(), area.bottom()+labelsHeight+28
+	hasBar := h.bar.right()+margin <= width
+	if hasBar {
+		right, bottom = h.bar.right(), max(bottom, h.bar.area().bottom())
+	}
+	return newFigure(title, note, right, bottom, func(c canvas) {
 		h.drawCells(c, area, side)
 		if h.text != nil {
 			h.drawText(c, area, side)
@@ -40,13 +52,18 @@ func (h heatMap) figure(title, note string) *Figure {
 		}
 		c.text(axisFont.centred().turned(90), point{margin + 7, area.centre().y}, h.rowTitle)
 		c.text(axisFont.centred(), point{area.centre().x, area.bottom() + labelsHeight + 20}, h.columnTitle)
-		h.bar.draw(c)
+		if hasBar {
+			h.bar.draw(c)
+		}
 	})
 }
 
-// cellSide fills about 480 units, or more if labels or the cells' text need it.
-func (h heatMap) cellSide() float64 {
-	side := min(max(480/float64(max(len(h.rows), len(h.columns))), 22), 120)
+// leastCellSide holds a line of text.
+const leastCellSide = 22
+
+// cellSide fills about 480 units, or more if labels or the cells' text need it, but no more than the room.
+func (h heatMap) cellSide(room float64) float64 {
+	side := min(max(480/float64(max(len(h.rows), len(h.columns))), leastCellSide), 120)
 	if h.text != nil {
 		for i := range h.rows {
 			for j := range h.columns {
@@ -54,7 +71,7 @@ func (h heatMap) cellSide() float64 {
 			}
 		}
 	}
-	return math.Ceil(side)
+	return min(math.Ceil(side), math.Floor(room/float64(len(h.columns))))
 }
 
 func (h heatMap) colour(row, column int) color.RGBA { return h.bar.colours.at(h.shade(row, column)) }

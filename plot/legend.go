@@ -14,7 +14,7 @@ type entry struct {
 	key           func(canvas, point)
 }
 
-// A legend lists entries in columns to the right of an area.
+// A legend lists entries in columns.
 type legend struct {
 	corner                  point
 	entries                 []entry
@@ -26,24 +26,54 @@ const (
 	legendRow     = 22
 	legendKey     = 38
 	legendColumns = 3
+	legendGap     = 12 // after a label
 )
 
+// newLegend stands to the right of an area.
 func newLegend(beside rect, entries []entry) legend {
-	l := legend{corner: point{beside.right() + 20, beside.y}, entries: slices.Clone(entries)}
-	rows := int(beside.height / legendRow)
-	if room := legendColumns*rows - 1; len(entries) > room+1 {
+	return legendAt(point{beside.right() + 20, beside.y}, entries, int(beside.height/legendRow), legendColumns, unbounded)
+}
+
+// legendAt has at most so many rows and columns, each within a width.
+func legendAt(corner point, entries []entry, rows, columns int, width float64) legend {
+	l := legend{corner: corner, entries: slices.Clone(entries)}
+	if room := columns*rows - 1; len(entries) > room+1 {
 		l.entries = append(l.entries[:room], entry{label: "and " + plaintext.Thousands(len(entries)-room) + " more"})
 	}
-	columns := max(1, (len(l.entries)+rows-1)/rows)
+	columns = max(1, (len(l.entries)+rows-1)/rows)
 	l.rows = max(1, (len(l.entries)+columns-1)/columns)
+	var labels []string
 	detailWidth := 0.0
-	for i, e := range l.entries {
-		l.entries[i].label = labelFont.fit(e.label, maxLabelWidth)
-		l.labelWidth = max(l.labelWidth, labelFont.width(l.entries[i].label)+12)
-		detailWidth = max(detailWidth, noteFont.width(e.detail))
+	for _, e := range l.entries {
+		labels, detailWidth = append(labels, e.label), max(detailWidth, noteFont.width(e.detail))
 	}
+	labels = labelFont.fitAll(labels, min(maxLabelWidth, width-legendKey-legendGap-detailWidth))
+	for i, label := range labels {
+		l.entries[i].label = label
+	}
+	l.labelWidth = labelFont.widest(labels) + legendGap
 	l.columnWidth = legendKey + l.labelWidth + detailWidth
 	return l
+}
+
+// chart returns a figure of axes and their legend. Where the two do not fit side by side, the
+// legend goes below, and the axes shrink if they must. content draws the axes too.
+func chart(title, note string, a axes, entries []entry, content func(canvas, axes)) *Figure {
+	const mostRowsBelow = 16
+	return flexible(func(width float64) *Figure {
+		a, key := a, newLegend(a.area, entries)
+		right, bottom := key.right(), a.area.bottom()+xAxisHeight
+		if right+margin > width {
+			side := min(a.area.width, width-a.area.x-margin-tickOverhang)
+			a = newAxes(a.x, a.y, side, min(a.area.height, side))
+			key = legendAt(point{margin, a.area.bottom() + xAxisHeight + 6}, entries, mostRowsBelow, 1, width-2*margin)
+			right, bottom = max(a.area.right()+tickOverhang, key.right()), key.corner.y+legendRow*float64(key.rows)
+		}
+		return newFigure(title, note, right, bottom, func(c canvas) {
+			content(c, a)
+			key.draw(c)
+		})
+	})
 }
 
 func (l legend) right() float64 {

@@ -43,8 +43,8 @@ func (s series) draw(c canvas, a axes) {
 func distance(p, q point) float64 { return math.Hypot(p.x-q.x, p.y-q.y) }
 
 // lineChart draws series, each of at least one point. If diagonal is not empty,
-// it names a line from (0, 0) to (1, 1).
-func lineChart(title, note string, a axes, lines []series, diagonal string) *Figure {
+// it names a line from (0, 0) to (1, 1). Overlays are drawn last.
+func lineChart(title, note string, a axes, lines []series, diagonal string, overlays ...func(canvas, axes)) *Figure {
 	var entries []entry
 	for _, s := range lines {
 		entries = append(entries, entry{s.label, s.detail, s.key})
@@ -55,8 +55,7 @@ func lineChart(title, note string, a axes, lines []series, diagonal string) *Fig
 			c.line(dotted, point{at.x - 15, at.y}, point{at.x + 15, at.y})
 		}})
 	}
-	key := newLegend(a.area, entries)
-	return newFigure(title, note, key.right(), a.area.bottom()+xAxisHeight, func(c canvas) {
+	return chart(title, note, a, entries, func(c canvas, a axes) {
 		a.draw(c, gridPen)
 		if diagonal != "" {
 			c.line(dotted, a.at(point{0, 0}), a.at(point{1, 1}))
@@ -64,6 +63,8 @@ func lineChart(title, note string, a axes, lines []series, diagonal string) *Fig
 		for _, s := range lines {
 			s.draw(c, a)
 		}
-		key.draw(c)
+		for _, draw := range overlays {
+			draw(c, a)
+		}
 	})
 }

@@ -3,11 +3,13 @@ package plot
 import (
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/plaintext"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Mistakes draws the rows that the model gets wrong with the most confidence: 40
@@ -38,7 +40,11 @@ func Mistakes(model *mlp.Model, set *data.Set, options ...Option) (*Figure, erro
 		rows := wrong[:min(len(wrong), 40)]
 		images, err := readImages(table.Subset(rows), shape)
 		if err == nil {
-			return e.mistakeGrid(images, rows).figure(s.title, note(len(rows))+"; true class → prediction, and the model's confidence"), nil
+			tiles := e.mistakeTiles(table, images, rows)
+			return flexible(func(width float64) *Figure {
+				grid := newTileGrid(slices.Clone(tiles), 8, 84).within(width)
+				return grid.figure(s.title, note(len(grid.tiles))+"; true class → prediction, the model's confidence, and the place in the data")
+			}), nil
 		}
 		if s.height != 0 { // otherwise the columns only happened to make a square
 			return nil, err
@@ -68,29 +74,47 @@ func (s scored) confidence(row int) string {
 	return percent(s.confidences[row])
 }
 
-func (s scored) mistakeGrid(images []*image.Paletted, rows []int) tileGrid {
-	tiles := make([]tile, len(rows))
+func (s scored) mistakeTiles(table *data.Table, images []*image.Paletted, rows []int) []tile {
+	tiles, names := make([]tile, len(rows)), s.namesIn(rows, maxCaption-labelFont.width("→ "))
 	longNames := labelFont.widest(s.names) > 40
 	for k, i := range rows {
-		p := s.Predictions[i]
-		captions := []string{s.names[s.Truth[i]] + " → " + s.names[p.Index], s.confidence(i)}
+		truth, prediction := plaintext.InOrder(names[s.Truth[i]]), plaintext.InOrder(names[s.Predictions[i].Index])
+		captions := []string{truth + " → " + prediction}
 		if longNames {
-			captions = []string{s.names[s.Truth[i]], "→ " + s.names[p.Index], s.confidence(i)}
+			captions = []string{truth, "→ " + prediction}
 		}
-		tiles[k] = tile{images[k], captions}
+		place := "line "
+		if tabular.Of(table).Place(i).Line == 0 {
+			place = "row "
+		}
+		tiles[k] = tile{images[k], append(captions, s.confidence(i), place+strconv.Itoa(table.Line(i)))}
 	}
-	return newTileGrid(tiles, 8, 84)
+	return tiles
+}
+
+// namesIn fits the names of the true and the predicted classes of some rows to a width.
+func (s scored) namesIn(rows []int, width float64) map[int]string {
+	var classes []int
+	for _, i := range rows {
+		classes = append(classes, s.Truth[i], s.Predictions[i].Index)
+	}
+	names := map[int]string{}
+	for k, name := range labelFont.fitAll(pick(s.names, classes), width) {
+		names[classes[k]] = name
+	}
+	return names
 }
 
 // mistakeList draws a line for each row, with its confidence as a bar.
 func (s scored) mistakeList(title, note string, table *data.Table, rows []int) *Figure {
 	const lineHeight, gap, barWidth = 24, 20, 200
 	columns := [][]string{{"Line"}, {"True class"}, {"Prediction"}, {"Confidence"}}
+	names := s.namesIn(rows, maxLabelWidth)
 	full := 1.0 // the confidence that fills a bar
 	for _, i := range rows {
 		p := s.Predictions[i]
-		for j, cell := range []string{strconv.Itoa(table.Line(i)), s.names[s.Truth[i]], s.names[p.Index], s.confidence(i)} {
-			columns[j] = append(columns[j], labelFont.fit(cell, maxLabelWidth))
+		for j, cell := range []string{strconv.Itoa(table.Line(i)), names[s.Truth[i]], names[p.Index], s.confidence(i)} {
+			columns[j] = append(columns[j], cell)
 		}
 		full = max(full, s.confidences[i])
 	}

@@ -29,31 +29,56 @@ func Residuals(model *mlp.Model, set *data.Set, options ...Option) (*Figure, err
 		names = numbered("y", model.Outputs())
 	}
 	rows, drawn := sample(e.Rows, maxPoints, s.seed), names[:min(len(names), 4)]
-	note := plaintext.Counted(e.Rows, "row") + "; RMSE " + number(e.RMSE, 4) + "; on the dotted lines the prediction is exact"
+	note := plaintext.Counted(e.Rows, "row")
+	if len(names) == 1 { // several may be in different units
+		note += "; RMSE " + number(e.RMSE, 4)
+	}
+	note += "; on the dotted lines the prediction is exact"
 	if len(rows) < e.Rows {
 		note += "; " + plaintext.Thousands(len(rows)) + " rows are drawn"
 	}
 	if len(drawn) < len(names) {
 		note += fmt.Sprintf("; the first %d of %s", len(drawn), plaintext.Counted(len(names), "target"))
 	}
-	var panels []dotPanel
-	right := 0.0
-	for target, name := range drawn {
-		pairs := make([]point, len(rows))
-		for i, row := range rows {
-			pairs[i] = point{e.Predictions[row].Values[target], e.Targets[row*len(names)+target]}
+	pairs := make([][]point, len(drawn))
+	for target := range drawn {
+		for _, row := range rows {
+			pairs[target] = append(pairs[target], point{e.Predictions[row].Values[target], e.Targets[row*len(names)+target]})
 		}
-		fit, residuals := residualPanels(name, pairs, float64(target)*(panelSide+xAxisHeight+margin))
-		panels, right = append(panels, fit, residuals), max(right, residuals.axes.area.right())
 	}
-	return newFigure(s.title, note, right+margin, panels[len(panels)-1].axes.area.bottom()+xAxisHeight, func(c canvas) {
+	return flexible(func(width float64) *Figure { return residualFigure(s.title, note, drawn, pairs, width) }), nil
+}
+
+// residualFigure sets each target's two panels side by side or, if they would be too narrow, one under the other.
+func residualFigure(title, note string, names []string, pairs [][]point, width float64) *Figure {
+	const panelSide, leastSide, pageHeight = 360, 240, 800
+	columns, height := 2.0, float64(panelSide)
+	if width < 2*(leastSide+5*margin) {
+		columns, height = 1, leastSide
+	} else if width < unbounded {
+		height = min(panelSide, pageHeight/float64(len(names)))
+	}
+	var panels []dotPanel
+	var right, down float64
+	room := (width - 2*margin) / columns
+	for target, name := range axisFont.fitAll(names, min(height, room-5*margin)-axisFont.width("Predicted ")) {
+		left := 0.0
+		for i, panel := range residualPanels(name, pairs[target]) {
+			x, y := panel.axes.x, panel.axes.y
+			side := min(panelSide, room-newAxes(x, y, panelSide, height).area.x)
+			panel.axes = newAxes(x, y, side, height).moved(left, down)
+			panels, right = append(panels, panel), max(right, panel.axes.area.right())
+			if left = panel.axes.area.right(); i == 1 || columns == 1 {
+				left, down = 0, down+height+xAxisHeight+margin
+			}
+		}
+	}
+	return newFigure(title, note, right+margin, bodyTop+down-margin, func(c canvas) {
 		for _, panel := range panels {
 			panel.draw(c)
 		}
-	}), nil
+	})
 }
-
-const panelSide = 360
 
 // A dotPanel is values, and a line that they would ideally lie on.
 type dotPanel struct {
@@ -62,8 +87,9 @@ type dotPanel struct {
 	ideal  [2]point
 }
 
-// residualPanels takes pairs of a prediction and a true value.
-func residualPanels(name string, pairs []point, down float64) (fit, residuals dotPanel) {
+// residualPanels takes pairs of a prediction and a true value. Its axes have no area yet.
+func residualPanels(name string, pairs []point) [2]dotPanel {
+	var fit, residuals dotPanel
 	var values, errors span
 	for _, p := range pairs {
 		if residual := p.y - p.x; finite(residual) {
@@ -75,10 +101,9 @@ func residualPanels(name string, pairs []point, down float64) (fit, residuals do
 		}
 	}
 	x := newAxis("Predicted "+name, values, 0.04)
-	fit.axes = newAxes(x, newAxis("True "+name, values, 0.04), panelSide, panelSide).moved(0, down)
-	residuals.axes = newAxes(x, newAxis("True − predicted", errors, 0.04), panelSide, panelSide).moved(fit.axes.area.right(), down)
+	fit.axes, residuals.axes = axes{x: x, y: newAxis("True "+name, values, 0.04)}, axes{x: x, y: newAxis("True − predicted", errors, 0.04)}
 	fit.ideal, residuals.ideal = [2]point{{x.low, x.low}, {x.high, x.high}}, [2]point{{x.low, 0}, {x.high, 0}}
-	return fit, residuals
+	return [2]dotPanel{fit, residuals}
 }
 
 func (p dotPanel) draw(c canvas) {

@@ -38,21 +38,17 @@ func ROC(model *mlp.Model, set *data.Set, options ...Option) (*Figure, error) {
 	}
 	unit := span{0, 1, true}
 	a := newAxes(newAxis("False positive rate", unit, 0.02), newAxis("True positive rate", unit, 0.02), 480, 480)
-	f := lineChart(s.title, note, a, lines, "chance")
-	if 0 < worst && worst < 0.02 {
-		chart := f.body
-		f.body = func(c canvas) {
-			chart(c)
+	return lineChart(s.title, note, a, lines, "chance", func(c canvas, a axes) {
+		if 0 < worst && worst < 0.02 {
 			drawCorner(c, a.area, lines, min(0.2, max(0.01, roundStep(25*worst))))
 		}
-	}
-	return f, nil
+	}), nil
 }
 
 // drawCorner magnifies the top left corner of an ROC chart, where the curves of
 // a good model lie on top of each other, into its empty lower right.
 func drawCorner(c canvas, chart rect, lines []series, extent float64) {
-	const side = 172
+	side := min(172, chart.width-130)
 	inset := axes{
 		x: axis{high: extent}, y: axis{low: 1 - extent, high: 1},
 		area: rect{chart.right() - side - 26, chart.bottom() - side - 40, side, side},

@@ -48,17 +48,16 @@ func (s scatter) figure(title, note string, classify classifier, seed uint64) (*
 	if err != nil {
 		return nil, err
 	}
-	img, key, layers := found.image(), newLegend(a.area, s.entries()), s.layers(a, rows)
+	img := found.image()
 	radius := min(max(62/math.Sqrt(float64(len(rows))), 2.8), 9)
-	return newFigure(title, note, key.right(), a.area.bottom()+xAxisHeight, func(c canvas) {
+	return chart(title, note, a, s.entries(), func(c canvas, a axes) {
 		c.pixels(a.area, img)
 		a.draw(c, pen{})
-		for _, layer := range layers {
+		for _, layer := range s.layers(a, rows) {
 			for _, class := range slices.Sorted(maps.Keys(layer)) {
-				drawMarkers(c, class, radius, layer[class]...)
+				drawMarkers(c, class, radius*math.Sqrt(a.area.width/regionSide), layer[class]...)
 			}
 		}
-		key.draw(c)
 	}), nil
 }
 

@@ -87,28 +87,32 @@ func (f font) widest(texts []string) float64 {
 	return width
 }
 
-// fit escapes control codes in text and, if it is wider than width, cuts out its
-// middle: long labels tend to differ at one end or the other.
-func (f font) fit(text string, width float64) string {
-	const mostKept = 200
-	runes := []rune(plaintext.Terminal(text))
-	if len(runes) <= mostKept && f.width(string(runes)) <= width {
-		return string(runes)
-	}
-	for keep := min(len(runes)-1, mostKept); ; keep-- {
-		cut := string(runes[:keep-keep/3]) + "…" + string(runes[len(runes)-keep/3:])
-		if keep == 0 || f.width(cut) <= width {
-			return cut
-		}
-	}
-}
+// fit escapes control codes in text and, if it is wider than width, shortens it.
+func (f font) fit(text string, width float64) string { return f.fitAll([]string{text}, width)[0] }
 
+// fitAll is fit for labels that must still be told apart.
 func (f font) fitAll(texts []string, width float64) []string {
 	texts = slices.Clone(texts)
 	for i, text := range texts {
-		texts[i] = f.fit(text, width)
+		texts[i] = plaintext.Terminal(text)
 	}
-	return texts
+	return plaintext.ShortenAll(texts, func(text string) bool { return f.width(text) <= width })
+}
+
+// wrap breaks a text into lines no wider than width.
+func (f font) wrap(text string, width float64) []string {
+	if f.width(text) <= width {
+		return []string{text}
+	}
+	var lines []string
+	for word := range strings.SplitSeq(text, " ") {
+		if last := len(lines) - 1; last >= 0 && f.width(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, f.fit(word, width))
+		}
+	}
+	return lines
 }
 
 // number writes x with at most that many significant digits and a true minus.

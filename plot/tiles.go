@@ -19,12 +19,12 @@ type tileGrid struct {
 	pitch         point   // from one tile to the next
 }
 
-const captionHeight = 16
+const captionHeight, maxCaption = 16, 130
 
 // newTileGrid makes the longer side of each image about side, and a whole number
 // of screen pixels to each of its own where it can.
 func newTileGrid(tiles []tile, columns int, side float64) tileGrid {
-	const gap, maxCaption = 8, 130
+	const gap = 8
 	size := tiles[0].image.Bounds().Size()
 	zoom := side / float64(max(size.X, size.Y))
 	if zoom > 1 {
@@ -37,6 +37,15 @@ func newTileGrid(tiles []tile, columns int, side float64) tileGrid {
 		tiles[i].captions = labelFont.fitAll(t.captions, max(g.width, maxCaption))
 		g.pitch.x = max(g.pitch.x, math.Ceil(labelFont.widest(tiles[i].captions))+2*gap)
 		g.pitch.y = max(g.pitch.y, g.height+gap+captionHeight*float64(len(t.captions)))
+	}
+	return g
+}
+
+// within returns the grid with as many columns as fit a width, and then no more rows than fit a page.
+func (g tileGrid) within(width float64) tileGrid {
+	const mostRows = 6
+	if fit := int((width - 2*margin) / g.pitch.x); fit < g.columns {
+		g.columns, g.tiles = fit, g.tiles[:min(len(g.tiles), fit*mostRows)]
 	}
 	return g
 }

@@ -121,7 +121,7 @@ func (l firstLayer) table(title, note string) *Figure {
 		h.text = func(i, j int) string { return weightText(weight(i, j)) }
 	}
 	note = "From " + share(len(inputs), len(l.weights), "input") + " to " + share(len(units), len(l.units), "unit") + note
-	return h.figure(title, note)
+	return h.figure(title, note, unbounded)
 }
 
 // weightText keeps about three figures, and at most two decimals unless that leaves 0.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mlp/mlp/data"
@@ -25,6 +24,14 @@ const mostListed = 300
 // readColumns returns, for each input column of the data, the model's encoding of it or nil.
 func (w *writer) readColumns() []*encode.Column { return describe.Readers(w.Model, w.Set.Inputs()) }
 
+// inputNames returns the names of the data's input columns and of the model's. Sparse rows have too many.
+func (w *writer) inputNames() []string {
+	if w.parts.Inputs.Sparse != nil {
+		return nil
+	}
+	return append(w.Set.Inputs().Names(), w.Model.Columns()...)
+}
+
 func (w *writer) columns() section {
 	s := section{ID: "columns", Heading: "How each column was read"}
 	in, inputs := w.parts.Inputs, w.Set.Inputs()
@@ -33,11 +40,11 @@ func (w *writer) columns() section {
 		s.Lead += " Every column is a number: a pixel of the row's image."
 		return s
 	}
-	s.Table = &table{Head: []string{"Column", "Read as", "Values in training", "Missing here"}}
+	s.Table = &table{Head: []string{"Column", "Read as", "Values in training", "Missing here"}, Numbers: 1}
 	infos, read := tabular.Of(inputs).Columns(), w.readColumns()
 	for column, c := range read[:min(len(read), mostListed)] {
 		info := infos[column]
-		row := []string{shortened(info.Name), "left out", "", ""}
+		row := []string{w.column(info.Name), "left out", "", ""}
 		if c != nil {
 			row[1], row[2], row[3] = readAs(c), trainingValues(c), plaintext.Thousands(info.Missing)
 		} else if !info.Used && info.Why != nil {
@@ -49,7 +56,7 @@ func (w *writer) columns() section {
 		s.Table.Rows = append(s.Table.Rows, row)
 	}
 	for _, name := range w.Set.Targets().Names() {
-		s.Table.Foot = append(s.Table.Foot, []string{shortened(name), "the target", w.shownList(w.Model.Classes()), ""})
+		s.Table.Foot = append(s.Table.Foot, []string{w.column(name), "the target", w.shownList(w.Model.Classes()), ""})
 	}
 	if more := len(read) - mostListed; more > 0 {
 		s.Gaps = []string{fmt.Sprintf("There are %d more; mlp inspect lists them all.", more)}
@@ -67,7 +74,7 @@ var scalings = map[string]string{
 }
 
 func readAs(c *encode.Column) string {
-	text := string(c.Format.Kind)
+	text := string(c.Kind())
 	if c.Format.Decimal == data.DecimalComma {
 		text += ", with a decimal comma"
 	}
@@ -86,8 +93,13 @@ func readAs(c *encode.Column) string {
 func trainingValues(c *encode.Column) string {
 	date := func(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.DateOnly) }
 	switch {
+	case c.Text != nil:
+		return plaintext.Counted(len(c.Text.Terms), "term")
+	case c.Nominal:
+		return plaintext.Counted(c.Levels(), "id")
 	case c.Format.Kind == data.KindCategory:
-		return listed(c.Categories)
+		short := shortNames(c.Categories[:min(len(c.Categories), mostListed)])
+		return listed(c.Categories, func(name string) string { return cmp.Or(short[name], name, "(missing)") })
 	case c.Format.Kind == data.KindDate:
 		return date(c.Min) + " to " + date(c.Max)
 	case c.Min == 0 && c.Max == 0:
@@ -102,25 +114,6 @@ func bound(x float64) string {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(x, 'g', 7, 64)
-}
-
-func listed(names []string) string {
-	const most = 8
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, cmp.Or(shortened(name), "(missing)"))
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
-}
-
-func shortened(text string) string {
-	if start := fmt.Sprintf("%.80s", text); len(start) < len(text) {
-		return start + "…"
-	}
-	return text
 }
 
 // importance takes fewer rows and shuffles for a larger model, so that a report takes seconds.
@@ -146,11 +139,9 @@ func (w *writer) importance(ctx context.Context) section {
 	}
 	s.Lead = fmt.Sprintf("Each column was shuffled %d times among %s. Columns that stand in for each other share their importance, so each can look small.",
 		o.Repeats, plaintext.Counted(rows, "row"))
-	for _, column := range columns {
-		w.ranked = append(w.ranked, column.Column)
-	}
+	w.importances = columns
 	var options []plot.Option
-	if image, ok := w.Set.Inputs().Image(); ok && image.Height*image.Width == len(columns) {
+	if image, ok := w.Set.Inputs().Image(); ok {
 		options = []plot.Option{plot.ImageSize(image.Height, image.Width), plot.ColumnMajor(image.ColumnMajor)}
 	}
 	s.add(plot.Importance(w.Model, columns, append(options, w.Plots...)...))

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/plot"
+	"github.com/mlp/mlp/study"
 )
 
 // A mistake is a row, how bad its answer is, and the cells that say so.
@@ -27,7 +29,7 @@ func (w *writer) rowsAreImages() bool {
 	return known || w.Images || encode.LooksLikePixels(w.Set.Inputs())
 }
 
-func (w *writer) mistakes() section {
+func (w *writer) mistakes(ctx context.Context) section {
 	const mostRows, mostColumns = 15, 8
 	s := section{ID: "mistakes", Heading: "Worst mistakes"}
 	head, wrong := w.findMistakes()
@@ -43,30 +45,65 @@ func (w *writer) mistakes() section {
 		return s
 	}
 	slices.SortStableFunc(wrong, func(a, b mistake) int { return cmp.Compare(b.badness, a.badness) })
-	inputs := w.Set.Inputs()
-	shown := w.leadingColumns(mostColumns)
+	wrong = wrong[:min(len(wrong), mostRows)]
+	inputs, shown, reasons := w.Set.Inputs(), w.leadingColumns(mostColumns), w.reasons(ctx, wrong)
+	if reasons != nil {
+		head = append(head, "Swayed most by")
+	}
 	for _, column := range shown {
-		head = append(head, shortened(inputs.Names()[column]))
+		head = append(head, w.column(inputs.Names()[column]))
 	}
 	s.Table = &table{Head: append([]string{"Line"}, head...)}
-	for _, m := range wrong[:min(len(wrong), mostRows)] {
+	for i, m := range wrong {
 		cells := append([]string{strconv.Itoa(inputs.Line(m.row))}, m.cells()...)
+		if reasons != nil {
+			cells = append(cells, reasons[i])
+		}
 		for _, column := range shown {
 			cells = append(cells, shortened(inputs.Text(m.row, column)))
 		}
 		s.Table.Rows = append(s.Table.Rows, cells)
 	}
+	s.Table.Broad = s.Table.overflowsPage()
 	if all := len(w.Model.Columns()); len(shown) < all {
 		s.Gaps = []string{fmt.Sprintf("Of the model's %s, %d are shown. The line number finds the whole row in the data.", plaintext.Counted(all, "column"), len(shown))}
 	}
 	return s
 }
 
+// reasons names the column that contributes most to each mistaken answer. It is nil where
+// the model cannot be explained, or has no one answer to explain.
+func (w *writer) reasons(ctx context.Context, wrong []mistake) (columns []string) {
+	severalAnswers := w.Model.Task() != data.Classify && w.Model.Outputs() > 1
+	if !w.Model.HasSummary() || severalAnswers || len(w.importances) < 2 {
+		return nil
+	}
+	explainer, err := study.NewExplainer(w.Model, study.ExplainOptions{})
+	if err != nil {
+		return nil
+	}
+	rows := make([]int, len(wrong))
+	for i, m := range wrong {
+		rows[i] = m.row
+	}
+	explanations, _, err := explainer.Explain(ctx, w.Set.Inputs().Subset(rows))
+	if err != nil {
+		return nil
+	}
+	for _, e := range explanations {
+		columns = append(columns, w.column(w.Model.Columns()[e.Largest()[0]]))
+	}
+	return columns
+}
+
 // leadingColumns returns, in the file's order, the most important columns of the data.
 func (w *writer) leadingColumns(most int) (columns []int) {
-	leading := w.ranked[:min(len(w.ranked), most)]
+	leading := w.importances[:min(len(w.importances), most)]
 	for column, c := range w.readColumns() {
-		if c != nil && len(columns) < most && (w.ranked == nil || slices.Contains(leading, c.Name)) {
+		if c == nil || len(columns) == most {
+			continue
+		}
+		if leading == nil || slices.ContainsFunc(leading, func(i study.ColumnImportance) bool { return i.Column == c.Name }) {
 			columns = append(columns, column)
 		}
 	}

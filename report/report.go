@@ -9,10 +9,9 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mlp/mlp"
@@ -22,6 +21,7 @@ import (
 	"github.com/mlp/mlp/internal/model"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/plot"
+	"github.com/mlp/mlp/study"
 )
 
 // Options adjust a report. All may be left out.
@@ -51,27 +51,30 @@ func words(command string) []string { return strings.Split(command, " ") }
 // A page is what the template is filled with.
 type page struct {
 	Options
-	Rows              string
-	Tiles             []tile
-	Warnings, Notices []string
-	Sections          []section
+	Rows     string
+	Tiles    []tile
+	Summary  []point
+	Warnings []string
+	// The first few notices about the rows stand at the top, and all of them at the end.
+	FirstNotices, Notices []string
+	Sections              []section
 }
 
 // A section has a heading, and any of the rest.
 type section struct {
 	ID, Heading, Lead string
 	Table             *table
-	Figures           []template.HTML
+	Figures           []figure
 	Gaps              []string // why something is left out
 	Code              string
 }
 
-// A table's first cell in each row heads that row.
-type table struct {
-	Head       []string
-	Rows, Foot [][]string
-	Numbers    bool // the other cells are aligned as numbers
-}
+// A figure is drawn for a phone's width, and perhaps again for a page's. Text that is merely
+// scaled from one to the other is too small to read.
+type figure struct{ Narrow, Wide template.HTML }
+
+// The widths of figures, in pixels.
+const narrow, wide = 380, 880
 
 // A writer has what every section needs.
 type writer struct {
@@ -80,7 +83,12 @@ type writer struct {
 	Set        *data.Set
 	parts      *model.Model
 	evaluation *mlp.Evaluation
-	ranked     []string // the columns, the most important first, once that is known
+	verdict    mlp.Verdict
+	short      map[string]string // the long names of columns and classes, as they are shown
+
+	// These are set by their sections, where they can be had.
+	importances []study.ColumnImportance // the greatest first
+	drift       *study.DriftReport
 }
 
 // onPage words messages for a reader who has only the page, and no business with folders.
@@ -89,6 +97,7 @@ var onPage = message.Surface{Setting: message.Page.Setting, File: filepath.Base}
 // Write measures a model on a set, and writes the report. For honest scores, use rows that
 // it was not trained on. The page quotes the rows of the worst mistakes.
 func Write(ctx context.Context, out io.Writer, m *mlp.Model, set *data.Set, o Options) error {
+	const mostFirstNotices = 5
 	evaluation, err := m.Score(set)
 	if err != nil {
 		return err
@@ -96,43 +105,48 @@ func Write(ctx context.Context, out io.Writer, m *mlp.Model, set *data.Set, o Op
 	o.Title, o.ModelName = cmp.Or(o.Title, "Model report"), cmp.Or(o.ModelName, "The model")
 	o.DataName = cmp.Or(o.DataName, filepath.Base(cmp.Or(set.Inputs().Name(), "the data")))
 	o.Plots = append(slices.Clip(o.Plots), plot.ClassNames(o.ClassNames))
-	w := &writer{Options: o, Model: m, Set: set, parts: model.Of(m), evaluation: evaluation}
-	p := page{Options: o, Rows: plaintext.Counted(evaluation.Rows, "row"), Tiles: w.tiles(), Warnings: w.warnings()}
-	for _, notice := range slices.Concat(o.Notices, onPage.Lines(message.Of(evaluation)), onPage.Lines(w.parts.Inputs.Notices())) {
-		if !slices.Contains(p.Notices, notice) {
-			p.Notices = append(p.Notices, notice)
-		}
+	w := &writer{Options: o, Model: m, Set: set, parts: model.Of(m), evaluation: evaluation, verdict: evaluation.Verdict()}
+	w.short = shortNames(slices.Concat(w.inputNames(), m.Targets(), m.Classes(), evaluation.Classes, slices.Sorted(maps.Values(o.ClassNames))))
+
+	importance, drift := w.importance(ctx), w.driftSection() // the rest draws on them
+	p := page{
+		Options: o, Rows: plaintext.Counted(evaluation.Rows, "row"), Tiles: w.tiles(), Summary: w.summary(), Warnings: w.warnings(),
+		Notices:  w.notices(),
+		Sections: append(w.scoreSections(), w.mistakes(ctx), importance, drift, w.training(), w.columns(), w.settings()),
 	}
-	importance := w.importance(ctx) // it chooses the columns that mistakes show
-	p.Sections = append(w.scoreSections(), w.mistakes(), importance, w.training(), w.columns(), w.settings())
+	p.FirstNotices = p.Notices[:min(len(p.Notices), mostFirstNotices)]
+	p.Notices = append(p.Notices, onPage.Lines(w.parts.Inputs.Notices())...)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	return pageTemplate.Execute(out, p)
 }
 
-// shown returns the name under which a class is shown.
-func (w *writer) shown(class string) string { return shortened(cmp.Or(w.ClassNames[class], class)) }
-
-func (w *writer) shownList(classes []string) string {
-	names := make([]string, len(classes))
-	for i, class := range classes {
-		names[i] = w.shown(class)
+// add takes a plot, or the reason why there is none.
+func (s *section) add(f *plot.Figure, err error) {
+	if s.addNarrow(f, err) {
+		s.Figures[len(s.Figures)-1].Wide, _ = svgOf(f.Within(wide)) // as the narrow one could be written
 	}
-	return listed(names)
 }
 
-// add takes a plot, or the reason why there is none.
-func (s *section) add(figure *plot.Figure, err error) {
-	var svg strings.Builder
+// addNarrow is add for a plot that stands beside others on a wide page. It reports whether there is one.
+func (s *section) addNarrow(f *plot.Figure, err error) bool {
+	var svg template.HTML
 	if err == nil {
-		err = figure.WriteSVG(&svg)
+		svg, err = svgOf(f.Within(narrow))
 	}
 	if err != nil {
 		s.Gaps = append(s.Gaps, "Not drawn: "+onPage.Word(err)+".")
-		return
+		return false
 	}
-	s.Figures = append(s.Figures, template.HTML(svg.String())) // plot escapes users' text
+	s.Figures = append(s.Figures, figure{Narrow: svg})
+	return true
+}
+
+func svgOf(f *plot.Figure) (template.HTML, error) {
+	var svg strings.Builder
+	err := f.WriteSVG(&svg)
+	return template.HTML(svg.String()), err // plot escapes users' text
 }
 
 func (w *writer) training() section {
@@ -143,8 +157,13 @@ func (w *writer) training() section {
 	}
 	s.Lead = "No rows were held out for validation, so there is only the training loss."
 	if h.ValidEpoch > 0 {
-		s.Lead = fmt.Sprintf("At epoch %d, on %s that it had not been trained on, the model's %s was %s, against a baseline of %s.",
-			h.ValidEpoch, plaintext.Counted(h.ValidRows, "validation row"), w.scoreName(), w.score(h.ValidScore), w.score(h.ValidBaseline))
+		s.Lead = fmt.Sprintf("Epoch %d did best on %s that it had not been trained on.", h.ValidEpoch, plaintext.Counted(h.ValidRows, "validation row"))
+	}
+	if time := w.Model.Config().Time; time != "" && h.ValidEpoch > 0 {
+		s.Lead += " Those were the latest rows by " + w.quoted(time) + "."
+	}
+	if scoreName, write := w.plainScore(); h.ValidEpoch > 0 && scoreName != "" {
+		s.Lead += fmt.Sprintf(" Its %s there was %s, against a baseline of %s.", scoreName, write(h.ValidScore), write(h.ValidBaseline))
 	}
 	s.add(plot.Curve([]*mlp.Model{w.Model}))
 	return s
@@ -157,26 +176,7 @@ func (w *writer) settings() section {
 	}
 	if w.Command != "" {
 		s.Lead = "The command below trains the model again, given its training file. A model does not record " +
-			"file names, --weight, --init or how its file was opened, so add those if they were used."
+			"file names, --init or how its file was opened, so add those if they were used."
 	}
 	return s
-}
-
-// amount writes four significant digits, or all those of a larger whole part.
-func amount(x float64) string {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return "undefined"
-	case size >= 1000 && size < 1e15:
-		return plaintext.Grouped(strconv.FormatFloat(x, 'f', 0, 64))
-	}
-	return strconv.FormatFloat(x, 'g', 4, 64)
-}
-
-// percent never rounds a share up to 100%.
-func percent(share float64) string {
-	if share < 1 {
-		share = min(share, 0.999)
-	}
-	return strconv.FormatFloat(100*share, 'f', 1, 64) + "%"
 }

@@ -59,7 +59,7 @@ def classes() -> dict[str, Any]:
         "log_loss": lambda y, z: metrics.log_loss(y, special.expit(z)),
         "accuracy": lambda y, z: metrics.accuracy_score(y, z > 0),
     }
-    # The AUC at which a one-sided Mann-Whitney test gives 0.05, from its p for an order without ties.
+    # The AUC at which a one-sided Mann-Whitney test gives 0.05, from its p for a random order.
     order = rng.permutation(ROWS)
     test = stats.mannwhitneyu(order[y == 1], order[y == 0], False, "greater", method="asymptotic")
     excess = metrics.roc_auc_score(y, order) - 0.5

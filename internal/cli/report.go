@@ -18,9 +18,10 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report MODEL DATA", Args: arguments("MODEL", "DATA"),
 		Short: "Write a model's scores and pictures as one web page",
-		Long: `Write one HTML file to read, print or send on: the score beside the baseline, scores by class or
-residuals, curves, the worst mistakes, the importance of each column, how each was read, and the
-command that trains the model again. For honest scores, use rows that it was not trained on.
+		Long: `Write one HTML file to read, print or send on. Its top says in plain words what is predicted, how
+well, from what, and what makes that doubtful. Then come scores by class or residuals, curves, the
+worst mistakes, importance, drift, how each column was read, and the command that trains it again.
+For honest scores, use rows that it was not trained on.
 
 The page has no script and loads nothing. It quotes the rows of the worst mistakes.`,
 		Example: `mlp report churn.mlp last_month.csv -o churn.html --title "Churn in May"

@@ -41,7 +41,8 @@ func omit[T comparable](setting *T, usual T) {
 	}
 }
 
-// retrainingCommand takes the training file to have the columns that set has.
+// retrainingCommand takes the training file to have the columns that set has, unless the
+// model records how it was read.
 func retrainingCommand(m *mlp.Model, set *data.Set) string {
 	parts, c, h := model.Of(m), m.Config(), m.History()
 	if h.Stop == "" {
@@ -54,7 +55,12 @@ func retrainingCommand(m *mlp.Model, set *data.Set) string {
 		}
 		args = append(args, "--target", columnArgument(name))
 	}
-	args = append(append(args, columnFlagsFor(m, set.Inputs())...), recipeFlags(c)...)
+	if parts.Choices != nil {
+		args = append(args, choiceFlags(parts.Choices)...)
+	} else {
+		args = append(args, columnFlagsFor(m, set.Inputs())...)
+	}
+	args = append(args, recipeFlags(c)...)
 	if h.ValidRows > 0 && c.Holdout == 0 && c.Reserve == 0 {
 		args = append(args, "--valid", "VALIDATION_DATA")
 	}
@@ -67,11 +73,39 @@ func retrainingCommand(m *mlp.Model, set *data.Set) string {
 	return shellWords(args)
 }
 
+func choiceFlags(c *tabular.Choices) (args []string) {
+	add := func(flag, value string) {
+		if value != "" {
+			args = append(args, "--"+flag, value)
+		}
+	}
+	for _, column := range c.Columns {
+		name := columnArgument(column.Column)
+		if column.Drop {
+			add("drop", name)
+		}
+		if column.Use {
+			add("use", name)
+		}
+		if column.Kind != "" {
+			add("type", name+"="+string(column.Kind))
+		}
+	}
+	for _, text := range c.Missing {
+		args = append(args, "--missing", text)
+	}
+	add("weight", c.Weight)
+	add("header", string(c.Header))
+	add("decimal", string(c.Decimal))
+	add("dates", string(c.Dates))
+	return args
+}
+
 // columnFlagsFor returns the flags for the columns that the model reads otherwise than
 // would be inferred.
 func columnFlagsFor(m *mlp.Model, inputs *data.Table) (args []string) {
 	parts := model.Of(m)
-	if tabular.Of(inputs).IsArray() {
+	if tabular.Of(inputs).IsArray() || parts.Inputs.Sparse != nil {
 		return nil
 	}
 	for _, text := range parts.Inputs.Columns[0].Format.Missing {
@@ -84,7 +118,7 @@ func columnFlagsFor(m *mlp.Model, inputs *data.Table) (args []string) {
 			name = strconv.Itoa(position + 1)
 		}
 		switch {
-		case c == nil && inferred[i].Used && inputs.Width() <= parts.Inputs.SetColumns:
+		case c == nil && inputs.Width() <= parts.Inputs.SetColumns:
 			args = append(args, "--drop", name)
 		case c == nil:
 		case !inferred[i].Used:

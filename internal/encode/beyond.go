@@ -45,7 +45,7 @@ func (in *Inputs) AddTrend(outputs, rows []float32, sign float32) {
 }
 
 // fitTrend takes the slopes from a straight-line fit of the target on all quantities together.
-func (in *Inputs) fitTrend(x Examples) error {
+func (in *Inputs) fitTrend(x Examples, log *Log) error {
 	const cells, ridgePenalty = 1 << 19, 0.01
 	if len(in.Columns) > mostExplored {
 		return nil
@@ -96,7 +96,11 @@ func (in *Inputs) fitTrend(x Examples) error {
 	}
 	for i, c := range columns {
 		if factors[i] > 0 {
-			c.Trend = &Trend{slopes.AtVec(i), factors[i]}
+			shorter := 1.0
+			if log != nil { // the trend then multiplies, so one mistyped cell must not do more than double the answer
+				shorter = max(1, math.Abs(slopes.AtVec(i))*TrendReach*log.Scale/math.Ln2)
+			}
+			c.Trend = &Trend{slopes.AtVec(i) / shorter, factors[i] * shorter}
 			margin := (c.Max - c.Min) / 2 // further out, the line is a guess worth a notice
 			c.Low, c.High = max(c.Low, c.Min-margin), min(c.High, c.Max+margin)
 		}

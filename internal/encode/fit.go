@@ -83,7 +83,7 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 			return nil, err
 		}
 	}
-	if in.Auto {
+	if in.Auto && set.Task() != data.Regress { // where they brought no gain (bench/accuracy)
 		if err := in.fitContrasts(t); err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func NewLearner(in *Inputs, target *Target, sample Examples, trend bool) (*Learn
 	if explores && target.Task != data.Regress {
 		err = l.in.fitLater(sample.Inputs)
 	} else if explores && trend && target.Width() == 1 {
-		err = l.in.fitTrend(sample)
+		err = l.in.fitTrend(sample, target.Log)
 	}
 	return l, err
 }
@@ -67,7 +67,8 @@ const mostExplored = 256
 // more than their order explains: a price that identifies a product, say.
 func (c *Column) mattersByValue(at int, x Examples, s signals) bool {
 	const leastValues, mostValues, leastRowsEach, leastSurprise = 33, 1 << 16, 4, 4
-	if c.Format.Kind == data.KindCategory {
+	const leastRows = 2000 // on fewer, the network trains long enough to tell the values apart by itself
+	if c.Format.Kind == data.KindCategory || len(x.Folds) < leastRows {
 		return false
 	}
 	names, codes, _ := c.levelsIn(x.Inputs, at, min(mostValues, len(x.Folds)/leastRowsEach)) // Fit has read the column

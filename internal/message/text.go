@@ -2,8 +2,12 @@ package message
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/mlp/mlp/internal/plaintext"
 )
 
 const (
@@ -30,8 +34,14 @@ func List(items []string) string {
 // QuoteList is List for users' texts.
 func QuoteList(texts []string) string {
 	quoted := make([]string, len(texts))
-	for i, text := range texts[:min(len(texts), mostListed)] {
+	listed := texts[:min(len(texts), mostListed)]
+	for i, text := range listed {
 		quoted[i] = Quote(text)
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(quoted[:len(listed)])))) < len(listed) { // they start alike
+		for i, text := range plaintext.ShortenAll(listed, func(text string) bool { return utf8.RuneCountInString(text) <= longestQuoted }) {
+			quoted[i] = Quote(text)
+		}
 	}
 	return List(quoted)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/mlp/mlp/internal/interval"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/summary"
+	"github.com/mlp/mlp/internal/tabular"
 )
 
 // Limits on a network.
@@ -51,6 +52,9 @@ type Model struct {
 	// A model may lack either. Predictions do not use them.
 	Summary   *summary.Summary        `json:"summary,omitempty"`
 	Intervals []*interval.Calibration `json:"intervals,omitempty"`
+
+	// Choices says how the training file was read; nil for given weights, and in early files.
+	Choices *tabular.Choices `json:"choices,omitempty"`
 
 	// Members has each network's parameters, in the order of engine.Network.
 	Members [][]float32 `json:"-"`

@@ -19,6 +19,7 @@ type Set struct {
 	classes         []string
 	labels          []int32
 	weights         []float64
+	weightColumn    string // that they came from, if any
 	notices         []*message.Message
 }
 
@@ -84,6 +85,9 @@ func (t *Table) needRows() error {
 	return t.Errorf("there are no rows")
 }
 
+// ErrNoTarget marks the notice of rows that a set passes over.
+var ErrNoTarget = errors.New("no target")
+
 func newSet(inputs, targets *Table, task infer.Task, notices []*message.Message) (*Set, error) {
 	s := &Set{inputs: inputs, targets: targets, task: task, notices: append(inputs.Notices(), notices...)}
 	if task == "" {
@@ -107,7 +111,7 @@ func newSet(inputs, targets *Table, task infer.Task, notices []*message.Message)
 		lacking = s.lackingInProfile(p)
 	}
 	if lacking > 0 {
-		s.notices = append(s.notices, message.New("skipped %s with no target", plaintext.Counted(lacking, "row")))
+		s.notices = append(s.notices, message.New("skipped %s with %v", plaintext.Counted(lacking, "row"), ErrNoTarget))
 	}
 	return s, nil
 }
@@ -203,6 +207,7 @@ func (s *Set) WithWeightColumn(column string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	view.weightColumn = taken.Argument(0)
 	return view.WithWeights(weights)
 }
 
