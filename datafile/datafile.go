@@ -1,7 +1,7 @@
 // Package datafile reads data files of any format, as the command does: it tells the
-// format by the content, looks through gzip, and trains from disk on what memory cannot hold.
+// format by the content, looks through gzip and zip, and trains from disk on what memory cannot hold.
 //
-// A name is a path, "-" for standard input, or example:NAME[:ROWS]. The package links every
+// A name is the path of a file or of a folder of parts, "-" for standard input, or example:NAME[:ROWS]. The package links every
 // reader under format; a program that needs only one can import that instead.
 package datafile
 
@@ -37,7 +37,7 @@ type Options struct {
 func ReadSet(name string, o Options) (*data.Set, error) { return source.Set(name, source.Options(o)) }
 
 // Chunks yields a file's rows some thousands at a time, as to predict from, and ends with
-// an error if there is one. CSV and Parquet take memory that does not grow with the file.
+// an error if there is one. Text and Parquet take memory that does not grow with the file.
 func Chunks(name string, o Options) iter.Seq2[*data.Table, error] {
 	return source.NewStream(name, source.Options(o)).Chunks()
 }

@@ -27,9 +27,9 @@ type Dataset struct {
 
 type notices = message.Notices
 
-// Open reads files, or patterns such as part-*.parquet, as one table. One file is held in
-// memory if it fits there; otherwise they are scanned as by [mlp.Scan], which takes CSV,
-// Parquet, xlsx and LIBSVM. The cluster is nil for a process that trains alone.
+// Open reads files, folders, or patterns such as part-*.parquet, as one table. One file or folder
+// is held in memory if it fits there; otherwise they are scanned as by [mlp.Scan], which takes any
+// format but those of arrays. The cluster is nil for a process that trains alone.
 func Open(ctx context.Context, names []string, o Options, cluster mlp.Cluster) (_ *Dataset, err error) {
 	d := &Dataset{options: o}
 	if d.names, err = source.Expand(names); err != nil {
@@ -72,19 +72,27 @@ func (d *Dataset) scan(ctx context.Context, cluster mlp.Cluster, told ...*messag
 	if cmp.Or(o.Labels, o.X, o.Y) != "" {
 		return source.ErrArraysAlone
 	}
+	var files []string
+	for _, name := range d.names {
+		parts, err := source.Parts(name)
+		if files = append(files, parts...); err != nil {
+			return err
+		}
+	}
+	keys := source.FolderKeys(files, source.Options(o))
 	read := func(name string, options data.Options) iter.Seq2[*data.Table, error] {
 		o := o
-		if o.Data = options; len(d.names) > 1 || cluster != nil {
+		if o.Data = options; len(files) > 1 || cluster != nil {
 			if err := source.CheckChunks(name, source.Options(o)); err != nil {
 				return func(yield func(*data.Table, error) bool) { yield(nil, err) }
 			}
 		}
 		stream := source.NewStream(name, source.Options(o))
-		stream.Scanned = true
+		stream.Scanned, stream.Keys = true, keys
 		return stream.Chunks()
 	}
 	d.corpus, err = mlp.Scan(ctx, mlp.Files{
-		Names: d.names, Read: read, Options: o.Data, Targets: o.Targets, Task: o.Task, Weight: o.Weight,
+		Names: files, Read: read, Options: o.Data, Targets: o.Targets, Task: o.Task, Weight: o.Weight,
 		Memory: limit.Limit(o.Memory).Working(), Cluster: cluster,
 	})
 	if err == nil {

@@ -10,15 +10,12 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/infer"
-	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/textfile"
 )
 
 // An Option overrides something that is otherwise detected. An empty string
@@ -73,16 +70,11 @@ func NewReader(r io.Reader, options ...Option) (*Reader, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	var decoder transform.Transformer = transform.Nop
-	if s.encoding != "" {
-		encoding, err := htmlindex.Get(s.encoding)
-		if err != nil {
-			return nil, message.New("%v %q is not known", message.Encoding, s.encoding).
-				Advise("examples are utf-8, utf-16, windows-1252 and shift_jis")
-		}
-		decoder = encoding.NewDecoder()
+	decoded, err := textfile.Decode(r, s.encoding)
+	if err != nil {
+		return nil, err
 	}
-	text := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, 1<<16), unicode.BOMOverride(decoder)), sampleBytes)
+	text := bufio.NewReaderSize(decoded, sampleBytes)
 	if err := skipLines(text, s.table.Skip); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", cmp.Or(s.name, "the table"), err)
 	}

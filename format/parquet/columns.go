@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -67,6 +68,9 @@ func columnsOf(file *pq.File) (columns []*column, notices []string) {
 		_ = json.Unmarshal([]byte(text), &notes) // Without the notes, the columns are taken as stored.
 	}
 	halves, durations := float16Leaves(file.Metadata().Schema), notes.durations()
+	if schema, ok := file.Lookup("ARROW:schema"); ok {
+		maps.Copy(durations, arrowDurations(schema))
+	}
 	for _, leaf := range file.Root().Columns() {
 		if !leaf.Leaf() || leaf.Repeated() {
 			notices = append(notices, fmt.Sprintf("column %q is left out: it holds lists, maps or records; to use it, save its parts as columns of their own", leaf.Name()))

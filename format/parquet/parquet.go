@@ -1,7 +1,7 @@
 // Package parquet reads Parquet files as tables, whole or in chunks.
 //
 // A file gives the same table as its data saved as CSV. Nulls are empty cells,
-// timestamps are in UTC, pandas' durations and SQL intervals are numbers of days, and a
+// timestamps are in UTC, durations and SQL intervals are numbers of days, and a
 // pandas index comes first. Columns of lists, maps or records are left out, with a notice on the first table.
 package parquet
 

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -77,18 +79,21 @@ type rowReader struct {
 	line   int
 	column int // of the last cell, from 1
 	cells  []tabular.Cell
+
+	// By column, the first row with a formula, or 0 once one has a value other than XlsxWriter's stand-in.
+	zeroFormulas map[int]int
 }
 
 // eachRow hands add every row that has a value, with its number in the sheet.
 func (w *Workbook) eachRow(s sheet, add func(line int, cells []tabular.Cell) error) error {
 	var refusal error // add's errors name their own place
 	var rows, width int64
-	reader, checkMemory := rowReader{Workbook: w}, w.limit.Watch()
+	reader, checkMemory := rowReader{Workbook: w, zeroFormulas: map[int]int{}}, w.limit.Watch()
 	err := w.withPart(s.part, func(d *xml.Decoder) error {
 		for {
 			ended, err := reader.step(d)
 			if errors.Is(err, io.EOF) {
-				return nil
+				return reader.checkFormulas()
 			}
 			if err == nil && ended && len(reader.cells) > 0 {
 				// One cell far to the right makes every row that wide.
@@ -151,8 +156,27 @@ func (r *rowReader) addCell(stored storedCell) error {
 	if err != nil {
 		return fmt.Errorf("row %d, column %d: %w", r.line, r.column, err)
 	}
+	if _, seen := r.zeroFormulas[r.column]; stored.Formula != nil && r.uncomputed {
+		if stored.Value != "0" {
+			r.zeroFormulas[r.column] = 0
+		} else if !seen {
+			r.zeroFormulas[r.column] = r.line
+		}
+	}
 	if cell != (tabular.Cell{}) {
 		r.cells = append(append(r.cells, make([]tabular.Cell, r.column-1-len(r.cells))...), cell)
+	}
+	return nil
+}
+
+var errUncomputed = errors.New("a formula has never been computed; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it again")
+
+// checkFormulas refuses a column whose formulas all have the value 0, if the writer may not have computed them.
+func (r *rowReader) checkFormulas() error {
+	for _, column := range slices.Sorted(maps.Keys(r.zeroFormulas)) {
+		if line := r.zeroFormulas[column]; line > 0 {
+			return fmt.Errorf("row %d, column %d: %w", line, column, errUncomputed)
+		}
 	}
 	return nil
 }
@@ -174,8 +198,8 @@ func (w *Workbook) value(stored storedCell) (tabular.Cell, error) {
 		return tabular.TextCell(stored.Inline.String()), nil
 	case stored.Type == "str" || stored.Type == "e" || stored.Type == "d": // a formula's text, an error such as #N/A, an ISO date
 		return tabular.TextCell(unescape(stored.Value)), nil
-	case stored.Formula != nil && (stored.Value == "" || stored.Value == "0" && w.uncomputed):
-		return tabular.Cell{}, errors.New("a formula has never been computed; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it again")
+	case stored.Formula != nil && stored.Value == "":
+		return tabular.Cell{}, errUncomputed
 	case stored.Value == "":
 		return tabular.Cell{}, nil
 	case stored.Type == "b" && (stored.Value == "1" || stored.Value == "true"):

@@ -1,8 +1,8 @@
 // Package xlsx reads a sheet of an Excel workbook as a table.
 //
 // Numbers have their stored values, however they are displayed; a number with a
-// date format is a date; a formula has the value last computed for it. Title
-// rows and the header are found as in a CSV file.
+// date format is a date; a formula has the value last computed for it; each of merged
+// cells has their value. Title rows and the header are found as in a CSV file.
 package xlsx
 
 import (
@@ -184,15 +184,26 @@ func (w *Workbook) Table(sheet string, options data.Options) (*data.Table, error
 	}
 	builder := tabular.NewBuilder(w.name, infer.Options(options))
 	builder.Normalize = norm.NFC.String
-	if err := w.eachRow(w.sheets[at], builder.Add); err != nil {
+	merges, err := w.survey(w.sheets[at])
+	if err != nil {
+		return nil, fmt.Errorf("%s: sheet %q: %w", w.name, w.sheets[at].name, err)
+	}
+	merged := merger{ahead: merges}
+	add := func(line int, cells []tabular.Cell) error { return builder.Add(line, merged.fill(line, cells)) }
+	if err := w.eachRow(w.sheets[at], add); err != nil {
 		return nil, err
 	}
 	built, err := builder.Table()
 	return (*data.Table)(built), err
 }
 
-// withPart hands use a decoder for one XML part, then checks the part's checksum.
+// withPart hands use a decoder for one XML part.
 func (w *Workbook) withPart(part string, use func(*xml.Decoder) error) error {
+	return w.withBytes(part, func(r io.Reader) error { return use(xml.NewDecoder(r)) })
+}
+
+// withBytes hands use a part, then checks the part's checksum.
+func (w *Workbook) withBytes(part string, use func(io.Reader) error) error {
 	file, ok := w.parts[strings.ToLower(part)]
 	if !ok {
 		return rawarray.Damaged("the workbook lacks its part %q", part)
@@ -202,7 +213,7 @@ func (w *Workbook) withPart(part string, use func(*xml.Decoder) error) error {
 		return damagedPart(part, err)
 	}
 	defer func() { _ = r.Close() }()
-	if err := use(xml.NewDecoder(r)); err != nil {
+	if err := use(r); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, r)

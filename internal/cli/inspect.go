@@ -25,9 +25,9 @@ func (a *app) inspectCommand() *cobra.Command {
 		Short: "Show what a model or a data file holds, and how it would be read",
 		Long: `Show what a model or a data file holds.
 
-For data it shows how train would use each column with the same flags, and why; for a .mat or
-.npz file, every variable. For a model it shows the columns it needs, its layers, and how it
-was trained.`,
+For data it shows each column's range, distinct values and outliers, and how train would use it
+with the same flags; for a .mat or .npz file, every variable. For a model it shows the columns
+it needs, its layers, and how it was trained.`,
 		Example: `mlp inspect sales.csv --target churned
 mlp inspect ex3data1.mat
 mlp inspect churn.mlp`,
@@ -69,6 +69,7 @@ type columnUse struct {
 	Use     string    `json:"use"` // input, target, weight, left out or unreadable
 	Missing int       `json:"missing"`
 	Why     string    `json:"why"`
+	columnValues
 }
 
 func columnUses(file *source.Content) (uses []columnUse) {
@@ -81,15 +82,19 @@ func columnUses(file *source.Content) (uses []columnUse) {
 	}
 	apart := file.Set != nil && len(inputs) < file.Table.Width()
 	next := 0 // the inputs are the table's columns, in order, less the targets and weights
-	for _, c := range tabular.Of(file.Table).Columns() {
-		use := columnUse{c.Name, c.Format.ShownKind(), "input", c.Missing, message.Command.Word(c.Why)}
+	for i, c := range tabular.Of(file.Table).Columns() {
+		use := columnUse{c.Name, c.Format.ShownKind(), "input", c.Missing, message.Command.Word(c.Why), valuesOf(tabular.Of(file.Table), i, c.Format)}
 		isInput := !apart || next < len(inputs) && inputs[next] == c.Name
 		switch {
 		case !isInput && slices.Contains(targets, c.Name):
 			use.Use = "target"
 		case !isInput:
 			use.Use = "weight"
-		case !c.Used:
+		case c.Words:
+			use.Type = data.KindText
+		case c.Nominal:
+			use.Type, use.Why = data.KindCategory, "named like an id, and its values repeat"
+		case !c.Used && !c.Optional:
 			use.Use = "left out"
 		case c.Err != nil:
 			use.Use, use.Why = "unreadable", message.Command.Word(c.Err)
@@ -123,9 +128,10 @@ func (a *app) inspectData(file *source.Content) error {
 		a.printTable(rows)
 	}
 	if uses := columnUses(file); uses != nil {
-		rows := [][]string{nil, {"#", "column", "type", "use", "missing", "why"}}
+		rows := [][]string{nil, {"#", "column", "type", "use", "missing", "distinct", "range", "outliers", "why"}}
 		for i, c := range uses {
-			rows = append(rows, []string{strconv.Itoa(i + 1), c.Name, string(c.Type), c.Use, strconv.Itoa(c.Missing), c.Why})
+			use := []string{strconv.Itoa(i + 1), c.Name, string(c.Type), c.Use, strconv.Itoa(c.Missing)}
+			rows = append(rows, slices.Concat(use, c.cells(c.Type), []string{c.Why}))
 		}
 		a.printTable(rows)
 	}

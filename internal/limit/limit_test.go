@@ -39,7 +39,7 @@ func TestGunzipStopsABombMidway(t *testing.T) {
 	w, _ = gzip.NewWriterLevel(&harmless, gzip.NoCompression)
 	_, _ = w.Write(make([]byte, 1<<14))
 	_ = w.Close()
-	r, err := Limit(0).Gunzip(io.MultiReader(&harmless, bytes.NewReader(bytes.Repeat(member.Bytes(), 4096))))
+	r, err := Limit(0).Gunzip(io.MultiReader(&harmless, bytes.NewReader(bytes.Repeat(member.Bytes(), 4096))), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

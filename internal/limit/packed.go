@@ -37,19 +37,24 @@ func (l Limit) Archive(archive *zip.Reader, size int64) error {
 	return l.Expansion(size, int64(min(total, 1<<62)))
 }
 
-// Gunzip decompresses r, and applies Expansion to what has been read so far.
-// r may be a pipe: the few megabytes that a rehearsal reads are kept and read again.
-func (l Limit) Gunzip(r io.Reader) (io.Reader, error) {
+// Gunzip decompresses r, and applies Expansion to what has been read so far. r may be a pipe: the
+// few megabytes that a rehearsal reads are kept and read again. If it is a file, which is then
+// whole, a bomb that lies behind ordinary data is rehearsed too.
+func (l Limit) Gunzip(r io.Reader, whole *io.SectionReader) (io.Reader, error) {
 	var seen bytes.Buffer
 	if err := l.rehearse(io.TeeReader(io.LimitReader(r, 2*harmlessBytes/maxRatio), &seen)); err != nil {
 		return nil, err
 	}
-	packed := &counter{r: io.MultiReader(&seen, r)}
+	return l.guard(io.MultiReader(&seen, r), whole)
+}
+
+func (l Limit) guard(r io.Reader, whole *io.SectionReader) (io.Reader, error) {
+	packed := &counter{r: r}
 	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
 		return nil, err
 	}
-	return &guarded{limit: l, packed: packed, unpacked: counter{r: unpacked}}, nil
+	return &guarded{limit: l, packed: packed, unpacked: counter{r: unpacked}, whole: whole}, nil
 }
 
 // rehearse decompresses a gzip stream, keeping nothing, for as long as it looks
@@ -84,11 +89,32 @@ type guarded struct {
 	limit    Limit
 	packed   *counter
 	unpacked counter
+
+	whole                        *io.SectionReader // nil once it has been rehearsed
+	packedBefore, unpackedBefore int64             // at the start of the latest stretch
 }
 
 func (g *guarded) Read(p []byte) (int, error) {
 	if err := g.limit.Expansion(g.packed.bytes, g.unpacked.bytes); err != nil {
 		return 0, err
 	}
+	const stretch = 8 << 20
+	if grown := g.unpacked.bytes - g.unpackedBefore; g.whole != nil && grown >= stretch {
+		suspect := grown/maxRatio > g.packed.bytes-g.packedBefore
+		if g.packedBefore, g.unpackedBefore = g.packed.bytes, g.unpacked.bytes; suspect {
+			if err := g.rehearseWhole(); err != nil {
+				return 0, err
+			}
+		}
+	}
 	return g.unpacked.Read(p)
+}
+
+// rehearseWhole meets now any error that the reading would come to.
+func (g *guarded) rehearseWhole() error {
+	all, err := g.limit.guard(io.NewSectionReader(g.whole, 0, g.whole.Size()), nil)
+	if g.whole = nil; err == nil {
+		_, err = io.Copy(io.Discard, all)
+	}
+	return err
 }

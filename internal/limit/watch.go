@@ -27,7 +27,7 @@ func (l Limit) Watch() func() error {
 func (l Limit) heap() int64 { return min(l.Bytes(), heapUnder(max(l.Bytes(), leastForRows))) }
 
 // WatchLines is Watch for a table that is read from r, a row a line. Its error gives the size
-// that all the rows would need, if share knows how much of the file has been read; it is 0 if not.
+// that all the rows would need, if share knows how much of the file has been read; it is nil or gives 0 if not.
 func (l Limit) WatchLines(r io.Reader, share func() float64) io.Reader {
 	return &watchedLines{r: r, share: share, limit: l, check: l.Watch(), start: liveBytes()}
 }
@@ -50,12 +50,11 @@ func (w *watchedLines) Read(p []byte) (int, error) {
 }
 
 func (w *watchedLines) withSize(outgrown error) error {
-	share := w.share()
-	if share == 0 {
+	if w.share == nil || w.share() == 0 {
 		return outgrown
 	}
 	const growth = 1.5 // a column that grows is held twice while it is copied
-	need := (growth*float64(liveBytes()-w.start) + float64(w.lines)*rowBytes) / share
+	need := (growth*float64(liveBytes()-w.start) + float64(w.lines)*rowBytes) / w.share()
 	m := message.New("%v of %s, and needs about %s", ErrOutgrown, size(float64(w.limit.Bytes())), size(need*8/7+programBytes))
 	if need < float64(heapUnder(machine().bytes)) {
 		m.Advise("pass %v", message.FileMemory.To(capFor(need)))

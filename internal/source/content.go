@@ -1,6 +1,8 @@
 package source
 
 import (
+	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/tabular"
+	"github.com/mlp/mlp/internal/textfile"
 )
 
 const examplePrefix = "example:"
@@ -21,7 +24,7 @@ const examplePrefix = "example:"
 // Content is everything in a file, a table or variables, and how it would be trained on.
 type Content struct {
 	Name    string
-	Format  string // CSV, xlsx, Parquet, LIBSVM, MAT, IDX, npy, npz or example
+	Format  string // CSV, xlsx, Parquet, JSON lines, ARFF, LIBSVM, MAT, IDX, npy, npz or example
 	Gzipped bool
 
 	Variables []Variable // of MAT and npz; the one nameless array of IDX and npy
@@ -50,12 +53,23 @@ func read(argument string, o Options) (*Content, error) {
 	if strings.HasPrefix(argument, examplePrefix) {
 		return readExample(argument, o)
 	}
-	f, err := openFile(argument, o)
+	if isFolder(argument) {
+		return readFolder(argument, o)
+	}
+	return readPart(newFilePart(argument, FolderKeys([]string{argument}, o)), o)
+}
+
+func readPart(p filePart, o Options) (*Content, error) {
+	f, err := openFile(p.path, o)
 	if err != nil {
 		return nil, err
 	}
 	defer f.close()
-	return f.content(o)
+	c, err := f.content(p.forFile(o))
+	if err == nil && c.Table != nil {
+		c.Table, err = p.complete(c.Table, o)
+	}
+	return c, err
 }
 
 func (f *file) content(o Options) (c *Content, err error) {
@@ -66,6 +80,11 @@ func (f *file) content(o Options) (c *Content, err error) {
 	case formatLIBSVM:
 		c.target = libsvm.Label
 		c.Table, err = libsvm.Read(f.limited(), f.name, o.Data)
+	case formatJSONL, formatARFF:
+		var reader *textfile.Reader
+		if reader, err = f.lineReader(o, func(r io.Reader) io.Reader { return f.limit.WatchLines(r, nil) }); err == nil {
+			c.Table, err = reader.Next(math.MaxInt)
+		}
 	case formatXLSX:
 		err = c.readWorkbook(f, o)
 	case formatParquet:
@@ -82,6 +101,19 @@ func (f *file) content(o Options) (c *Content, err error) {
 func (f *file) csvOptions(o Options) []csvfile.Option {
 	return []csvfile.Option{csvfile.Name(f.name), csvfile.Separator(o.Separator), csvfile.Encoding(o.Encoding),
 		csvfile.With(o.Data)}
+}
+
+// lineReader reads the rows through watch.
+func (f *file) lineReader(o Options, watch func(io.Reader) io.Reader) (*textfile.Reader, error) {
+	text := textfile.File{Name: f.name, Encoding: o.Encoding, Options: o.Data}
+	if f.format == formatARFF {
+		return text.ARFF(watch(f))
+	}
+	size, err := f.makeSeekable()
+	if err != nil {
+		return nil, f.wrap(err)
+	}
+	return text.JSONLines(io.NewSectionReader(f.whole, 0, size), watch(io.NewSectionReader(f.whole, 0, size)))
 }
 
 func (f *file) parquet(o Options) (*parquet.Reader, error) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"cmp"
@@ -31,9 +32,10 @@ type file struct {
 	gzipped bool
 	limit   limit.Limit
 
-	disk      *os.File // nil for standard input
-	whole     *io.SectionReader
-	temporary *os.File
+	disk        *os.File // nil for standard input
+	whole       *io.SectionReader
+	member      *zip.File // of an archive, that is read
+	temporaries []*os.File
 }
 
 func openFile(argument string, o Options) (*file, error) {
@@ -72,18 +74,18 @@ func (f *file) openPath(path string) (err error) {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return errors.New("this is a directory; name one data file in it")
+		return errors.New("this is a folder; name one data file in it")
 	case info.Mode().IsRegular():
 		f.whole = io.NewSectionReader(f.disk, 0, info.Size())
 	}
 	return nil
 }
 
-// start looks through gzip and tells the format.
+// start looks through gzip and zip, and tells the format.
 func (f *file) start(r io.Reader, path string) error {
 	head, err := f.buffer(r)
 	if f.gzipped = bytes.HasPrefix(head, []byte("\x1f\x8b")); f.gzipped && err == nil {
-		if r, err = f.limit.Gunzip(f.Reader); err != nil {
+		if r, err = f.limit.Gunzip(f.Reader, f.whole); err != nil {
 			return explainGzip(err)
 		}
 		f.whole, path = nil, strings.TrimSuffix(path, ".gz")
@@ -92,8 +94,18 @@ func (f *file) start(r io.Reader, path string) error {
 	if err != nil {
 		return err
 	}
-	f.format, err = f.identify(head, path)
-	return err
+	nested := f.member != nil
+	if f.format, err = f.identify(head, path); err != nil || f.format != formatZip {
+		return err
+	} else if nested {
+		return errors.New("this is a zip archive inside another; unpack it and name the data file inside")
+	}
+	content, err := f.member.Open()
+	if err != nil {
+		return fmt.Errorf("%w; unpack the archive and name the data file inside", err)
+	}
+	f.whole = nil
+	return f.start(gzipErrors{content}, f.member.Name)
 }
 
 func (f *file) buffer(r io.Reader) (head []byte, err error) {
@@ -116,7 +128,7 @@ func explainGzip(err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return rawarray.ErrTruncated
-	case errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) ||
+	case errors.Is(err, gzip.ErrChecksum) || errors.Is(err, zip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) ||
 		errors.As(err, new(flate.CorruptInputError)):
 		return rawarray.Damaged("%v", err)
 	}
@@ -134,12 +146,13 @@ func (f *file) makeSeekable() (size int64, err error) {
 	if f.whole != nil {
 		return f.whole.Size(), nil
 	}
-	if f.temporary, err = os.CreateTemp("", "mlp-*"); err != nil {
+	temporary, err := os.CreateTemp("", "mlp-*")
+	if err != nil {
 		return 0, fmt.Errorf("%w; give the path of an uncompressed file, which needs no temporary copy", err)
 	}
-	_ = os.Remove(f.temporary.Name()) // Gone even if the process is killed. Windows refuses until close.
-	size, err = io.Copy(f.temporary, f.Reader)
-	f.whole = io.NewSectionReader(f.temporary, 0, size)
+	_ = os.Remove(temporary.Name()) // Gone even if the process is killed. Windows refuses until close.
+	size, err = io.Copy(temporary, f.Reader)
+	f.temporaries, f.whole = append(f.temporaries, temporary), io.NewSectionReader(temporary, 0, size)
 	return size, err
 }
 
@@ -148,9 +161,9 @@ func (f *file) close() {
 	if f.disk != nil {
 		_ = f.disk.Close()
 	}
-	if f.temporary != nil {
-		_ = f.temporary.Close()
-		_ = os.Remove(f.temporary.Name())
+	for _, temporary := range f.temporaries {
+		_ = temporary.Close()
+		_ = os.Remove(temporary.Name())
 	}
 }
 

@@ -3,16 +3,21 @@ package source
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mlp/mlp/internal/message"
+	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/signature"
+	"github.com/mlp/mlp/internal/textfile"
 )
 
 // The formats, as Content.Format names them.
@@ -21,6 +26,9 @@ const (
 	formatXLSX    = "xlsx"
 	formatParquet = "Parquet"
 	formatLIBSVM  = "LIBSVM"
+	formatJSONL   = "JSON lines"
+	formatARFF    = "ARFF"
+	formatZip     = "zip" // of one table, which is then opened
 	formatMAT     = "MAT"
 	formatIDX     = "IDX"
 	formatNPY     = "npy"
@@ -60,6 +68,14 @@ func (f *file) identify(head []byte, path string) (string, error) {
 	}
 	if err := foreign(head); err != nil {
 		return "", err
+	}
+	switch text := decodedHead(head); {
+	case jsonObject.Match(text) && !jsonColumns.Match(text):
+		return formatJSONL, nil
+	case jsonObject.Match(text) || jsonArray.Match(text):
+		return "", errors.New(`this is JSON, but not an object on each line; save it so, as pandas' to_json(orient="records", lines=True) does, or as CSV`)
+	case arff.Match(text) || extension == ".arff":
+		return formatARFF, nil
 	}
 	if signature.IsLIBSVM(head) || extension == ".libsvm" || extension == ".svm" {
 		return formatLIBSVM, nil
@@ -105,11 +121,36 @@ func (f *file) identifyZip() (string, error) {
 	case has("content.xml") && has("mimetype"):
 		return "", errors.New("this is an OpenDocument file; save it as .xlsx or CSV")
 	}
-	return "", errors.New("this is a zip archive; unpack it and name the data file inside")
+	f.member, err = onlyTable(archive)
+	return formatZip, cmp.Or(err, f.limit.Archive(archive, size))
+}
+
+// onlyTable passes over the notes and the hidden files that come with a download.
+func onlyTable(archive *zip.Reader) (*zip.File, error) {
+	members := slices.DeleteFunc(slices.Clone(archive.File), func(member *zip.File) bool {
+		return member.FileInfo().IsDir() || slices.ContainsFunc(strings.Split(member.Name, "/"), isHidden)
+	})
+	tables := slices.DeleteFunc(slices.Clone(members), func(member *zip.File) bool { return !isTableName(member.Name) })
+	if len(members) == 1 {
+		tables = members
+	}
+	const encrypted = 1
+	switch {
+	case len(tables) != 1:
+		var names []string
+		for _, member := range members {
+			names = append(names, member.Name)
+		}
+		return nil, fmt.Errorf("this is a zip archive with %s among its files (%s); unpack it and name one",
+			plaintext.Counted(len(tables), "table"), message.QuoteList(names))
+	case tables[0].Flags&encrypted != 0:
+		return nil, errors.New("this zip archive has a password; unpack it and name the data file inside")
+	}
+	return tables[0], nil
 }
 
 const (
-	unpack = "unpack it first, as only gzip is read directly"
+	unpack = "unpack it first, as only gzip and zip are read directly"
 	export = "save the table as CSV or Parquet"
 )
 
@@ -121,6 +162,11 @@ var signatures = []struct{ start, what, wayOut string }{
 	{"\x89HDF\r\n", "an HDF5 file", "save its arrays with numpy.savez, or in Octave with save -v7"},
 	{"ARROW1\x00", "an Arrow or Feather file", export},
 	{"SQLite format 3\x00", "an SQLite database", export},
+	{"<stata_dta>", "a Stata file", export},
+	{"$FL2", "an SPSS file", export}, {"$FL3", "an SPSS file", export},
+	{strings.Repeat("\x00", 12) + "\xc2\xea\x81\x60", "a SAS data set", export},
+	{"HEADER RECORD*******LIB", "a SAS transport file", export},
+	{"Obj\x01", "an Avro file", export},
 	{"RDX3\n", "an R workspace", export},
 	{"X\n\x00\x00\x00", "an R object", export},
 	{"\x80\x02", "a Python pickle", export}, {"\x80\x03", "a Python pickle", export},
@@ -137,8 +183,21 @@ var signatures = []struct{ start, what, wayOut string }{
 
 var (
 	markup = regexp.MustCompile(`(?i)\A\x{FEFF}?\s*<(?:!doctype|!--|html[\s>]|head>|\?xml)`)
-	json   = regexp.MustCompile(`\A\x{FEFF}?\s*(?:\{\s*"[^"]*"\s*:|\[\s*[\[{])`)
+	arff   = regexp.MustCompile(`(?i)\A(?:\s*%.*\n)*\s*@relation\s`)
+
+	jsonObject  = regexp.MustCompile(`\A\s*\{\s*"[^"]*"\s*:`)
+	jsonArray   = regexp.MustCompile(`\A\s*\[\s*[\[{]`)
+	jsonColumns = regexp.MustCompile(`\A\s*\{(?:[ \t\r]*\n|\s*"[^"]*"\s*:\s*\{\s*"\d+"\s*:)`) // indented, or pandas' default
+
+	oldStata = regexp.MustCompile(`\A[\x66-\x73][\x01\x02]\x01\x00`)
 )
+
+// decodedHead follows a byte-order mark.
+func decodedHead(head []byte) []byte {
+	r, _ := textfile.Decode(bytes.NewReader(head), "")
+	text, _ := io.ReadAll(r) // neither can fail
+	return text
+}
 
 // foreign names a file of a kind that is not read, with the way out.
 func foreign(head []byte) error {
@@ -151,8 +210,8 @@ func foreign(head []byte) error {
 	switch {
 	case markup.Match(head):
 		return errors.New("this is a saved web page or XML, not the data; download the file itself (on GitHub, from its Raw button), or " + export)
-	case json.Match(head):
-		return errors.New("this is JSON; " + export)
+	case oldStata.Match(head):
+		return errors.New("this is a Stata file; " + export)
 	case len(head) > tarMagicAt && head[tarMagicAt-1] == 0 && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
 		return errors.New("this is a tar archive; unpack it and name the data file inside")
 	}

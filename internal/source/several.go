@@ -58,13 +58,16 @@ var ErrArraysAlone = message.New("%v, %v and %v are for one file of arrays, in o
 
 // CheckChunks reports why a file cannot be trained on a chunk at a time.
 func CheckChunks(name string, o Options) error {
-	why := message.New("several files, %v and data beyond %v need CSV, Parquet, xlsx or LIBSVM files", message.Distributed,
+	why := message.New("several files, %v and data beyond %v need CSV, Parquet, xlsx, JSON lines, ARFF or LIBSVM files", message.Distributed,
 		message.FileMemory)
 	info, err := os.Stat(name)
 	if name == "-" || strings.HasPrefix(name, examplePrefix) ||
 		err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 		return message.New("this is no file that can be read twice, and %v; save it as one", why).
 			In(plaintext.Terminal(name))
+	}
+	if isFolder(name) {
+		return nil // its parts are checked as they are read
 	}
 	f, err := openFile(name, o)
 	if err != nil {
@@ -74,7 +77,7 @@ func CheckChunks(name string, o Options) error {
 	if f.format == formatLIBSVM {
 		return checkSparseChunks(f.name, o)
 	}
-	if f.format != formatCSV && f.format != formatParquet && f.format != formatXLSX {
+	if !holdsTable(f.format) {
 		return message.New("this is a %s file, but %v; convert it", f.format, why).In(f.name)
 	}
 	return nil

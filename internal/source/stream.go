@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -22,7 +23,7 @@ const (
 
 func rowsFor(width int) int { return min(max(chunkCells/max(width, 1), 1), chunkRows) }
 
-// A Stream is a file's rows in chunks. CSV and Parquet are read a chunk at a time;
+// A Stream is a file's rows in chunks. Text and Parquet are read a chunk at a time;
 // the other formats are read whole, then cut up.
 type Stream struct {
 	argument string
@@ -31,6 +32,8 @@ type Stream struct {
 
 	// Scanned has LIBSVM read a chunk at a time too, as sparse tables that differ in their columns.
 	Scanned bool
+	// Keys are the FolderKeys of the files that this one is read with.
+	Keys []string
 }
 
 // NewStream returns the rows of a file, which it does not open yet.
@@ -53,31 +56,67 @@ func (s *Stream) each(yield func(*data.Table) bool) (err error) {
 		}
 		return s.cut(yield)
 	}
-	f, err := openFile(s.argument, s.options)
+	names, err := Parts(s.argument)
+	if err != nil {
+		return err
+	}
+	keys, goesOn := s.Keys, true
+	if keys == nil {
+		keys = FolderKeys(names, s.options)
+	}
+	var first *tabular.Headings
+	for i := 0; i < len(names) && goesOn && err == nil; i++ {
+		part := newFilePart(names[i], keys)
+		unread := s.eachInFile(part.path, part.forFile(s.options), func(chunk *data.Table) bool {
+			if chunk, err = part.complete(chunk, s.options); err == nil && len(names) > 1 {
+				first = cmp.Or(first, new(tabular.Of(chunk).Headings()))
+				chunk, err = under(chunk, *first)
+			}
+			goesOn = err == nil && yield(chunk)
+			return goesOn
+		})
+		err = cmp.Or(err, unread)
+	}
+	return err
+}
+
+func under(chunk *data.Table, h tabular.Headings) (*data.Table, error) {
+	ordered, err := tabular.Of(chunk).Under(h)
+	return (*data.Table)(ordered), err
+}
+
+func (s *Stream) eachInFile(path string, o Options, yield func(*data.Table) bool) error {
+	f, err := openFile(path, o)
 	if err != nil {
 		return err
 	}
 	defer f.close()
 	switch f.format {
 	case formatCSV:
-		reader, err := csvfile.NewReader(f, f.csvOptions(s.options)...)
+		reader, err := csvfile.NewReader(f, f.csvOptions(o)...)
 		if err != nil {
 			return err
 		}
 		return drain(reader.Next, yield)
 	case formatParquet:
-		reader, err := f.parquet(s.options)
+		reader, err := f.parquet(o)
 		if err != nil {
 			return err
 		}
 		defer reader.Close()
 		return drain(reader.Next, yield)
+	case formatJSONL, formatARFF:
+		reader, err := f.lineReader(o, func(r io.Reader) io.Reader { return r })
+		if err != nil {
+			return err
+		}
+		return drain(reader.Next, yield)
 	case formatLIBSVM:
 		if s.Scanned {
-			return drain(libsvm.NewReader(f.limited(), f.name, s.options.Data).Next, yield)
+			return drain(libsvm.NewReader(f.limited(), f.name, o.Data).Next, yield)
 		}
 	}
-	if s.whole, err = f.content(s.options); err != nil {
+	if s.whole, err = f.content(o); err != nil {
 		return err
 	}
 	return s.cut(yield)

@@ -42,18 +42,23 @@ func (t *Table) Gather(name string, rows iter.Seq2[message.Place, []Cell]) (*Tab
 }
 
 // Copy returns a view's rows as a table of their own, which has no notices.
-func (t *Table) Copy() (*Table, error) {
-	return t.Gather(t.Name(), func(yield func(message.Place, []Cell) bool) {
-		cells := make([]Cell, t.Width())
-		for row := range t.Rows() {
-			for column := range cells {
-				cells[column] = t.Cell(row, column)
-			}
-			if !yield(t.Place(row), cells) {
-				return
+func (t *Table) Copy() (*Table, error) { return t.Gather(t.Name(), rowsOf(t)) }
+
+// rowsOf yields the rows of tables that are equally wide. It reuses the cells.
+func rowsOf(tables ...*Table) iter.Seq2[message.Place, []Cell] {
+	return func(yield func(message.Place, []Cell) bool) {
+		cells := make([]Cell, tables[0].Width())
+		for _, t := range tables {
+			for row := range t.Rows() {
+				for column := range cells {
+					cells[column] = t.Cell(row, column)
+				}
+				if !yield(t.Place(row), cells) {
+					return
+				}
 			}
 		}
-	})
+	}
 }
 
 // Without returns a view of the rows that are not unwanted.

@@ -110,3 +110,22 @@ func SameColumns(file string, names []string, first string, firstNames []string)
 	}
 	return m.In(file).Advise("files that are read together need the same columns")
 }
+
+// Join returns the rows of several files' tables as one.
+func Join(name string, parts []*Table) (joined *Table, err error) {
+	var notices []*message.Message
+	first := parts[0]
+	for i, part := range parts {
+		notices = append(notices, message.Without(part.Notices(), notices)...)
+		if parts[i], err = part.Under(first.Headings()); err != nil {
+			return nil, err
+		}
+		if err := SameColumns(part.Name(), parts[i].Names(), first.Name(), first.Names()); err != nil {
+			return nil, err
+		}
+	}
+	if joined, err = first.Gather(name, rowsOf(parts...)); err != nil {
+		return nil, err
+	}
+	return joined.WithNotices(notices...), nil
+}
