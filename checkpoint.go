@@ -73,7 +73,10 @@ func (t *Trainer) Resume(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if tensors.Metadata["version"] == "1" && t.config.Effort == 1 {
+	if run.Data == nil {
+		return model.DamagedCheckpoint(errors.New("it describes no data"))
+	}
+	if tensors.Metadata["version"] == "1" {
 		return t.resumeVersion1(&run, tensors)
 	}
 	return t.resume(&run, tensors)
@@ -83,9 +86,6 @@ func (t *Trainer) resume(run *savedRun, tensors *safetensors.File) error {
 	known, err := t.fingerprint()
 	if err != nil {
 		return err
-	}
-	if run.Data == nil {
-		return model.DamagedCheckpoint(errors.New("it describes no data"))
 	}
 	c := t.config
 	precisionNotices := t.matchPrecisions(&c, &run.Config)

@@ -227,7 +227,7 @@ func TestADamagedCheckpointIsRefused(t *testing.T) {
 		return resealed(bytes.Replace(checkpoint, []byte(old), []byte(with), 1))
 	}
 	for want, file := range map[string][]byte{
-		"upgrade mlp":         edited(`"version":"1"`, `"version":"2"`),
+		"upgrade mlp":         edited(`"version":"2"`, `"version":"3"`),
 		"does not lie in":     edited(`step\":2`, `step\":9`),
 		"cannot be the best":  edited(`kept\":1`, `kept\":7`),
 		"a model, not a chec": fileOf(sure(trainer.Model())),

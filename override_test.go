@@ -15,7 +15,7 @@ func ExampleConfig_Override() {
 	fmt.Println(auto.Optimizer, auto.Rate, auto.Dropout)
 	fmt.Println(c.Optimizer, c.Rate, c.Dropout) // a Rate of 0 is SGD's own
 	// Output:
-	// adamw 0.005 0.1
+	// adamw 0.007 0.12
 	// sgd 0 0
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/internal/model"
 )
 
 // An order has a field of each sort.
@@ -126,6 +127,42 @@ func TestAPredictorAnswersAsATableAndARecordDo(t *testing.T) {
 		if noticed != 7 {
 			t.Errorf("%s: there are %d notices, want 7", name, noticed)
 		}
+	}
+}
+
+func TestAPredictorDoesNotAllocate(t *testing.T) {
+	var answer mlp.Prediction
+	for name, model := range orderModels() {
+		predictor, row := sure(mlp.NewPredictor[order](model)), orders(2)[1]
+		if n := testing.AllocsPerRun(50, func() { _ = predictor.Predict(&answer, row) }); n > 0 && !underRaceDetector {
+			t.Errorf("%s: a row takes %v allocations", name, n)
+		}
+	}
+}
+
+// BenchmarkPredictor sets the typed call beside the bare network, on a default model.
+func BenchmarkPredictor(b *testing.B) {
+	rows := orders(2000)
+	set := orderSet(rows, data.Classify, "Late")
+	fitted := sure(mlp.Fit(b.Context(), set, mlp.Auto(set)))
+	predictor, parts := sure(mlp.NewPredictor[order](fitted)), model.Of(fitted)
+	inputs, _, err := parts.Inputs.Encode(set.Inputs())
+	inputs, logits := sure(inputs, err)[:parts.Inputs.Width()], make([]float32, fitted.Outputs())
+	record := rows[1].record()
+	var answer mlp.Prediction
+	for _, way := range []struct {
+		name string
+		call func()
+	}{
+		{"network", func() { parts.Forward(logits, inputs) }},
+		{"typed", func() { _ = predictor.Predict(&answer, rows[1]) }},
+		{"record", func() { _, _ = fitted.PredictRecord(record) }},
+	} {
+		b.Run(way.name, func(b *testing.B) {
+			for b.ReportAllocs(); b.Loop(); {
+				way.call()
+			}
+		})
 	}
 }
 

@@ -70,13 +70,21 @@ func TestReservedRowsAreTrainedOnInTheEnd(t *testing.T) {
 
 func TestARunWithAReserveCarriesOnExactlyWhereverItIsStopped(t *testing.T) {
 	set := noiseSet(2, 120, 5, 3)
-	c := mlp.Auto(set)
-	c.Epochs = 15
-	want := fileOf(fitted(t, set, c))
+	for _, members := range []int{2, 0} { // which refit, and to which rounds add
+		c := mlp.Auto(set)
+		c.Epochs, c.Ensemble = 15, members
+		stopAfterEveryEpoch(t, set, c)
+	}
+}
+
+func stopAfterEveryEpoch(t *testing.T, set *data.Set, c mlp.Config) {
+	t.Helper()
+	whole := fitted(t, set, c)
+	want, epochs := fileOf(whole), len(whole.History().Loss)
 	var cancel context.CancelFunc
 	c.Progress = func(mlp.Progress) { cancel() }
 	trainer := trainerOf(t, set, c)
-	for epoch := 1; epoch <= c.Epochs; epoch++ {
+	for epoch := 1; epoch <= epochs; epoch++ {
 		var ctx context.Context
 		ctx, cancel = context.WithCancel(t.Context())
 		for _, err := range trainer.Epochs(ctx) {
@@ -85,7 +93,7 @@ func TestARunWithAReserveCarriesOnExactlyWhereverItIsStopped(t *testing.T) {
 			}
 		}
 		cancel()
-		if h := sure(trainer.Model()).History(); len(h.Loss) != epoch || epoch < c.Epochs && h.Kept != h.ValidEpoch {
+		if h := sure(trainer.Model()).History(); len(h.Loss) != epoch || epoch < epochs && h.Kept != h.ValidEpoch {
 			t.Fatalf("after %d epochs the history is %+v", epoch, h)
 		}
 	}

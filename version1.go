@@ -2,7 +2,7 @@ package mlp
 
 import (
 	"reflect"
-	"slices"
+	"strings"
 
 	"github.com/mlp/mlp/internal/rows"
 	"github.com/mlp/mlp/internal/safetensors"
@@ -15,30 +15,37 @@ type origin struct {
 	prepare func(rows.Options) (*rows.Data, error)
 }
 
-// recipeFields are those in which the two recipes can differ.
-var recipeFields = []string{
-	"Hidden", "Ensemble", "Scale", "AutoFeatures", "LabelSmoothing", "Dropout", "Rate", "Schedule", "Beta2", "WeightDecay",
-	"Epochs", "Effort", "Reserve", "Precision",
-}
+// recipeFields are those that Auto sets.
+var recipeFields = strings.Fields(`Hidden Activation Initializer Ensemble Scale AutoFeatures LearnScale LabelSmoothing Dropout
+	Optimizer Rate Schedule Beta2 WeightDecay LayerRates Batch Epochs Effort Reserve Precision`)
 
-// resumeVersion1 resumes a run that began under the [Auto] of format version 1, which was another
-// recipe. The trainer is made anew, with the checkpoint's value for each setting that is
-// as Auto gives it today. The user's own settings must match, as ever.
-func (t *Trainer) resumeVersion1(run *savedRun, tensors *safetensors.File) error {
-	c, today := t.origin.asked, auto(t.origin.all)
+// underVersion1 returns a config that is today's [Auto], with the checkpoint's value for each setting
+// that the user has not changed. Any other config stays as it is.
+func (o origin) underVersion1(saved Config) Config {
+	c, today := o.asked, auto(o.all)
+	if c.Effort != 1 && c.Precision != PrecisionAuto { // version 1 had neither
+		return c
+	}
 	fixed := today
 	fixed.fixLength(scouts)
-	now, then := reflect.ValueOf(&c).Elem(), reflect.ValueOf(run.Config)
-	for i := range now.NumField() {
+	now := reflect.ValueOf(&c).Elem()
+	for _, name := range recipeFields {
 		is := func(other Config) bool {
-			return reflect.DeepEqual(now.Field(i).Interface(), reflect.ValueOf(other).Field(i).Interface())
+			return reflect.DeepEqual(now.FieldByName(name).Interface(), reflect.ValueOf(other).FieldByName(name).Interface())
 		}
-		decided := slices.Contains(recipeFields, now.Type().Field(i).Name)
-		if decided && (is(today) || is(fixed)) {
-			now.Field(i).Set(then.Field(i))
+		if is(today) || is(fixed) {
+			now.FieldByName(name).Set(reflect.ValueOf(saved).FieldByName(name))
 		}
 	}
-	old, err := newTrainer(t.origin.all, c, t.origin.prepare)
+	return c
+}
+
+// resumeVersion1 makes the trainer anew, with the recipe and the encoding of format version 1.
+func (t *Trainer) resumeVersion1(run *savedRun, tensors *safetensors.File) error {
+	old, err := newTrainer(t.origin.all, t.origin.underVersion1(run.Config), func(o rows.Options) (*rows.Data, error) {
+		o.Encoding.Version1, o.Encoding.Dense = run.Data.Columns, true
+		return t.origin.prepare(o)
+	})
 	if err != nil {
 		return err
 	}

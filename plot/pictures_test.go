@@ -115,7 +115,7 @@ func TestMistakesComeMostConfidentFirst(t *testing.T) {
 func TestMistakesShowTheirOwnImages(t *testing.T) {
 	set := must(data.NewClassSet([]float32{0, 0, 1, 0, 0, 1}, 2, []int{0, 0, 0}))
 	r := recordOf(must(Mistakes(unit(-1, 2, 4), set, ImageSize(1, 2))))
-	r.says(t, "0 → 1|95.3%|0 → 1|73.1%")
+	r.says(t, "0 → 1|95.3%|row 3|0 → 1|73.1%|row 2")
 	if got := inked(r.images[0]) + " " + inked(r.images[1]); got != ".# #." {
 		t.Errorf("the images are %s", got)
 	}

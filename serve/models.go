@@ -198,7 +198,9 @@ func (s *Server) listModels(c *call) error {
 		var columns []object
 		for i := range m.Inputs.Columns {
 			column := &m.Inputs.Columns[i]
-			columns = append(columns, object{"name": column.Name, "kind": column.Format.Kind, "optional": column.Optional})
+			if columns = append(columns, object{"name": column.Name, "kind": column.Format.Kind}); column.Optional {
+				columns[i]["optional"] = true
+			}
 		}
 		list = append(list, object{
 			"name": m.name, "digest": m.digest, "task": m.Target.Task, "columns": columns,

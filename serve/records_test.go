@@ -3,12 +3,14 @@ package serve
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
+	"github.com/mlp/mlp/format/csvfile"
 	"github.com/mlp/mlp/internal/model"
 )
 
@@ -90,6 +92,37 @@ func TestAModelOfSparseRowsIsServed(t *testing.T) {
 		got := s.post("/predict", body).expect(t, 200).object()["predictions"].([]any)[0].(object)
 		if p := got["probabilities"].(object)["1"].(float64); math.Abs(p-want.Probabilities[1]) > 1e-6 {
 			t.Errorf("%.20s gives %v, not %v", body, got, want)
+		}
+	}
+}
+
+func TestAColumnOfTextMayBeAbsentFromAnyShapeOfRequest(t *testing.T) {
+	text := "a,remark,b,y\n"
+	for i := range 60 {
+		text += fmt.Sprintf("%d.5,order %d came in week %d,%d.25,%c\n", i%7, i, i%9, i%5, 'p'+i%2)
+	}
+	set := sure(sure(csvfile.Read(strings.NewReader(text))).Classes("y"))
+	c := mlp.Auto(set)
+	c.Hidden, c.Epochs = []int{4}, 10
+	server := New(Options{})
+	if err := server.SetModel("m", sure(mlp.Fit(t.Context(), set, c))); err != nil {
+		t.Fatal(err)
+	}
+	s := host(t, server)
+	full := s.post("/predict", `[{"a": 1, "remark": null, "b": 2}]`).expect(t, 200).object()["predictions"]
+	for _, short := range []string{`[{"a": 1, "b": 2}]`, `[[1, 2]]`, `{"columns": ["b", "a"], "data": [[2, 1]]}`} {
+		if got := s.post("/predict", short).expect(t, 200, "is absent").object()["predictions"]; full == nil || !reflect.DeepEqual(got, full) {
+			t.Errorf("%s gives %v, not %v", short, got, full)
+		}
+	}
+	const a, b = `{"name": "a", "shape": [2], "datatype": "FP64", "data": [1, 1]}`, `{"name": "b", "shape": [2], "datatype": "FP64", "data": [2, 2]}`
+	infer := func(inputs string) any {
+		return s.post("/v2/models/m/infer", `{"inputs": [`+inputs+`]}`).expect(t, 200).object()["outputs"]
+	}
+	want := infer(a + `, {"name": "remark", "shape": [2], "datatype": "BYTES", "data": ["", ""]},` + b)
+	for _, short := range []string{a + "," + b, `{"name": "input", "shape": [2, 2], "datatype": "FP64", "data": [1, 2, 1, 2]}`} {
+		if got := infer(short); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %v, not %v", short, got, want)
 		}
 	}
 }

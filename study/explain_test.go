@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -158,6 +159,7 @@ func TestEveryKindOfColumnGetsItsShapleyValue(t *testing.T) {
 	const rows = 4
 	m, background, explained := saleModel(), sales(1, 600), sales(2, rows)
 	explained[0][0], explained[1][1], explained[3][2] = "260", "", "2024-06-01" // beyond the training range, and missing
+	background[4] = slices.Repeat([]string{"()"}, 600)                          // a model keeps no texts, so the base is a text with no known term
 	n := len(m.Columns())
 	var want [][]float64
 	for row := range rows {

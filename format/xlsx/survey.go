@@ -79,7 +79,7 @@ func (m *merger) fill(line int, cells []tabular.Cell) []tabular.Cell {
 	}
 	for _, r := range m.open {
 		last := r.left
-		if m.inData && (values > 1 || r.top < line) {
+		if m.inData && (values > 1 || len(m.open) > 1 || r.top < line) {
 			last = r.right
 		}
 		cells = append(cells, make([]tabular.Cell, max(0, last-len(cells)))...)

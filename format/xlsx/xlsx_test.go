@@ -113,6 +113,17 @@ func TestXlsxWritersZerosAreNotTakenForValues(t *testing.T) {
 	expectLines(t, workbook(`<row><c t="s"><v>0</v></c></row><row><c><f>1-1</f><v>0</v></c></row>`, excelStrings), "", "total", "0")
 }
 
+func TestMergedCellsShareTheirValueButATitleStaysOne(t *testing.T) {
+	text := func(place, value string) string { return `<c r="` + place + `" t="str"><v>` + value + `</v></c>` }
+	rows := `<row r="1">` + text("A1", "Yields") + `</row>` +
+		`<row r="2">` + text("A2", "site") + text("B2", "wet") + text("C2", "dry") + `</row>` +
+		`<row r="3">` + text("A3", "north") + `<c r="B3"><v>1</v></c><c r="C3"><v>2</v></c></row>` +
+		`<row r="4"><c r="A4"/><c r="B4"><v>3</v></c></row>` +
+		`<row r="5"><c r="B5"><v>4</v></c><c r="C5"><v>5</v></c></row>` +
+		`</x:sheetData><mergeCells><mergeCell ref="B4:C4"/><mergeCell ref="A3:A4"/><mergeCell ref="A1:C1"/></mergeCells><x:sheetData>`
+	expectLines(t, workbook(rows, ""), "", "site|wet|dry", "north|1|2", "north|3|3", "|4|5")
+}
+
 func TestDamageAndBombsAreRefusedCheaply(t *testing.T) {
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)

@@ -21,7 +21,7 @@ var everydayFlags = map[string]string{
 	"cv":         "target folds group time drop type effort hidden epochs preset json",
 	"tune":       "target output budget trials metric drop type valid time hidden preset json",
 	"importance": "repeats rows target json",
-	"plot":       "output title row column image-size",
+	"plot":       "output row column image-size",
 	"report":     "output title target threshold positive",
 	"gradcheck":  "target preset hidden activation loss l2 init json",
 }

@@ -44,7 +44,7 @@ func TestPastALimitTheRefusalNamesItAndIsCheap(t *testing.T) {
 		{"-", "standard input:3: the line is longer than the limit of 64 MiB", endless("x,y\n1,a\n", "a")},
 		{"-", "standard input:2: the line is past the limit of 64 MiB", endless("1 1:2\n0 ", "1:2 ")},
 		{"-", "a line is past the limit of 64 MiB", endless(octave, " 1")},
-		{"-", "limit of 1,000,000 inputs", strings.NewReader("1 1:2\n0 1000001:2\n")},
+		{"- --missing 0", "limit of 1,000,000 inputs", strings.NewReader("1 1:2\n0 1000001:2\n")}, // which makes the rows dense
 		{"-", "past the memory limit", strings.NewReader("\x00\x00\x08\x02\x00\x0f\x42\x40\x00\x0f\x42\x40" + strings.Repeat("\x00", 116))},
 	} {
 		var stderr strings.Builder

@@ -127,7 +127,7 @@ func TestADamagedModelIsRefused(t *testing.T) {
 	flipped[len(flipped)-3] ^= 1
 	for _, c := range [][2]string{
 		{string(flipped), "damaged"}, {whole[:len(whole)/2], "cut short"},
-		{strings.Replace(whole, `"version":"1"`, `"version":"9"`, 1), "upgrade"},
+		{strings.Replace(whole, `"version":"2"`, `"version":"9"`, 1), "upgrade"},
 	} {
 		writeFile(t, "bad.mlp", c[0])
 		for _, line := range []string{"predict bad.mlp example:xor", "inspect bad.mlp"} {

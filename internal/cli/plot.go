@@ -55,9 +55,7 @@ Kinds:
   waterfall MODEL DATA         what each column adds to the answer for --row N
   dependence MODEL DATA        how the mean prediction moves with --column COL`,
 		Example: `mlp plot images example:digits -o digits.png
-mlp plot boundary model.mlp example:moons -o moons.svg
-mlp plot curve small.mlp large.mlp -o loss.png
-mlp plot mistakes course.mlp ex3data1.mat --relabel 10=0 -o mistakes.png`,
+mlp plot boundary model.mlp example:moons -o moons.svg`,
 	}
 	f, flags := &plotFlags{}, cmd.Flags()
 	flags.VarP(path(&f.name), "output", "o", "write to `FILE`")

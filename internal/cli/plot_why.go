@@ -20,7 +20,7 @@ type whyPlotFlags struct {
 func (w *whyPlotFlags) addTo(flags *pflag.FlagSet) {
 	w.row = 1
 	g := newGroup("Waterfall and dependence")
-	g.Var(atLeast(&w.row, 1), "row", "draw the waterfall of row `N`, counting from 1 without the header (default: 1)")
+	g.Var(atLeast(&w.row, 1), "row", "draw the waterfall of row `N`, counting from 1 (default: 1)")
 	g.StringVar(&w.column, "column", "", "draw the dependence on `COL`")
 	addOfFlag(g.FlagSet, &w.of)
 	addReferenceFlag(g.FlagSet, &w.reference)

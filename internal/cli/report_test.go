@@ -78,9 +78,9 @@ func TestAReportShowsMarkupAsTextInABrowser(t *testing.T) {
 	page.Await("#importance svg", "<b>size</b>")
 	for expression, want := range map[string]string{
 		`document.title`: "</title><script>",
-		`document.querySelectorAll("script, img, i, main b").length`: "0",
-		`document.querySelectorAll("figure > svg").length`:           "6",
-		`performance.getEntriesByType("resource").length`:            "0",
+		`document.querySelectorAll("script, img, i, main b").length`:                           "0",
+		`[...document.querySelectorAll("figure svg")].filter(s => s.checkVisibility()).length`: "6",
+		`performance.getEntriesByType("resource").length`:                                      "0",
 	} {
 		if got := page.Eval(expression); got != want {
 			t.Errorf("%s is %q, not %q", expression, got, want)

@@ -102,6 +102,9 @@ func whyStopped(model *mlp.Model, took time.Duration) string {
 		mlp.StopNoMistakes:  "no training row is wrong",
 		mlp.StopInterrupted: "it was interrupted",
 	}[h.Stop]
+	if c := model.Config(); c.Ensemble == 0 && (h.Stop == mlp.StopEpochs || h.Stop == mlp.StopPatience && c.Patience == 0) {
+		why = "the recipe's work was done"
+	}
 	text := fmt.Sprintf("Stopped after %s (%.1f s): %s. Training loss %.6g.", plaintext.Counted(len(h.Loss), "epoch"), took.Seconds(), cmp.Or(why, string(h.Stop)), h.Objective)
 	if h.ValidEpoch > 0 {
 		text += "\n" + describe.KeptWeights(model)

@@ -169,6 +169,17 @@ func (c *Column) encodeCategory(dst []float32, level int, name string, text *Tex
 	}
 }
 
+// whereMissing returns the inputs for a missing cell.
+func (c *Column) whereMissing(index map[string]int32) []float32 {
+	inputs := make([]float32, c.Width())
+	if c.Format.Kind == data.KindCategory {
+		c.encodeCategory(inputs, int(c.lookUp(index, "")), "", c.Text)
+	} else {
+		c.encode(inputs, math.NaN())
+	}
+	return inputs
+}
+
 // surpriseOf says what is odd about a category's cell, if anything is.
 func (c *Column) surpriseOf(level int, name string) (_ Surprise, odd bool) {
 	switch {

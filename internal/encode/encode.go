@@ -208,7 +208,7 @@ func (e *encoder) addTerms() error {
 
 // EncodeNumbers encodes rows of numbers, NaN being missing, into rows of Width. A row
 // has a number for each column or, if it is shorter, for each of the [Inputs.Numbers].
-// Optional columns are missing either way. It does not allocate, and reports nothing about the values.
+// Optional columns of text are missing either way. It does not allocate, and reports nothing about the values.
 func (in *Inputs) EncodeNumbers(dst, rows []float32) error {
 	p, n := in.planned(), len(in.Columns)
 	if p.numbers == 0 {
@@ -221,13 +221,13 @@ func (in *Inputs) EncodeNumbers(dst, rows []float32) error {
 		return fmt.Errorf("%d values are not rows of %d that encode into %d", len(rows), n, len(dst))
 	}
 	for out := dst; len(rows) > 0; out, rows = out[p.width:], rows[n:] {
-		if p.affine != nil {
+		if p.affine != nil && n == len(in.Columns) {
 			encodeAffine(out[:n], rows[:n], p.affine)
 			continue
 		}
 		at, row := 0, rows
 		for i := range in.Columns {
-			if c := &in.Columns[i]; c.Optional {
+			if c := &in.Columns[i]; c.Optional && (n == p.numbers || c.Format.Kind != data.KindNumber) {
 				at, row = at+copy(out[at:], p.absent[i]), row[count(n > p.numbers):]
 			} else {
 				at, row = at+c.encode(out[at:], float64(row[0])), row[1:]

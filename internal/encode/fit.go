@@ -37,6 +37,8 @@ type Options struct {
 	Known map[int]Moments
 	// Magnitudes are likewise those of all the rows, if they are sparse.
 	Magnitudes Magnitudes
+	// Version1, if set, names the columns that a run of format version 1 read. That knew no units and no times.
+	Version1 []string
 	Dense      bool // even rows that are mostly zero get an input for each column
 }
 
@@ -66,7 +68,7 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 	if StaysSparse(t, options) {
 		return fitSparse(t, options)
 	}
-	in, err := chooseColumns(t, options.Auto)
+	in, err := chooseColumns(t, options)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +96,8 @@ func Fit(set *data.Set, options Options) (*Inputs, error) {
 	return in, nil
 }
 
-func chooseColumns(t *data.Table, auto bool) (*Inputs, error) {
+func chooseColumns(t *data.Table, options Options) (*Inputs, error) {
+	auto := options.Auto
 	switch {
 	case t.Rows() == 0:
 		return nil, tabular.Of(t).Errorf("there are no rows to train on")
@@ -107,6 +110,9 @@ func chooseColumns(t *data.Table, auto bool) (*Inputs, error) {
 	in := &Inputs{Named: t.Named(), SetColumns: t.Width(), Auto: auto}
 	var leftOut []*message.Message
 	infos := tabular.Of(t).Columns()
+	if options.Version1 != nil {
+		infos = asInVersion1(infos, options.Version1)
+	}
 	needy := !slices.ContainsFunc(infos, func(info infer.Column) bool { return info.Used })
 	for i, info := range infos {
 		if !info.Used && !(info.Optional && (auto || needy && info.Words)) {
@@ -116,7 +122,10 @@ func chooseColumns(t *data.Table, auto bool) (*Inputs, error) {
 		if info.Err != nil {
 			return nil, info.Err
 		}
-		c := Column{Name: info.Name, Index: i, Format: info.Format, Optional: info.Optional && !needy, Nominal: auto && info.Nominal}
+		c := Column{Name: info.Name, Index: i, Format: info.Format, Optional: info.Optional, Nominal: auto && info.Nominal}
+		if isNewSinceVersion1(info.Format) { // so its programs may not give the column
+			c.Optional = true
+		}
 		if info.Words && (auto || needy || info.OnlyWords) {
 			c.Text = &Text{Bias: []float32{0}}
 		}
@@ -127,10 +136,29 @@ func chooseColumns(t *data.Table, auto bool) (*Inputs, error) {
 		return nil, tabular.Of(t).Errorf("there is no usable column, as all are left out: %v", leftOut).
 			Advise("%v keeps one", message.Use.To(message.AnyColumn)).Advise("%v reads one as words", message.Type.To(message.AnyColumn, data.KindText))
 	}
+	if in.required() == 0 {
+		for i := range in.Columns {
+			in.Columns[i].Optional = false
+		}
+	}
 	if image, ok := t.Image(); ok && len(leftOut) == 0 {
 		in.Image = &image
 	}
 	return in, nil
+}
+
+// isNewSinceVersion1 reports whether format version 1 left out a column so written, or took it for categories.
+func isNewSinceVersion1(f tabular.Format) bool { return f.Unit != "" || f.Clock != "" }
+
+func asInVersion1(infos []infer.Column, read []string) []infer.Column {
+	infos = slices.Clone(infos)
+	for i := range infos {
+		info := &infos[i]
+		if info.Used, info.Optional = slices.Contains(read, info.Name), false; isNewSinceVersion1(info.Format) {
+			info.Format = tabular.Format{Kind: data.KindCategory, Missing: info.Format.Missing}
+		}
+	}
+	return infos
 }
 
 // fitScales sets the scaling that needs no quantiles.

@@ -80,8 +80,7 @@ func (in *Inputs) planned() *plan {
 				p.trends = append(p.trends, p.starts[i]+1+len(c.RampMeans))
 			}
 			if c.Optional {
-				p.absent[i] = make([]float32, c.Width())
-				c.encodeCategory(p.absent[i], int(c.lookUp(p.indexes[i], "")), "", c.Text)
+				p.absent[i] = c.whereMissing(p.indexes[i])
 			}
 		}
 		p.numbers = count(onlyNumbers) * (len(in.Columns) - len(p.absent))
@@ -242,8 +241,7 @@ func (in *Inputs) Validate() error {
 		if err := c.validate(); err != nil {
 			return fmt.Errorf("the encoding of %s: %w", message.Column(c.Name), err)
 		}
-		if c.Index < 0 || c.Index >= in.SetColumns || c.Position < 0 || c.Position >= in.FileColumns || names[c.Name] ||
-			c.Optional && c.Format.Kind != data.KindCategory {
+		if c.Index < 0 || c.Index >= in.SetColumns || c.Position < 0 || c.Position >= in.FileColumns || names[c.Name] {
 			return fmt.Errorf("the encoding of %s: its name or position is impossible", message.Column(c.Name))
 		}
 		names[c.Name] = true

@@ -25,11 +25,24 @@ var (
 
 // whyLeftOut returns nil for a column that is worth training on.
 func (t *Table) whyLeftOut(column int, c Column) *message.Message {
+	if t.Given[column].Drop {
+		return message.New("by %v", message.Drop)
+	}
+	if t.Given[column].Use {
+		return nil
+	}
+	return t.whyUseless(column, c)
+}
+
+// NeedsUse reports whether a column is used only because the options say so.
+func (t *Table) NeedsUse(column int) bool {
+	return t.Given[column].Use && t.whyUseless(column, t.Kind(column)) != nil
+}
+
+func (t *Table) whyUseless(column int, c Column) *message.Message {
 	given, rows, why := t.Given[column], t.Stats(column).Rows(), ""
 	switch {
-	case given.Drop:
-		return message.New("by %v", message.Drop)
-	case given.Use || rows < 2:
+	case rows < 2:
 	case c.Missing == rows:
 		why = "empty"
 	case t.isIndex(column, c):

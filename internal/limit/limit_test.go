@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"io"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -45,5 +46,25 @@ func TestGunzipStopsABombMidway(t *testing.T) {
 	}
 	if n, err := io.Copy(io.Discard, r); err == nil || !strings.Contains(err.Error(), "bomb") || n > harmlessBytes+1<<20 {
 		t.Errorf("read %d bytes, then %v", n, err)
+	}
+}
+
+func TestABombBehindOrdinaryDataIsRefusedBeforeItIsRead(t *testing.T) {
+	pack := func(content []byte) []byte {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write(content)
+		_ = w.Close()
+		return packed.Bytes()
+	}
+	ordinary := make([]byte, 3<<19)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(ordinary)
+	file := append(pack(ordinary), bytes.Repeat(pack(make([]byte, 1<<20)), 1024)...)
+	r, err := Limit(0).Gunzip(bytes.NewReader(file), io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if read, err := io.Copy(io.Discard, r); err == nil || !strings.Contains(err.Error(), "bomb") || read > 32<<20 {
+		t.Errorf("%d bytes were read, and the error is %v", read, err)
 	}
 }

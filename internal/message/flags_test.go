@@ -16,7 +16,7 @@ import (
 func TestNoTextOfTheLibraryHoldsAFlag(t *testing.T) {
 	exempt := []string{
 		"internal/cli", "cmd", "bench", "examples", "release", // commands
-		"mpi",              // names the launchers' own flags
+		"mpi", "internal/cluster/launcher.go", // name the launchers' own flags
 		"report/report.go", // explains the command that a page quotes
 	}
 	flag, checked, module := regexp.MustCompile(`(^|[^\w-])--[a-z]`), 0, os.DirFS("../..")

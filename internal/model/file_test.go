@@ -92,7 +92,7 @@ func TestEveryTruncationAndAnExtraByteAreRefused(t *testing.T) {
 }
 
 func TestANewerVersionSaysToUpgrade(t *testing.T) {
-	refuses(t, "version 99, and this release reads up to 1; upgrade", edited(t, `"version":"1"`, `"version":"99"`))
+	refuses(t, "version 99, and this release reads up to 2; upgrade", edited(t, `"version":"2"`, `"version":"99"`))
 }
 
 func TestOtherFilesAreNotModels(t *testing.T) {

@@ -109,13 +109,13 @@ func TestWhatIsNotDataIsNamedWithTheWayOut(t *testing.T) {
 		`[{"a": 1}]`:                                                         {"JSON", "CSV"},
 		"\x01\x02\x03 junk":                                                  {"not a MAT-file"},
 		"":                                                                   {"empty"},
-		zipped("train.csv"):                                                  {"zip archive", "unpack"},
+		archive("a.csv", "", "b.csv", ""):                                                  {"zip archive", "unpack"},
 		zipped("model/data.pkl"):                                             {"PyTorch", "safetensors"},
 		gzipped(gzipped("a,b\n")):                                            {"gzipped twice"},
 	} {
 		expectError(t, write(t, "data.mat", content), Options{}, append(want, "data.mat: ")...)
 	}
-	expectError(t, t.TempDir(), Options{}, "directory")
+	expectError(t, t.TempDir(), Options{}, "folder")
 	expectError(t, "absent\x1b.csv", Options{}, `absent\x1b.csv: file does not exist`)
 	expectError(t, write(t, "a.csv", "a,b\n1,2\n"), Options{Y: "a"}, "--target")
 	if _, err := Describe(write(t, "net.onnx", "\x08\x07\x12\x03"), Options{}); !errors.Is(err, ErrModel) {

@@ -30,7 +30,8 @@ func (s *Set) Choices() *Choices {
 	t, o := s.inputs, s.inputs.outline.Options
 	c := &Choices{Weight: s.weightColumn, Header: o.Header, Missing: o.Missing, Decimal: o.Decimal, Dates: o.Dates}
 	for column := 0; column < t.Width() && t.outline.Given != nil; column++ {
-		if given := t.outline.Given[t.sourceColumn(column)]; given.Kind != "" || given.Drop || given.Use {
+		given := t.outline.Given[t.sourceColumn(column)]
+		if given.Use = given.Use && t.guesses.NeedsUse(t.sourceColumn(column)); given.Kind != "" || given.Drop || given.Use {
 			c.Columns = append(c.Columns, Choice{t.Argument(column), column, given.Kind, given.Drop, given.Use})
 		}
 	}

@@ -117,6 +117,8 @@ func TestColumnsThatAreLeftOut(t *testing.T) {
 		table := must(build(infer.Options{}, lines...))
 		if info := table.Columns()[0]; info.Used != (c.why == "") {
 			t.Errorf("column %q of %s: used is %v (%s)", c.name, c.cell, info.Used, info.Why)
+		} else if info.Optional { // the encoding decides, and tells
+			equal(t, info.Why.Error(), c.why)
 		} else if !info.Used {
 			mentions(t, must(table.Set(infer.Classify, "y")).Notices(), c.why, "--use")
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mlp/mlp"
@@ -20,9 +21,9 @@ type recordedAnswer struct {
 	Probabilities, Values []float64
 }
 
-func version1Answers(t *testing.T) (byFile map[string][]recordedAnswer) {
+func recordedAnswers(t *testing.T) (byFile map[string][]recordedAnswer) {
 	t.Helper()
-	if err := json.Unmarshal(sure(os.ReadFile("testdata/version1.json")), &byFile); err != nil || len(byFile) == 0 {
+	if err := json.Unmarshal(sure(os.ReadFile("testdata/versions.json")), &byFile); err != nil || len(byFile) == 0 {
 		t.Fatalf("there are %d files: %v", len(byFile), err)
 	}
 	return byFile
@@ -42,9 +43,9 @@ func wantAnswers(t *testing.T, model *mlp.Model, answers []recordedAnswer, toler
 	}
 }
 
-func TestVersion1FilesPredictAsTheirDocumentationSays(t *testing.T) {
+func TestStoredFilesPredictAsTheirDocumentationSays(t *testing.T) {
 	var all []byte
-	for name, answers := range version1Answers(t) {
+	for name, answers := range recordedAnswers(t) {
 		file := sure(os.ReadFile("testdata/" + name))
 		model := sure(mlp.Load(bytes.NewReader(file)))
 		wantAnswers(t, model, answers, 1e-5)
@@ -52,7 +53,8 @@ func TestVersion1FilesPredictAsTheirDocumentationSays(t *testing.T) {
 			t.Errorf("saving %s no longer gives the bytes that Python's safetensors opened", name)
 		}
 	}
-	for _, feature := range []string{"categories", "pooled", "periods", "ramp_means", "clip", "mark_missing", "poly", "threshold", "mean", "decimal", "dates"} {
+	for _, feature := range strings.Fields(`categories pooled periods ramp_means clip mark_missing poly threshold mean decimal dates
+		embedding text nominal later trend contrasts log summary intervals`) {
 		if !bytes.Contains(all, []byte(`\"`+feature+`\":`)) {
 			t.Errorf("no file has %q", feature)
 		}
@@ -67,5 +69,21 @@ func TestAVersion1CheckpointEndsWithTheVersion1Model(t *testing.T) {
 	if done := len(sure(trainer.Model()).History().Loss); done != 3 {
 		t.Errorf("it resumes after epoch %d", done)
 	}
-	wantAnswers(t, sure(finished(t, trainer).WithThreshold(0.3)), version1Answers(t)[name], 1e-4)
+	wantAnswers(t, sure(finished(t, trainer).WithThreshold(0.3)), recordedAnswers(t)[name], 1e-4)
+}
+
+// The default recipe has changed since, and the run must go on with its own.
+func TestAVersion1CheckpointResumesUnderTodaysAuto(t *testing.T) {
+	table := sure(csvfile.Read(bytes.NewReader(sure(os.ReadFile("testdata/version1.csv"))), csvfile.With(data.Options{Drop: []string{"price", "visits"}})))
+	set := sure(table.Classes("sold"))
+	c := sure(mlp.Auto(set).Override(mlp.Config{Hidden: []int{4}}))
+	got := finished(t, resumed(t, sure(os.ReadFile("testdata/version1-auto.checkpoint")), set, c))
+	wantSameWeights(t, got, sure(mlp.Load(bytes.NewReader(sure(os.ReadFile("testdata/version1-auto.mlp"))))))
+}
+
+func TestAVersion2CheckpointEndsWithTheVersion2Model(t *testing.T) {
+	want := sure(mlp.Load(bytes.NewReader(sure(os.ReadFile("testdata/version2.mlp")))))
+	table := sure(csvfile.Read(bytes.NewReader(sure(os.ReadFile("testdata/version2.csv"))), csvfile.With(data.Options{Drop: []string{"sales"}})))
+	trainer := resumed(t, sure(os.ReadFile("testdata/version2.checkpoint")), sure(table.Classes("liked")), want.Config())
+	wantAnswers(t, finished(t, trainer), recordedAnswers(t)["version2.mlp"], 1e-4)
 }
