@@ -43,11 +43,12 @@ func auto(set population) Config {
 		Reserve: twoDigits(min(0.25, reserved/float64(rows))), Calibrate: set.Task() != data.Regress,
 		Precision: PrecisionAuto,
 	}
-	if encode.StaysSparse(set.Inputs(), encode.Options{}) {
+	switch {
+	case encode.StaysSparse(set.Inputs(), encode.Options{}):
 		c.forSparseRows(set)
-	} else if encode.LooksLikePixels(set.Inputs()) {
+	case encode.LooksLikePixels(set.Inputs()):
 		c.forImages(set)
-	} else {
+	default:
 		c.forTable(set)
 	}
 	return c

@@ -35,7 +35,7 @@ func (m *Model) PredictIntervals(table *data.Table, level float64) ([]Interval, 
 	for row := range intervals {
 		intervals[row] = Interval{values[row*n:][:n:n], lower[row*n:][:n:n], upper[row*n:][:n:n]}
 	}
-	return intervals, Surprises{surprises}, nil
+	return intervals, surprisesOf(surprises), nil
 }
 
 // HasIntervals reports whether [Model.PredictIntervals] can be used.

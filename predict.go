@@ -38,16 +38,24 @@ type Prediction struct {
 
 // Surprises count the cells that were unlike any in training: unseen categories,
 // first empty cells, and values far out of range. The zero value has none.
-type Surprises struct{ report encode.Report }
+type Surprises struct{ heldReport }
+
+type heldReport = encode.Held
+
+func surprisesOf(r encode.Report) Surprises { return Surprises{encode.Hold(r)} }
 
 // Add counts those of later rows too.
-func (s *Surprises) Add(later Surprises) { s.report.Merge(later.report) }
+func (s *Surprises) Add(later Surprises) {
+	report := encode.ReportOf(s)
+	report.Merge(encode.ReportOf(later))
+	*s = surprisesOf(report)
+}
 
 // Notices returns a line for each column and kind of surprise.
-func (s Surprises) Notices() []string { return message.Library.Lines(s.report.Notices()) }
+func (s Surprises) Notices() []string { return message.Library.Lines(encode.ReportOf(s).Notices()) }
 
 // Err returns an error if a category was unseen or a cell was empty for the first time.
-func (s Surprises) Err() error { return s.report.Strict() }
+func (s Surprises) Err() error { return encode.ReportOf(s).Strict() }
 
 // PredictTable answers for each row of a table. Columns are matched by name, in any
 // order; others are ignored. The answers take 16 bytes for each row and class, so with
@@ -58,7 +66,7 @@ func (m *Model) PredictTable(table *data.Table) ([]Prediction, Surprises, error)
 	if err != nil {
 		return nil, Surprises{}, err
 	}
-	return predictions, Surprises{surprises}, nil
+	return predictions, surprisesOf(surprises), nil
 }
 
 // PredictRecord answers for one row given by column name. A value is any that a field

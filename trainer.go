@@ -79,7 +79,7 @@ func (t *Trainer) Sets() (train, valid *data.Set) {
 // last says if [Trainer.Model] would now discard the latest batches.
 func (t *Trainer) Notices() []string {
 	lines := message.Library.Lines(message.Of(t))
-	for _, line := range (Surprises{t.fed}).Notices() {
+	for _, line := range surprisesOf(t.fed).Notices() {
 		lines = append(lines, "in the batches fed, "+line)
 	}
 	if t.run.Discarding() {

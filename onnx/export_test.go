@@ -156,7 +156,8 @@ func TestAnImputerAndAnotherSlopeEqualONNXRuntime(t *testing.T) {
 	}
 	want := runInRuntime(t, python(t), graphs, func(name string) string {
 		if name == "pt_leaky2" { // which takes one complete row
-			return rows[:strings.Index(rows, "\n,")]
+			complete, _, _ := strings.Cut(rows, "\n,")
+			return complete
 		}
 		return rows
 	})

@@ -92,7 +92,7 @@ type writer struct {
 }
 
 // onPage words messages for a reader who has only the page, and no business with folders.
-var onPage = message.Surface{Setting: message.Page.Setting, File: filepath.Base}
+var onPage = message.Page.WithFiles(filepath.Base)
 
 // Write measures a model on a set, and writes the report. For honest scores, use rows that
 // it was not trained on. The page quotes the rows of the worst mistakes.

@@ -17,11 +17,11 @@ func (c *call) writeJSON() {
 	m := c.model
 	c.out = append(c.out, m.opening...)
 	c.eachPrediction(true, func(row int, p *model.Prediction) {
-		out := m.appendPrediction(append(comma(c.out, row), `{"prediction":`...), p)
+		c.out = m.appendPrediction(append(comma(c.out, row), `{"prediction":`...), p)
 		if p.Probabilities != nil {
-			out = appendNamed(append(out, `,"probabilities":`...), m.quotedClasses, p.Probabilities)
+			c.out = appendNamed(append(c.out, `,"probabilities":`...), m.quotedClasses, p.Probabilities)
 		}
-		c.out = append(out, '}')
+		c.out = append(c.out, '}')
 	})
 	if c.out = append(c.out, ']'); len(c.answer.notices) > 0 {
 		c.out = appendStrings(append(c.out, `,"notices":`...), c.answer.notices)
@@ -79,14 +79,15 @@ func (c *call) writeCSV() {
 		line.Reset()
 		_ = quoter.Write(texts) // a buffer does not fail
 		quoter.Flush()
-		out := append(c.out, bytes.TrimSuffix(line.Bytes(), []byte("\n"))...)
+		start := len(c.out)
+		c.out = append(c.out, bytes.TrimSuffix(line.Bytes(), []byte("\n"))...)
 		for i, x := range numbers {
-			out = plaintext.AppendNumber(comma(out, len(texts)+i), x)
+			c.out = plaintext.AppendNumber(comma(c.out, len(texts)+i), x)
 		}
-		if len(out) == len(c.out) { // as a blank line, readers would skip it
-			out = append(out, `""`...)
+		if len(c.out) == start { // as a blank line, readers would skip it
+			c.out = append(c.out, `""`...)
 		}
-		c.out = append(out, '\n')
+		c.out = append(c.out, '\n')
 	}
 	write(nil, c.model.csvHeader()...)
 	c.eachPrediction(true, func(_ int, p *model.Prediction) {

@@ -188,7 +188,7 @@ func (s *search) work(budget context.Context) {
 		if !ok {
 			return
 		}
-		s.try(budget, trial)
+		_ = s.try(budget, trial) // the trial keeps its error
 	}
 }
 

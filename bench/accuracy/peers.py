@@ -69,7 +69,9 @@ def catboost_model(job: Job) -> Any:
 
     kind = catboost.CatBoostClassifier if job["task"] == "classify" else catboost.CatBoostRegressor
     columns = categories(next(splits(job))[0])
-    model = kind(random_seed=job["seed"], verbose=0, allow_writing_files=False, cat_features=columns)
+    model = kind(
+        random_seed=job["seed"], verbose=0, allow_writing_files=False, cat_features=columns
+    )
     return pipeline.make_pipeline(
         preprocessing.FunctionTransformer(spelled if columns else None), model
     )

@@ -30,7 +30,7 @@ func (w *Workbook) survey(s sheet) (merges []merge, _ error) {
 		for tags, filled := bufio.NewReader(r), false; ; {
 			tag, err := tags.ReadSlice('<')
 			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-				return nil //nolint:nilerr // any damage is for the real reading to report
+				return nil // any damage is for the real reading to report
 			}
 			name, attributes, _ := bytes.Cut(tag, []byte(" "))
 			switch string(name[bytes.IndexByte(name, ':')+1:]) {

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mlp/mlp"
+	"github.com/mlp/mlp/internal/encode"
 	"github.com/mlp/mlp/internal/limit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
@@ -63,6 +64,8 @@ type app struct {
 	stdout, stderr io.Writer
 	out            *bufio.Writer // stdout; a failed write shows when run flushes it
 
+	python *pythonCaller // nil for any other caller
+
 	args    []string
 	json    bool
 	threads int
@@ -84,7 +87,7 @@ func Main() int {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	a, status := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, make(chan int, 1)
+	a, status := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, python: callerFromEnvironment()}, make(chan int, 1)
 	go func() { status <- a.leave(a.run(ctx, os.Args[1:])) }()
 	for {
 		select {
@@ -121,7 +124,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if bad, ok := errors.AsType[*mlp.ConfigError](err); ok {
 		err = usagef("%s %s", flagFor(bad.Field), bad.Problem)
 	}
-	a.tell(a.speaker(), message.Command.Word(err))
+	a.tell(a.speaker(), a.surface().Word(err))
 	if _, ok := errors.AsType[usageError](err); ok || !a.started {
 		_, _ = fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
@@ -210,6 +213,8 @@ func (a *app) notice(lines ...string) {
 }
 
 // notify words the library's notices for the command line.
-func (a *app) notify(notices ...*message.Message) { a.notice(message.Command.Lines(notices)...) }
+func (a *app) notify(notices ...*message.Message) { a.notice(a.surface().Lines(notices)...) }
+
+func (a *app) notifyOfSurprises(s mlp.Surprises) { a.notify(encode.ReportOf(s).Notices()...) }
 
 func (a *app) noticef(format string, args ...any) { a.notice(fmt.Sprintf(format, args...)) }

@@ -76,7 +76,7 @@ func (d *dataFlags) columnFlags() group {
 		o.Data.Types[column] = kind
 		return err
 	}), "type", "`COL=TYPE`: read a column as a number, category, date, time (of day, or a duration) or text (words)")
-	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`")
+	g.StringVar(&o.Weight, "weight", "", "take each row's weight from `COL`, of the data or of --labels")
 	return g
 }
 

@@ -48,6 +48,7 @@ mlp explain price.mlp houses.csv -o why.csv`,
 	addOfFlag(flags, &f.options.Of)
 	flags.Var(between(&f.options.Effort, 1, 256), "effort", "take `N` times as long; 4 halves the sampling error (default: 1)")
 	addReferenceFlag(flags, &f.reference)
+	flags.BoolVar(&f.raw, "raw", false, "write text as it is, with nothing escaped")
 	f.dataFlags = a.addDataFlags(cmd, forPredicting)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		f.read.Data.Keep = keep
@@ -114,7 +115,7 @@ func (f *explainFlags) explain(w io.Writer, stream *source.Stream) error {
 	}
 	progress.clear()
 	f.app.notify(notes.Messages("")...)
-	f.app.notice(surprises.Notices()...)
+	f.app.notifyOfSurprises(surprises)
 	return rows.finish()
 }
 

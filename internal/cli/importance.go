@@ -23,7 +23,7 @@ importance, so each can look small.`,
 	cmd.Flags().Var(atLeast(&o.Repeats, 1), "repeats", "shuffle each column `N` times (default: 5)")
 	cmd.Flags().Var(atLeast(&o.Rows, 2), "rows", "use a sample of at most `N` rows (default: 5000)")
 	flags := a.addDataFlags(cmd, forScoring)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		model, err := a.loadModelFor(args[0], args[1], flags.read.Labels)
 		if err != nil {
 			return err

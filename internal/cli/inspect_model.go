@@ -110,6 +110,7 @@ func modelObject(m *mlp.Model, parts *model.Model) object {
 	}
 	o := object{
 		"kind": "model", "task": m.Task(), "targets": m.Targets(), "classes": m.Classes(), "loss": m.Loss(),
+		"named": parts.Inputs.Named, "set_columns": parts.Inputs.SetColumns,
 		"columns": columns, "widths": units, "layers": parts.Layers, "parameters": parameters, "members": len(parts.Members),
 	}
 	if sparse := parts.Inputs.Sparse; sparse != nil {

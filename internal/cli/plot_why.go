@@ -61,6 +61,6 @@ func (f *plotFlags) drawWhy(kind string, m *mlp.Model, argument string) (*plot.F
 	if err != nil {
 		return nil, err
 	}
-	f.app.notice(surprises.Notices()...)
+	f.app.notifyOfSurprises(surprises)
 	return plot.Waterfall(m, row, 0, explanations[0], f.plotOptions()...)
 }

@@ -146,7 +146,7 @@ func (f *predictFlags) predict(w io.Writer, m *mlp.Model, stream *source.Stream)
 		}
 	}
 	f.app.notify(notes.Messages("")...)
-	f.app.notice(surprises.Notices()...)
+	f.app.notifyOfSurprises(surprises)
 	return rows.finish()
 }
 

@@ -18,11 +18,15 @@ type progressBar struct {
 	out          io.Writer
 	width, shown int // of the terminal, and of the line on it
 	began, drawn time.Time
+	inLines      bool          // for a program, which draws them
 	first        *mlp.Progress // of training, which a resumed run is some way into
 }
 
-// newProgressBar returns nil unless standard error is a terminal.
+// newProgressBar returns nil unless standard error is a terminal, or Python reads it.
 func (a *app) newProgressBar() *progressBar {
+	if a.python != nil {
+		return &progressBar{out: a.stderr, inLines: true, began: time.Now(), drawn: time.Now()}
+	}
 	if !isTerminal(a.stderr) {
 		return nil
 	}
@@ -70,6 +74,11 @@ func timeLeft(done float64, elapsed time.Duration) string {
 
 // draw pads with spaces, since not every console knows the code that clears a line.
 func (b *progressBar) draw(line string) {
+	if b.inLines {
+		_, _ = fmt.Fprintln(b.out, "progress:", line)
+		b.drawn = time.Now()
+		return
+	}
 	line = line[:min(len(line), b.width-1)]
 	_, _ = fmt.Fprintf(b.out, "\r%-*s\r", b.shown, line)
 	b.shown, b.drawn = len(line), time.Now()

@@ -71,7 +71,7 @@ func (f *plotFlags) reportSubject(modelName, dataName string) (m *mlp.Model, set
 	if f.app.notify(notices...); err != nil {
 		return nil, nil, o, err
 	}
-	o.Notices = message.Surface{Setting: message.Page.Setting, File: shortName}.Lines(notices)
+	o.Notices = message.Page.WithFiles(shortName).Lines(notices)
 	o.Command = retrainingCommand(m, set)
 	if m, err = f.relabel.matching(m, set.Classes()); err != nil {
 		return nil, nil, o, err

@@ -75,7 +75,8 @@ func (g *goal) pick(cuts metrics.Cuts) (cut metrics.Cut, reason string, err erro
 		best := slices.MaxFunc(cuts, func(a, b metrics.Cut) int { return cmp.Compare(of(a), of(b)) })
 		return fmt.Errorf("no threshold has a %s of %v on these rows; the most is %v", name, wanted, float64(int(1000*of(best)))/1000)
 	}
-	switch found := true; {
+	var found bool
+	switch {
 	case g.costs != nil:
 		return cuts.Cheapest(g.costs["fp"], g.costs["fn"]), fmt.Sprintf("the least cost, at %v for a false alarm and %v for a miss", g.costs["fp"], g.costs["fn"]), nil
 	case g.recall > 0:

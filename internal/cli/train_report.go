@@ -64,12 +64,13 @@ func (a *app) reportTraining(ctx context.Context, run *trainingRun, out *output)
 		"seconds_in_epochs": run.inEpochs.Seconds(), "config": run.model.Config(), "history": history,
 	}
 	var m measurement
-	if ctx.Err() == nil { // after Ctrl-C there is no time to score
+	// After Ctrl-C there is no time to score, and Python has no use for the training rows' scores.
+	if ctx.Err() == nil && (a.python == nil || history.ValidRows > 0) {
 		a.graceful.Store(false) // the model is saved
 		if m, err = run.measure(); err != nil {
 			return fmt.Errorf("%s is written, but could not be scored: %w", out.name, err)
 		}
-		if run.train.Weights() != nil {
+		if run.train.Weights() != nil && a.python == nil {
 			a.noticef("the scores count every row once, whatever its --weight")
 		}
 		defer a.tellVerdict(run.model, m.Evaluation, m.verdict)

@@ -12,7 +12,11 @@ import (
 
 // tellVerdict follows a model's scores with what to do about them, if anything.
 func (a *app) tellVerdict(m *mlp.Model, e *mlp.Evaluation, v mlp.Verdict) {
-	_ = a.out.Flush() // so that this follows the scores; run sees any error again
+	_ = a.out.Flush()    // so that this follows the scores; run sees any error again
+	if a.python != nil { // the advice is about other commands
+		a.warnIfPoor(v)
+		return
+	}
 	first := e.Predictions[0]
 	constant := m.Task() == data.Classify && e.Baseline < 1 &&
 		!slices.ContainsFunc(e.Predictions, func(p mlp.Prediction) bool { return p.Index != first.Index })
@@ -49,6 +53,9 @@ func (a *app) warnIfPoor(v mlp.Verdict) {
 	advice := "check the target and the inputs with mlp inspect, or train a larger network for more --epochs"
 	if v.Imbalanced {
 		advice = "the inputs may say little about the rare rows, or those are too few to tell; mlp cv measures on all the rows of a file"
+	}
+	if a.python != nil {
+		advice = "check the target and the inputs"
 	}
 	a.tell("warning", describe.WhyPoor(v)+"; "+advice)
 }

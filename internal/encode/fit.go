@@ -39,7 +39,7 @@ type Options struct {
 	Magnitudes Magnitudes
 	// Version1, if set, names the columns that a run of format version 1 read. That knew no units and no times.
 	Version1 []string
-	Dense      bool // even rows that are mostly zero get an input for each column
+	Dense    bool // even rows that are mostly zero get an input for each column
 }
 
 // MaxPoly is the highest Options.Poly.
@@ -115,7 +115,7 @@ func chooseColumns(t *data.Table, options Options) (*Inputs, error) {
 	}
 	needy := !slices.ContainsFunc(infos, func(info infer.Column) bool { return info.Used })
 	for i, info := range infos {
-		if !info.Used && !(info.Optional && (auto || needy && info.Words)) {
+		if isTaken := info.Used || info.Optional && (auto || needy && info.Words); !isTaken {
 			leftOut = append(leftOut, message.New("%s (%v)", message.Column(info.Name), info.Why))
 			continue
 		}

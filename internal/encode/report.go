@@ -154,3 +154,14 @@ func (c *Column) describeDrift(x float64) string {
 	}
 	return fmt.Sprintf("%s, against %s to %s", spell(x), spell(c.Min), spell(c.Max))
 }
+
+// Held is a Report inside a public type, which embeds it under an unexported name.
+type Held struct{ report Report }
+
+// Hold wraps a report.
+func Hold(r Report) Held { return Held{r} }
+
+func (h Held) held() Report { return h.report }
+
+// ReportOf returns the report that a public type holds.
+func ReportOf(holder interface{ held() Report }) Report { return holder.held() }

@@ -11,15 +11,7 @@ import (
 // run in one direction, and are unlike the cells below them.
 func (h *Head) labelsColumns(r Record, body []Record) bool {
 	const long = 8 // so many numbers are in order by chance in one row of 20,000
-	var columns []int
-	for i := range r.Cells {
-		if !math.IsNaN(r.number(i)) {
-			columns = append(columns, i)
-		}
-	}
-	if len(columns) > 2 && !r.inOrder(columns) { // the last may name a target
-		columns = columns[:len(columns)-1]
-	}
+	columns := r.numberedColumns()
 	if len(columns) == 0 || len(body) == 0 || !r.inOrder(columns) {
 		return false
 	}
@@ -28,12 +20,7 @@ func (h *Head) labelsColumns(r Record, body []Record) bool {
 	if !counts && (h.options.Expect != nil || len(columns) == 1 && !isYear(first)) {
 		return false
 	}
-	ordered, foreign := 0, 0
-	for _, below := range body {
-		if below.inOrder(columns) {
-			ordered++
-		}
-	}
+	foreign := 0
 	for _, column := range columns {
 		if isForeign(r.number(column), column, body, counts || len(columns) > 1 && isYear(first) && isYear(last)) {
 			foreign++
@@ -43,7 +30,20 @@ func (h *Head) labelsColumns(r Record, body []Record) bool {
 		return foreign > 0 || len(columns) >= long
 	}
 	return 2*foreign > len(columns) && (len(columns) > 2 || isYear(first)) ||
-		len(columns) >= long && len(body) >= enoughToJudge && ordered == 0
+		len(columns) >= long && len(body) >= enoughToJudge && !slices.ContainsFunc(body, func(below Record) bool { return below.inOrder(columns) })
+}
+
+// numberedColumns returns those that hold a number, less a last one out of order, which may name a target.
+func (r Record) numberedColumns() (columns []int) {
+	for i := range r.Cells {
+		if !math.IsNaN(r.number(i)) {
+			columns = append(columns, i)
+		}
+	}
+	if len(columns) > 2 && !r.inOrder(columns) {
+		return columns[:len(columns)-1]
+	}
+	return columns
 }
 
 // number returns NaN for a cell that is none.

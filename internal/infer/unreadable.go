@@ -40,6 +40,15 @@ func (t *Table) Unreadable(column int, cell Example, format notation.Format, amo
 		return m.Advise("if it marks a label, write 1 in the marked cells and 0 in the blank ones")
 	case numbers && t.Options.Expect == nil && s.Rows() >= enoughToJudge && s.count(number, 0) == 0:
 		return m.Advise("no cell of the column is a number, so write it as numbers, or use it as categories")
+	}
+	return t.adviseOnStrayCell(m, column, cell, format, among)
+}
+
+// adviseOnStrayCell is for a cell whose column shows no general cause.
+func (t *Table) adviseOnStrayCell(m *message.Message, column int, cell Example, format notation.Format, among string) error {
+	missing := message.Missing.To(cell.Text)
+	numbers, dates := format.ShownKind() == notation.KindNumber, format.Kind == notation.KindDate
+	switch {
 	case among == "" && dates && notation.IsNumber(cell.Text):
 		const serial = "if it is a spreadsheet's serial number or a Unix time, write the column as dates, "
 		return t.Mend(m, serial+"such as 2024-01-31; otherwise ", "pass %v", missing)

@@ -31,7 +31,7 @@ func (r *Rule) apply(scales []float64, cells summary.Cells) {
 	}
 }
 
-// The settings of the boosting (bench/intervals).
+// The settings of the boosting (bench/accuracy/intervals.py).
 const (
 	mostRules  = 200
 	patience   = 30  // rules in a row that may fail to help the held-out rows

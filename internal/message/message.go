@@ -90,8 +90,19 @@ type Surface struct {
 	Setting func(Setting) string
 	// And joins several settings, if a space will not do.
 	And string
-	// File, if set, gives the name under which a file is shown.
-	File func(string) string
+	// Place, if set, words a place.
+	Place func(Place) string
+}
+
+// WithFiles returns the surface with another name for each file.
+func (s Surface) WithFiles(name func(string) string) Surface {
+	s.Place = func(p Place) string {
+		if p.File != "" {
+			p.File = name(p.File)
+		}
+		return p.String()
+	}
+	return s
 }
 
 // Word returns the text of a message, or of an error that may wrap some.
@@ -180,8 +191,8 @@ func (s Surface) wordPhrase(p Phrase) (text string, possible bool) {
 }
 
 func (s Surface) wordPlace(p Place) string {
-	if s.File != nil && p.File != "" {
-		p.File = s.File(p.File)
+	if s.Place != nil {
+		return s.Place(p)
 	}
 	return p.String()
 }

@@ -18,8 +18,7 @@ func badCell() *message.Message {
 
 func TestEachSurfaceWordsAMessageInItsOwnTerms(t *testing.T) {
 	const start = `sales.csv:7: column "zip" holds "P"; fix the cell`
-	page := message.Page
-	page.File = path.Base
+	page := message.Page.WithFiles(path.Base)
 	for want, surface := range map[string]message.Surface{
 		"in/" + start + ", or pass --missing P or --type zip=category":                         message.Command,
 		"in/" + start + `, or pass Options.Missing = "P" or Options.Types["zip"] = "category"`: message.Library,

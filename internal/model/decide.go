@@ -53,7 +53,7 @@ func (m *Model) probabilitiesInto(p, z []float64) []float64 {
 		return ref.LinkInto(p, engine.SigmoidLink, []float64{-z[0], z[0]})
 	}
 	// σ(z)/Σσ(z) as a softmax of log σ(z), which holds when every σ(z) underflows.
-	logs := append(p[:0], z...)
+	logs := slices.Grow(p[:0], len(z))[:len(z)]
 	for j, logit := range z {
 		logs[j] = min(logit, 0) - math.Log1p(math.Exp(-math.Abs(logit)))
 	}
@@ -154,7 +154,8 @@ func (m *Model) AnswerInto(p *Prediction, z []float64) {
 	switch {
 	case !m.HasProbabilities():
 	case m.Target.Task == data.Multilabel || m.Loss == engine.SoftmaxLoss: // they are the outputs
-		p.Probabilities = append(probabilities[:0], p.Values...)
+		p.Probabilities = probabilities[:0]
+		p.Probabilities = append(p.Probabilities, p.Values...)
 	default:
 		p.Probabilities = m.probabilitiesInto(probabilities, z)
 	}

@@ -1,6 +1,7 @@
 package notation
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -48,7 +49,7 @@ func NewLayout(layout string) (*Layout, error) {
 		}
 		rest = after[min(1, len(after)):]
 	}
-	if !strings.ContainsAny(string(l.fields), "YymbBjs") {
+	if !bytes.ContainsAny(l.fields, "YymbBjs") {
 		return nil, errors.New("it has neither a year nor a month; write it as in %d.%m.%Y")
 	}
 	var err error

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/limit"
@@ -71,19 +73,19 @@ func Values[T data.Number](r io.Reader, layout Layout, budget *limit.Budget) ([]
 		return nil, err
 	}
 	var values []T
-	chunk := make([]byte, min(count, chunkValues)*width)
+	isNative := layout.Order == nil || layout.Order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0})
 	for len(values) < count {
 		if len(values) == cap(values) {
 			values = append(make([]T, 0, nextCapacity(len(values), count)), values...)
 		}
 		from := len(values)
 		values = values[:min(from+chunkValues, cap(values))]
-		raw := chunk[:(len(values)-from)*width]
+		raw := unsafe.Slice((*byte)(unsafe.Pointer(&values[from])), (len(values)-from)*width)
 		if err := Fill(r, raw); err != nil {
 			return nil, err
 		}
-		if _, err := binary.Decode(raw, layout.Order, values[from:]); err != nil {
-			return nil, err
+		for ; !isNative && len(raw) > 0; raw = raw[width:] {
+			slices.Reverse(raw[:width])
 		}
 	}
 	if layout.ColumnMajor {

@@ -68,7 +68,7 @@ func (c *Content) set(o Options) (set *data.Set, err error) {
 	task := cmp.Or(o.Task, c.task)
 	switch {
 	case o.Labels != "":
-		set, err = c.withLabelsFile(o, task)
+		set, err = c.withLabelsFile(&o, task)
 	case c.labels != nil:
 		set, err = data.NewSet(c.Table, c.labels, task)
 	case c.Variables != nil:
@@ -94,7 +94,9 @@ func (c *Content) hasColumns(names []string) bool {
 	return !slices.Contains(tabular.Of(c.Table).Match(names), -1)
 }
 
-func (c *Content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
+// withLabelsFile clears given.Weight if that file has the weights, which it then takes.
+func (c *Content) withLabelsFile(given *Options, task data.Task) (*data.Set, error) {
+	o := *given
 	if o.Labels == "-" && c.Name == standardInput {
 		return nil, message.New("%s cannot hold both the data and %v; give one as a path", c.Name, message.Labels)
 	}
@@ -128,5 +130,13 @@ func (c *Content) withLabelsFile(o Options, task data.Task) (*data.Set, error) {
 	if skipped := c.Table.Rows() - len(rows); skipped > 0 {
 		c.note(message.New("rows skipped for having no target: %d", skipped))
 	}
-	return data.NewSet(c.Table.Subset(rows), chosen.Targets(), task)
+	set, err := data.NewSet(c.Table.Subset(rows), chosen.Targets(), task)
+	if err != nil || o.Weight == "" || !labels.Table.Named() || !labels.hasColumns([]string{o.Weight}) {
+		return set, err
+	}
+	if chosen, err = chosen.WithWeightColumn(o.Weight); err != nil {
+		return nil, message.New("%v: %v", message.Weight, err)
+	}
+	given.Weight = ""
+	return set.WithWeights(chosen.Weights())
 }

@@ -109,7 +109,7 @@ func TestWhatIsNotDataIsNamedWithTheWayOut(t *testing.T) {
 		`[{"a": 1}]`:                                                         {"JSON", "CSV"},
 		"\x01\x02\x03 junk":                                                  {"not a MAT-file"},
 		"":                                                                   {"empty"},
-		archive("a.csv", "", "b.csv", ""):                                                  {"zip archive", "unpack"},
+		archive("a.csv", "", "b.csv", ""):                                    {"zip archive", "unpack"},
 		zipped("model/data.pkl"):                                             {"PyTorch", "safetensors"},
 		gzipped(gzipped("a,b\n")):                                            {"gzipped twice"},
 	} {

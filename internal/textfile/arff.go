@@ -16,7 +16,7 @@ import (
 // An attribute is a column of an ARFF file.
 type attribute struct {
 	name             string
-	numeric, nominal bool
+	numeric, textual bool
 	zero             tabular.Cell // what a sparse row leaves out
 }
 
@@ -36,7 +36,7 @@ func (f File) ARFF(text io.Reader) (*Reader, error) {
 	}
 	r, err := f.newReader(l, names, func(line string) ([]tabular.Cell, error) { return parseInstance(row, attributes, line) })
 	for i := 0; i < len(attributes) && err == nil; i++ {
-		if attributes[i].nominal {
+		if attributes[i].textual {
 			r.builder.SetStored(i, notation.KindCategory)
 		}
 	}
@@ -74,8 +74,10 @@ func readAttributes(l *lines) (attributes []attribute, _ error) {
 				a.numeric, a.zero = true, tabular.NumberCell(0)
 			case "{":
 				levels, _ := splitValues(parts[3])
-				a.nominal, a.zero = true, a.cell(levels[0])
-			case "string", "date":
+				a.textual, a.zero = true, a.cell(levels[0])
+			case "string":
+				a.textual = true
+			case "date":
 			default:
 				return nil, l.errorf("an attribute of the type %s is not read; save the table as CSV", message.Quote(parts[2]))
 			}
@@ -87,6 +89,10 @@ func readAttributes(l *lines) (attributes []attribute, _ error) {
 // splitValues returns those up to a comment or a closing brace, and what follows the brace.
 func splitValues(line string) (values []string, rest string) {
 	for {
+		if end := strings.IndexAny(line, `,%}'"`); end >= 0 && line[end] == ',' { // most are spared the pattern
+			values, line = append(values, strings.TrimSpace(line[:end])), line[end+1:]
+			continue
+		}
 		found := nextValue.FindStringSubmatch(line)
 		if values, line = append(values, found[1]), line[len(found[0]):]; found[2] == "}" {
 			return values, strings.TrimSpace(line)

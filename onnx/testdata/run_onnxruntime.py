@@ -49,7 +49,9 @@ def run(path: Path) -> dict[str, Any]:
             feed[port.name] = tensor(port.type, rows)
     outputs = session.run(None, feed)
     first = session.run(None, {name: column[:1] for name, column in feed.items()})
-    assert all(np.shape(one) == np.shape(many[:1]) for one, many in zip(first, outputs, strict=True))
+    assert all(
+        np.shape(one) == np.shape(many[:1]) for one, many in zip(first, outputs, strict=True)
+    )
     names = [port.name.rstrip("_") for port in session.get_outputs()]
     return {name: np.array(values).tolist() for name, values in zip(names, outputs, strict=True)}
 

@@ -32,7 +32,9 @@ def case(network: Any, task: str, output: Any) -> dict[str, Any]:
         "Task": task,
         "Layers": [
             {"Weights": w.tolist(), "Biases": b.tolist(), "Activation": activation}
-            for w, b, activation in zip(network.coefs_, network.intercepts_, ("tanh", "tanh", "identity"), strict=True)
+            for w, b, activation in zip(
+                network.coefs_, network.intercepts_, ("tanh", "tanh", "identity"), strict=True
+            )
         ],
         "Base": float(exact.base_values[0]),
         "Deviation": float(output(x).std()),
@@ -41,9 +43,16 @@ def case(network: Any, task: str, output: Any) -> dict[str, Any]:
     }
 
 
-settings: dict[str, Any] = {"activation": "tanh", "learning_rate_init": 0.01, "max_iter": 300, "random_state": 0}
+settings: dict[str, Any] = {
+    "activation": "tanh",
+    "learning_rate_init": 0.01,
+    "max_iter": 300,
+    "random_state": 0,
+}
 values = MLPRegressor(hidden_layer_sizes=(12, 8), **settings).fit(x, y)
-classes = MLPClassifier(hidden_layer_sizes=(12, 8), **settings).fit(x, np.digitize(y + rng.normal(size=ROWS), [0, 2]))
+classes = MLPClassifier(hidden_layer_sizes=(12, 8), **settings).fit(
+    x, np.digitize(y + rng.normal(size=ROWS), [0, 2])
+)
 
 
 def log_odds_of_last(rows: Any) -> Any:

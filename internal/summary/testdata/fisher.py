@@ -1,4 +1,4 @@
-"""Record in fisher.json SciPy's p-values for some pairs of counts: twice the smaller one-sided one."""
+"""Record SciPy's p-values for some pairs of counts: twice the smaller one-sided one."""
 
 import json
 from pathlib import Path
