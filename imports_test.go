@@ -66,7 +66,7 @@ func TestPackagesImportOnlyWhatLiesBelowThem(t *testing.T) {
 		"mlp/data":              {"mlp/internal/govalue", "mlp/internal/infer", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
 		"mlp/internal/scan":     {"mlp/data", "mlp/internal/cluster", "mlp/internal/encode", "mlp/internal/infer", "mlp/internal/limit", "mlp/internal/notation", "mlp/internal/plaintext", "mlp/internal/tabular"},
 		"mlp/metrics":           {"mlp/internal/plaintext", "mlp/internal/ranking"},
-		"mlp/format":            {"mlp/data", "mlp/internal/textfile", "mlp/internal/infer", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
+		"mlp/format":            {"mlp/data", "mlp/internal/textfile", "mlp/internal/notation", "mlp/internal/infer", "mlp/internal/tabular", "mlp/internal/limit", "mlp/internal/rawarray", "mlp/internal/signature", "mlp/internal/plaintext"},
 		"mlp/internal/summary":  {"mlp/data", "mlp/internal/encode", "mlp/internal/tabular"},
 		"mlp/internal/interval": {"mlp/internal/summary"},
 		"mlp/internal/shapley":  {"mlp/internal/model", "mlp/internal/summary"},

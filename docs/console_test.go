@@ -82,21 +82,25 @@ func firstMissing(shown, printed []string) string {
 
 var fraction = regexp.MustCompile(`\d+\.\d+(?:e-\d+)?`)
 
-// fits lets "…" stand for anything. A score of three decimals may move by three
-// rows in 200, as training rounds differently on other processors; other fractions
-// must agree to six decimals.
+// fits lets "…" stand for anything. Training rounds differently on other processors. So a score
+// of three decimals may move by three rows in 200, and three digits or fewer before "…" by half
+// their size. Other fractions must agree to six decimals.
 func fits(shown, printed string) bool {
 	var pattern []string
-	for _, text := range fraction.Split(shown, -1) {
+	between := fraction.Split(shown, -1)
+	for _, text := range between {
 		pattern = append(pattern, strings.ReplaceAll(regexp.QuoteMeta(text), "…", ".*?"))
 	}
 	match := regexp.MustCompile("^" + strings.Join(pattern, "("+fraction.String()+")") + `\s*$`).FindStringSubmatch(printed)
-	for i, want := range fraction.FindAllString(shown, -1) {
-		tolerance := 2e-6
-		if len(want) == len("0.000") && want != "1.000" {
+	for i, text := range fraction.FindAllString(shown, -1) {
+		want, tolerance := must(strconv.ParseFloat(text, 64)), 2e-6
+		switch {
+		case len(text) == len("0.000") && text != "1.000":
 			tolerance = 0.0151
+		case len(text) <= len("00.0") && strings.HasPrefix(between[i+1], "…"):
+			tolerance = want / 2
 		}
-		if match == nil || math.Abs(must(strconv.ParseFloat(match[i+1], 64))-must(strconv.ParseFloat(want, 64))) > tolerance {
+		if match == nil || math.Abs(must(strconv.ParseFloat(match[i+1], 64))-want) > tolerance {
 			return false
 		}
 	}

@@ -42,9 +42,6 @@ func TestTheCommandsOfEveryPageWork(t *testing.T) {
 				}
 			}
 		}
-		if page != "tutorial.md" && blocks(page, "console") != nil {
-			follow(t, read(page), func(argument string) string { return argument })
-		}
 	}
 	if t.Logf("%d commands ran to their end", ran); ran == 0 {
 		t.Error("no command was found")
@@ -90,17 +87,17 @@ func checkScript(t *testing.T, place, line string) {
 func standIns(t *testing.T) string {
 	// The penguins have every column of the real file, and an id.
 	penguins := "id,species,island,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g,sex,year\n"
-	sales := "id,phone,email,region,visits,label,churned\n"
+	sales := "id,phone,email,region,signup_date,visits,label,churned\n"
 	visits := "patient,date,units,diagnosis\n"
 	for i := range 60 {
 		visits += fmt.Sprintf("%d,2024-%02d-%02d,%d.5,%c\n", i/3, 1+i/28, 1+i%28, i*i%50, 'a'+i%2)
 		penguins += fmt.Sprintf("%d,%s,%s,%d.5,%d.1,%d,%d,%s,%d\n", i+1, []string{"Adelie", "Chinstrap", "Gentoo"}[i%3],
 			[]string{"Dream", "Biscoe"}[i%2], 35+i%17, 14+i%7, 180+i%31, 3000+i%3*700+i*7,
 			[]string{"male", "female", "male", "female", "NA"}[i%5], 2007+i/20)
-		sales += fmt.Sprintf("%d,p%d,e%d,%s,%d,%d,%s\n", i+1, i, i, []string{"north", "south"}[i%2], i%10, i%4, []string{"no", "yes"}[i%10/7])
+		sales += fmt.Sprintf("%d,p%d,e%d,%s,2024-01-%02d,%d,%d,%s\n", i+1, i, i, []string{"north", "south"}[i%2], 1+i*11%28, i%10, i%4, []string{"no", "yes"}[i%10/7])
 	}
 	folder := t.TempDir()
-	for table, names := range map[string]string{penguins: "penguins held-out new", sales: "sales customers last_month data", visits: "visits demand"} {
+	for table, names := range map[string]string{penguins: "penguins held-out new", sales: "sales customers last_month this_month data", visits: "visits demand houses"} {
 		for name := range strings.FieldsSeq(names) {
 			must(0, os.WriteFile(filepath.Join(folder, name+".csv"), []byte(table), 0o600))
 		}
@@ -108,11 +105,16 @@ func standIns(t *testing.T) string {
 	return folder
 }
 
-// standInModels writes a model of two inputs under the names that the pages take as given.
+// standInModels writes models under the names that the pages take as given.
 func standInModels(t *testing.T, folder string) {
 	var file bytes.Buffer
 	must(0, must(mlp.Fit(t.Context(), must(example.Load("moons", 0, 0)), mlp.Config{Hidden: []int{4}, Epochs: 2})).Save(&file))
 	for name := range strings.FieldsSeq("model gate small large course") {
 		must(0, os.WriteFile(filepath.Join(folder, name+".mlp"), file.Bytes(), 0o600))
+	}
+	for _, arguments := range []string{"sales.csv -o candidate.mlp", "houses.csv --target units --holdout 0.4 -o price.mlp"} {
+		if _, err := os.Stat(filepath.Join(folder, arguments[strings.LastIndex(arguments, " ")+1:])); err != nil {
+			must(run(t.Context(), folder, strings.Fields("mlp train --epochs 2 "+arguments)))
+		}
 	}
 }

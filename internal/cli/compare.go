@@ -23,7 +23,7 @@ interval, and counts as real only if that leaves out 0.
 
 Use rows that none of the models was trained on. The interval allows for the luck of which rows
 were drawn, taken to be independent. Another --seed in training moves a score too.`,
-		Example: `mlp compare live.mlp candidate.mlp last_month.csv`,
+		Example: `mlp compare churn.mlp candidate.mlp last_month.csv`,
 	}
 	f := a.addDataFlags(cmd, forScoring)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

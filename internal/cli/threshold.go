@@ -38,8 +38,8 @@ that has a --recall, the one that finds most at a --precision, or else that of t
 
 Use rows that the model was not trained on. The model must give probabilities, of two classes or of
 labels, which share one threshold. With -o, predict, eval and serve use the threshold from then on.`,
-		Example: `mlp threshold fraud.mlp last_month.csv --cost fp=1,fn=20 -o fraud.mlp
-mlp threshold churn.mlp last_month.csv --recall 0.9 --positive left`,
+		Example: `mlp threshold churn.mlp last_month.csv --cost fp=1,fn=20 -o churn.mlp
+mlp threshold churn.mlp last_month.csv --recall 0.9 --positive no`,
 	}
 	f, flags := &thresholdCommandFlags{}, cmd.Flags()
 	isShare := func(x float64) bool { return x > 0 && x <= 1 }
