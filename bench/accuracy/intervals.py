@@ -21,7 +21,7 @@ LEVEL = 0.9
 
 def ours(command: str, train: Any, test: Any) -> list[Any]:
     def run(*arguments: str, rows: Any) -> bytes:
-        table = rows.to_csv(index=False).encode()
+        table: bytes = rows.to_csv(index=False).encode()
         call = [command, *arguments]
         return subprocess.run(call, input=table, capture_output=True, check=True).stdout
 

@@ -53,6 +53,7 @@ class Network:
         ]
 
     def logits(self, member: list[Array], x: Array, dropout: float) -> Array:
+        assert self.activation is not None
         sums = functional.linear(x * member[-1] if self.job.learn_scale else x, *member[:2])
         for i in range(2, len(member) - 1, 2):
             h = functional.dropout(self.activation(sums), dropout)

@@ -95,14 +95,14 @@ class BaseMLP(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on an array, a sparse matrix or a pandas frame."""
-        start = vars(self).pop("model_", None)  # a fit that fails leaves no model of other data
+        start = self.__dict__.pop("model_", None)  # a failed fit leaves no model of other data
         start = start if self.warm_start else None
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         X = self._checked(X, reset=start is None)
-        names = [str(name) for name in y.columns] if is_frame(y) else [getattr(y, "name", None)]
+        names: list[Any] = list(map(str, y.columns)) if is_frame(y) else [getattr(y, "name", None)]
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(X, y)
         if not all(isinstance(name, str) for name in names):

@@ -58,7 +58,7 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         return self.classes_[[codes[name] for name in cells[:, 0]]]
 
     def _name_of(self, output: Any) -> str:
-        return dict(zip(self.classes_.tolist(), self._names, strict=True)).get(output, str(output))
+        return str(dict(zip(self.classes_.tolist(), self._names, strict=True)).get(output, output))
 
     def predict_proba(self, X: Any) -> Array:
         header, cells = self._answer("predict", X, "--proba")

@@ -64,7 +64,7 @@ def with_type_of_values(series: Any) -> Any:
     import pandas  # it is there, since a frame is
 
     types = {type(value) for value in series.dropna()}
-    if all(issubclass(t, numbers.Number) and t is not bool for t in types):
+    if bool not in types and all(issubclass(t, numbers.Number) for t in types):
         return pandas.to_numeric(series.where(series.notna()))
     if all(issubclass(t, datetime.date) for t in types):
         return pandas.to_datetime(series, utc=True)
