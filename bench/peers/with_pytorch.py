@@ -44,8 +44,8 @@ class Network:
     def __init__(self, job: Job, bf16: bool) -> None:
         self.job, self.bf16 = job, bf16
         self.x, self.y = torch.tensor(job.inputs()), torch.tensor(job.labels()).long()
-        self.activation = getattr(torch, job.activation + "_", None)  # in place, if it can be
-        self.activation = self.activation or getattr(functional, job.activation)
+        in_place = getattr(torch, job.activation + "_", None)
+        self.activation = in_place or getattr(functional, job.activation)
         self.members = [
             [torch.tensor(a) for w, b in job.params(member) for a in (w.T.copy(), b)]
             + [torch.ones(job.layers[0])] * job.learn_scale
@@ -53,7 +53,6 @@ class Network:
         ]
 
     def logits(self, member: list[Array], x: Array, dropout: float) -> Array:
-        assert self.activation is not None
         sums = functional.linear(x * member[-1] if self.job.learn_scale else x, *member[:2])
         for i in range(2, len(member) - 1, 2):
             h = functional.dropout(self.activation(sums), dropout)

@@ -11,6 +11,7 @@ import pytest
 import scipy.sparse
 from sklearn import neural_network
 from sklearn.datasets import load_iris
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -102,7 +103,12 @@ def test_alpha_and_weights_mean_what_they_do_in_scikit_learn(targets):
     weights = np.tile([0.5, 1.5], 100)
     settings = {"hidden_layer_sizes": (), "solver": "lbfgs", "alpha": 50}
     for name, target in ("MLPRegressor", y.squeeze()), ("MLPClassifier", (y > 0).sum(axis=1)):
-        theirs = getattr(neural_network, name)(**settings, tol=1e-9).fit(X, target, weights)
+        theirs = getattr(neural_network, name)(**settings, tol=1e-9, random_state=0)
+        if target.ndim > 1:
+            # Its loss is a mean over the targets but its gradient a sum, so its L-BFGS stops short.
+            # Ridge gives the point where that gradient is zero.
+            theirs = Ridge(alpha=settings["alpha"])
+        theirs.fit(X, target, weights)
         ours = globals()[name](**settings).fit(X, target, weights)
         method = "predict_proba" if name == "MLPClassifier" else "predict"
         np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=2e-3)
