@@ -58,7 +58,7 @@ func (c *Config) checkSampled() error {
 	const needsAll = "which needs all rows in the memory of one process; choose another, or give one file and more memory"
 	return cmp.Or(
 		refuse(c.Optimizer == LBFGS, "Optimizer", "is L-BFGS, "+needsAll),
-		refuse(c.Time != "", "Time", "needs all rows in the memory of one process; give more memory, or the latest rows as a validation set"),
+		refuse(c.Time != "", "Time", "needs all rows in the memory of one process; give more memory, or validate on a file of the latest rows instead"),
 		refuse(c.Loss == PerceptronLoss, "Loss", "is the perceptron's, "+needsAll),
 	)
 }

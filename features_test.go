@@ -198,3 +198,32 @@ func TestTheDefaultModelOnTheSmallCases(t *testing.T) {
 		t.Errorf("half of 120, 150 and 390 is %v", y)
 	}
 }
+
+// As float64s these 400 ids would be some thirty numbers.
+func TestIdsOfEighteenDigitsStayApart(t *testing.T) {
+	long := func(r *rand.Rand) string { return "9000000000000" + shopLine(r) }
+	set := csvSet(shopHeader, linesOf(1, 4000, long))
+	m := sure(mlp.Fit(t.Context(), set, smallAuto(set)))
+	if rmse := sure(m.Evaluate(csvSet(shopHeader, linesOf(2, 500, long)))).Score; rmse > 0.2 {
+		t.Errorf("the RMSE is %.3f, where the noise is 0.1 and the shops' spread 1", rmse)
+	}
+}
+
+func TestNewIdsInTheOldRangeAreDrift(t *testing.T) {
+	set := csvSet(shopHeader, linesOf(1, 4000, shopLine))
+	m := sure(mlp.Fit(t.Context(), set, smallAuto(set)))
+	other := func(r *rand.Rand) string { return fmt.Sprintf("%d,%.3f,0", 70_001+13*r.IntN(400), r.NormFloat64()) }
+	fresh, moved := csvTable(shopHeader, linesOf(2, 500, shopLine)), csvTable(shopHeader, linesOf(2, 500, other))
+	if got := sure(study.Drift(m, fresh)).Drifted; len(got) > 0 {
+		t.Errorf("with the same shops, %v drifted", got)
+	}
+	if got := sure(study.Drift(m, moved)).Drifted; !slices.Equal(got, []string{"shop_id"}) {
+		t.Errorf("with new shops, %v drifted", got)
+	}
+	explanations, _, err := sure(study.NewExplainer(m, study.ExplainOptions{})).Explain(t.Context(), fresh.Subset([]int{0, 1, 2}))
+	for _, e := range sure(explanations, err) {
+		if math.Abs(e.Contributions[0]-(e.Output-e.Base)) > 0.1 {
+			t.Errorf("the shop does not explain its row: %+v", e)
+		}
+	}
+}

@@ -111,8 +111,10 @@ func (w *writer) curves() section {
 		"rightly and wrongly. Calibration shows whether a stated 80% comes true 80% of the time."}
 	m := w.Model
 	if sought, err := m.WithPositive(w.soughtClass()); err == nil { // there are two classes
+		if s.Table = w.cutTable(sought); s.Table != nil && sought.Positive() != m.Positive() {
+			s.Lead += " To use one of these thresholds, name " + w.quotedClass(sought.Positive()) + " in --positive beside --threshold."
+		}
 		m = sought
-		s.Table = w.cutTable(m)
 	}
 	s.addNarrow(plot.ROC(m, w.Set, w.Plots...))
 	s.addNarrow(plot.PrecisionRecall(m, w.Set, w.Plots...))

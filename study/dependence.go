@@ -48,7 +48,7 @@ func PartialDependence(ctx context.Context, m *mlp.Model, table *data.Table, col
 	if at < 0 {
 		return nil, message.New("the model reads no %s; it reads %s", message.Column(column), message.QuoteList(m.Columns()))
 	}
-	d := &Dependence{Column: m.Columns()[at], Kind: parts.Inputs.Columns[at].Format.Kind, Outputs: outputNames(parts)}
+	d := &Dependence{Column: m.Columns()[at], Kind: parts.Inputs.Columns[at].Kind(), Outputs: outputNames(parts)}
 	examples, err := d.chooseValues(parts, table, at)
 	if err != nil {
 		return nil, err

@@ -111,7 +111,7 @@ func (d *DriftMonitor) Report() (*DriftReport, error) {
 		column, h := &d.model.Inputs.Columns[i], &d.model.Summary.Columns[i].Histogram
 		shift := h.Compare(counts, significant)
 		drifted := shift.P < significant
-		r.Columns = append(r.Columns, ColumnDrift{column.Name, drifted, describeCells(h, shift, column.Format.Kind), shift.Before, shift.After, shift.P})
+		r.Columns = append(r.Columns, ColumnDrift{column.Name, drifted, describeCells(h, shift, column.Kind()), shift.Before, shift.After, shift.P})
 		if drifted {
 			r.Drifted = append(r.Drifted, column.Name)
 		}
@@ -142,7 +142,7 @@ func describeCells(h *summary.Histogram, shift summary.Shift, kind data.Kind) st
 		return "missing"
 	case shift.Bin < len(h.Categories):
 		return message.Quote(h.Categories[shift.Bin])
-	case kind == data.KindCategory:
+	case kind == data.KindCategory || kind == data.KindText:
 		return "new or rare categories"
 	}
 	return "not missing"

@@ -49,6 +49,8 @@ func (v columnValues) cells(kind data.Kind) []string {
 	cells := []string{plaintext.Thousands(v.Distinct), "", ""}
 	if v.Min != nil && kind == data.KindDate {
 		cells[1] = date(*v.Min) + " to " + date(*v.Max)
+	} else if v.Min != nil && kind == data.KindTime {
+		cells[1] = fmt.Sprintf("%.4g to %.4g days", *v.Min, *v.Max)
 	} else if v.Min != nil {
 		cells[1] = fmt.Sprintf("%.7g to %.7g", *v.Min, *v.Max)
 	}

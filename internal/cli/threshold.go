@@ -46,7 +46,7 @@ mlp threshold churn.mlp last_month.csv --recall 0.9 --positive no`,
 	flags.Var(pairs("fp=COST,fn=COST", f.setCost), "cost", "`fp=A,fn=B`: the cost of a false alarm and of a miss; one that is left out is 1")
 	flags.Var(number(&f.recall, "above 0 and at most 1", isShare), "recall", "find at least this `SHARE` of the positive rows")
 	flags.Var(number(&f.precision, "above 0 and at most 1", isShare), "precision", "be right on at least this `SHARE` of the rows called positive")
-	flags.StringVar(&f.decision.positive, "positive", "", "the `CLASS` that is positive (default: the model's)")
+	flags.StringVar(&f.decision.positive, "positive", "", "the `CLASS` that is positive (default: the rare one, or else the model's)")
 	flags.VarP(path(&f.output), "output", "o", "write the model with that threshold to `MODEL`, which may be its own file")
 	f.dataFlags = a.addDataFlags(cmd, forScoring)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0], args[1]) }
@@ -144,14 +144,19 @@ func (f *thresholdCommandFlags) cuts(modelName, dataName string) (*mlp.Model, me
 	if err != nil {
 		return nil, nil, err
 	}
+	a.notify(describe.Surprises(e)...)
+	if v := e.Verdict(); v.Imbalanced && v.Order.Class != model.Positive() && f.decision.positive == "" {
+		a.noticef("the positive class is taken to be the rare one, %s; --positive chooses the other", message.Quote(v.Order.Class))
+		if model, err = model.WithPositive(v.Order.Class); err == nil {
+			e, err = model.Score(set)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	cuts, err := e.Cuts()
 	if err != nil {
 		return nil, nil, err
-	}
-	a.notify(describe.Surprises(e)...)
-	if v := e.Verdict(); v.Imbalanced && v.Order.Class != model.Positive() && f.decision.positive == "" {
-		a.tell("warning", message.Command.Word(message.New("the positive class, %s, is the common one", message.Quote(model.Positive())).
-			Advise("to look for the rare one, pass %v", message.Positive.To(v.Order.Class))))
 	}
 	if describe.MayBeTrainingRows(model, e.Rows) {
 		a.notice("the model was trained on just as many rows; if these are those, new rows will do worse at any threshold")

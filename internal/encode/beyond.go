@@ -60,7 +60,7 @@ func (in *Inputs) fitTrend(x Examples, log *Log) error {
 	var factors, standardised []float64
 	for i := range in.Columns {
 		c := &in.Columns[i]
-		if !c.isQuantity() {
+		if !c.IsQuantity() {
 			continue
 		}
 		values, err := tabular.Of(t).ReadColumn(c.Index, c.Format)

@@ -71,8 +71,8 @@ func (c *Column) Kind() data.Kind {
 	return c.Format.Kind
 }
 
-// isQuantity reports whether the column's values lie along a line.
-func (c *Column) isQuantity() bool { return c.Format.Kind != data.KindCategory && !c.Nominal }
+// IsQuantity reports whether the column's values lie along a line.
+func (c *Column) IsQuantity() bool { return c.Format.Kind != data.KindCategory && !c.Nominal }
 
 // isOneHot reports whether a category's inputs are plain zeros and ones.
 func (c *Column) isOneHot() bool { return c.Embedding == nil && c.Text == nil }
@@ -290,7 +290,7 @@ func (c *Column) validate() error {
 	case len(c.Knots) != len(c.RampMeans)+1 && len(c.Knots)+len(c.RampMeans) > 0:
 		return errors.New("its knots do not fit its ramps")
 	case c.Later != nil && (len(c.Later) != 1+len(c.RampMeans) || c.Trend != nil),
-		!c.isQuantity() && (c.Trend != nil || c.Later != nil || len(c.Knots) > 0),
+		!c.IsQuantity() && (c.Trend != nil || c.Later != nil || len(c.Knots) > 0),
 		c.Format.Kind != data.KindCategory && (c.Text != nil || len(c.Categories) > 0),
 		c.Format.Kind == data.KindCategory && c.Embedding != nil && len(c.Embedding.Keys) > 0:
 		return errors.New("its parts do not go together")

@@ -81,7 +81,7 @@ func (in *Inputs) fitContrasts(t *data.Table) error {
 	var factors, standardised []float64
 	for i := 0; i < len(in.Columns) && len(factors) < mostContrasts; i++ {
 		c := &in.Columns[i]
-		if !c.isQuantity() {
+		if !c.IsQuantity() {
 			continue
 		}
 		z, err := tabular.Of(t).ReadColumn(c.Index, c.Format)

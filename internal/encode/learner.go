@@ -153,7 +153,7 @@ func (l *Learner) encodingFor(f Fold) *Inputs {
 	}
 	for i, s := range l.statistics {
 		c := &in.Columns[i]
-		oneHot := len(s.Names) <= fewCategories && !c.isQuantity()
+		oneHot := len(s.Names) <= fewCategories && !c.IsQuantity()
 		if l.again {
 			oneHot = c.Embedding.OneHot > 0
 		}

@@ -26,7 +26,7 @@ func (in *Inputs) fitQuantiles(t *data.Table, options Options) error {
 	var sorted [][]float64
 	for i := range in.Columns {
 		c := &in.Columns[i]
-		if !c.isQuantity() {
+		if !c.IsQuantity() {
 			continue
 		}
 		values, err := c.sortedValues(t)

@@ -159,7 +159,7 @@ func (in *Inputs) sparseLayout() *data.Layout {
 }
 
 // ErrSparse is the error for work that takes each of a model's columns in turn.
-var ErrSparse = errors.New("the model takes sparse rows, which this cannot work on")
+var ErrSparse = errors.New("the model takes sparse rows, and this works on the columns of a table; to use it, save the columns that matter as CSV, and train on those")
 
 // Densified returns the encoding that gives an input for every column of a sparse one, in order.
 func (in *Inputs) Densified() *Inputs {

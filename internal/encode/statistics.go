@@ -45,7 +45,7 @@ func newStatistics(c *Column, t *Tally) *statistics {
 		rows, weight, allRows = rows+float64(s.cell[rowsAt]), weight+float64(s.cell[weightAt]), allRows+s.rows(level, noFold)
 	}
 	s.prior, s.learningShare = float32(priorRows*weight*inverse(rows)), rows*inverse(allRows)
-	if !c.isQuantity() {
+	if !c.IsQuantity() {
 		s.fillBins(math.Inf(1))
 	} else {
 		s.fillBins(rows / valueBins)

@@ -61,6 +61,8 @@ func (t *Table) kindOfCells(column int) Column {
 		case n.good == 0 || n.good < n.bad || kind == notation.KindDate && s.count(0, plain) == 0:
 		case kind == notation.KindNumber && !n.fractions && s.count(code, 0) > 0:
 			return t.retyped(column, message.New("%s is a code", message.Quote(s.with(code, 0).examples()[0].Text)))
+		case kind == notation.KindNumber && !n.fractions && t.holdsLongIDs(column):
+			return asCategories(message.New("named like an id, and too long for a number"))
 		case kind == notation.KindNumber && n.bad > 0 && !t.areStrays(column, format):
 			first := s.firstBad(format)
 			return t.retyped(column, message.New("%s, such as %s on %v, are not numbers",
@@ -119,7 +121,6 @@ func asCategories(why *message.Message) Column {
 // retyped is asCategories for a column that the user may think numeric. Its notice
 // offers the type only with what else it takes to read every cell.
 func (t *Table) retyped(column int, why *message.Message) Column {
-	const fewWords = 3
 	s, c := t.Stats(column), asCategories(why)
 	c.notice = message.New("%s is read as categories, as %v", t.Label(column), why)
 	words := s.with(0, number|noValue).examples()
@@ -134,6 +135,9 @@ func (t *Table) retyped(column int, why *message.Message) Column {
 	c.notice.Advise("%v overrides", settings)
 	return c
 }
+
+// Up to this many words among numbers can each be named as missing.
+const fewWords = 3
 
 // A column of up to this many numbers may be categories.
 const fewLevels = 11

@@ -30,3 +30,9 @@ func holdsWords(d *Distinct, filled int) bool {
 	}
 	return filled >= enoughToJudge && 2*distinct > filled && words >= freeTextWords || distinct > manyCategories && words >= 1.5
 }
+
+// holdsLongIDs reports whether a column names things by numbers that a float64 would round together.
+func (t *Table) holdsLongIDs(column int) bool {
+	low, high := t.Stats(column).with(number, 0).span(notation.Point)
+	return max(-low, high) >= 1<<53 && namesThings.MatchString(t.ColumnName(column))
+}

@@ -41,6 +41,10 @@ func (s *Stats) withoutUnit() *Stats {
 
 func (t *Table) unitNotice(column int) *message.Message {
 	s := t.Stats(column)
+	if s.OtherUnits && s.count(measure, 0) == 0 {
+		return message.New("%s holds amounts in %s and in another currency, which are read as if they were in one", t.Label(column), s.Unit).
+			Advise("convert them to one currency")
+	}
 	if s.soleUnit() == "" || t.Given[column].Kind != "" {
 		return nil
 	}

@@ -30,6 +30,8 @@ func (t *Table) Unreadable(column int, cell Example, format notation.Format, amo
 		return t.Mend(m, "a time is written as 01:30:00 or 90s; ", "pass %v", missing)
 	case dates && s.count(date, 0) == 0 && s.filled() > 0 && t.Options.Expect == nil:
 		return t.adviseLayout(m, column)
+	case numbers && notation.IsNumber(cell.Text) && among != "" && s.count(number, asPoint) > 0 && s.count(number, asComma) > 0:
+		return m.Advise("its decimal mark is not that of the others; write the whole column with one mark")
 	case numbers && notation.IsNumber(cell.Text):
 		return t.Mend(m, "its decimal mark is not that of the others; ",
 			"pass %v or %v", message.Decimal.To(notation.Point), message.Decimal.To(notation.Comma))
@@ -57,6 +59,8 @@ func (t *Table) adviseOnStrayCell(m *message.Message, column int, cell Example, 
 	case among != "" && cell.Row == 0 && t.Names == nil:
 		return t.Mend(m, "", "pass %v%v", missing,
 			message.Optional(", or %v if this line is the header", message.Header.To(HeaderYes)))
+	case among != "" && numbers && len(t.Stats(column).with(0, number|noValue).examples()) > fewWords:
+		return m.Advise("so do other cells; write a number alone in each%v", t.orCategories(column))
 	case among != "" && !notation.IsInfinity(cell.Text):
 		return t.Mend(m, "", "pass %v%v", missing, t.orCategories(column))
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // ParseNumber reads numbers as people write them: +5, .5, 1,234.50, 1 234,5,
@@ -86,6 +87,16 @@ func narrowDigit(r rune) rune {
 		return r - '０' + '0'
 	}
 	return r
+}
+
+// Currency returns the currency symbol in a text, or "".
+func Currency(text string) string {
+	for at, r := range text {
+		if unicode.Is(unicode.Sc, r) {
+			return text[at : at+utf8.RuneLen(r)]
+		}
+	}
+	return ""
 }
 
 func isCurrencyOrSpace(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/encode"
@@ -36,21 +37,38 @@ func NewReader(in *encode.Inputs, table *data.Table) (Reader, error) {
 
 // Read returns one of the model's columns. In one that the table may lack, every cell is missing.
 func (r Reader) Read(column int) (cells Cells, err error) {
-	at, format := r.found[column], r.inputs.Columns[column].Format
-	switch categorical := format.Kind == data.KindCategory; {
+	at, c := r.found[column], &r.inputs.Columns[column]
+	switch categorical := !c.IsQuantity(); {
 	case at < 0 && categorical:
 		return Cells{Names: []string{""}, Codes: make([]int32, r.table.Rows())}, nil
 	case at < 0:
 		return Cells{Numbers: slices.Repeat([]float64{math.NaN()}, r.table.Rows())}, nil
-	case !categorical:
-		cells.Numbers, err = r.table.ReadColumn(at, format)
+	case c.Format.Kind != data.KindCategory:
+		if cells.Numbers, err = r.table.ReadColumn(at, c.Format); categorical {
+			return asNames(cells.Numbers), err
+		}
 		return cells, err
 	}
-	cells.Names, cells.Codes = r.table.Categories(at, format)
+	cells.Names, cells.Codes = r.table.Categories(at, c.Format)
 	for code, name := range cells.Names {
 		cells.Names[code] = r.inputs.Spelling(column, name)
 	}
 	return cells, nil
+}
+
+func asNames(ids []float64) Cells {
+	cells, codes := Cells{Names: []string{""}, Codes: make([]int32, len(ids))}, map[float64]int32{}
+	for row, id := range ids {
+		if math.IsNaN(id) {
+			continue
+		}
+		if codes[id] == 0 {
+			codes[id] = int32(len(cells.Names))
+			cells.Names = append(cells.Names, strconv.FormatFloat(id, 'f', -1, 64))
+		}
+		cells.Codes[row] = codes[id]
+	}
+	return cells
 }
 
 // Text returns a cell as it was written.

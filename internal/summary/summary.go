@@ -126,6 +126,8 @@ func (h *Histogram) value(column *encode.Column, rank, quantiles int) any {
 		return h.Categories[bin]
 	case bin == h.OtherBin() && column.Text != nil:
 		return "()" // which has no term, and so gets the scores of an average text
+	case bin == h.OtherBin() && column.Nominal:
+		return 0.5 // which is no id, as those are whole
 	case bin == h.OtherBin() && kind == data.KindCategory:
 		return "(any other category)"
 	case bin == h.MissingBin() || len(h.Edges) == 0:
@@ -150,7 +152,7 @@ func (s *Summary) Validate(in *encode.Inputs, outputs int) error {
 	}
 	rows := s.BackgroundRows()
 	for i := range s.Columns {
-		err := s.Columns[i].validate(in.Columns[i].Format.Kind == data.KindCategory)
+		err := s.Columns[i].validate(!in.Columns[i].IsQuantity())
 		if len(s.Columns[i].Ranks) != PowerOfTwo(rows, FewestBackgroundRows, 256) {
 			err = errors.New("it has a wrong number of ranks")
 		}

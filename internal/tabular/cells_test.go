@@ -32,6 +32,16 @@ func TestAColumnWithOneUnitHoldsNumbers(t *testing.T) {
 	}
 }
 
+func TestMixedCurrenciesGetANotice(t *testing.T) {
+	mentions(t, notices(cellsOf("$1; ¥150; 3")), "amounts in $ and in another currency")
+	equal(t, notices(cellsOf("$1; $150; 3")), notices(cellsOf("1; 150; 3")))
+}
+
+func TestAdviceOnAColumnWithManyBadCellsCoversThemAll(t *testing.T) {
+	mentions(t, values(cellsOf("154.8; 120.1; 137,4")), "write the whole column with one mark")
+	mentions(t, values(cellsOf(strings.Repeat("1.5; 2.25; ", 20)+"1 CR; 2 CR; 3 CR; 4 CR")), "so do other cells", "--type x=category")
+}
+
 func TestAModelsUnitRulesLaterFiles(t *testing.T) {
 	trained := cellsOf("88.7 kg; 62 kg").Kind(0).Format
 	equal(t, must(cellsOf("70; 80 Kg").ReadColumn(0, trained)), []float64{70, 80})
