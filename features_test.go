@@ -227,3 +227,40 @@ func TestNewIdsInTheOldRangeAreDrift(t *testing.T) {
 		}
 	}
 }
+
+func TestTrainingGoesOnWhenAPositiveTargetTurnsNegative(t *testing.T) {
+	for name, c := range map[string]struct {
+		y     func(x float64) float64
+		isLog bool
+	}{
+		"even":   {func(x float64) float64 { return 4 * x }, false},
+		"skewed": {func(x float64) float64 { return math.Exp(8*x*x*x) / 100 }, true},
+	} {
+		shifted := func(by float64) *data.Set {
+			return csvSet("x,y", linesOf(1, 1000, func(r *rand.Rand) string {
+				x := r.Float64()
+				return fmt.Sprintf("%.4f,%.4f", x, c.y(x)+by)
+			}))
+		}
+		before, after := shifted(0), shifted(-3)
+		check := func(how string, m *mlp.Model) {
+			if e := sure(m.Evaluate(after)); e.Score > e.Baseline/4 {
+				t.Errorf("%s, %s: the RMSE is %.3f, and the baseline %.3f", name, how, e.Score, e.Baseline)
+			}
+		}
+		config := smallAuto(before)
+		config.Start = sure(mlp.Fit(t.Context(), before, config))
+		check("from a start", sure(mlp.Fit(t.Context(), after, config)))
+
+		trainer := trainerOf(t, before, mlp.Config{Start: config.Start, Rate: 0.003, Batch: 32})
+		_, err := trainer.Feed(t.Context(), after)
+		if c.isLog != (err != nil && strings.Contains(err.Error(), "Config.Start")) {
+			t.Fatalf("%s: Feed's error is %v", name, err)
+		} else if !c.isLog {
+			for range 30 {
+				sure(trainer.Feed(t.Context(), after))
+			}
+			check("fed", sure(trainer.Model()))
+		}
+	}
+}

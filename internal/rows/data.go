@@ -111,14 +111,20 @@ func (d *Data) fitEncodings() (err error) {
 		}
 		d.Notices = slices.Concat(d.Notices, d.Inputs.Choices(d.Train.Inputs()), d.Inputs.Notices())
 	}
-	if d.Final, d.Target = d.Inputs, d.options.Target; d.Target == nil {
-		if d.Target, err = encode.FitTarget(d.Train, d.options.TargetEncoding); err != nil {
-			return err
+	if d.Final = d.Inputs; d.options.Target != nil {
+		var lostLog bool
+		if d.Target, lostLog, err = d.options.Target.Admitting(d.Train, d.options.TargetEncoding.Known); lostLog {
+			d.Notices = append(d.Notices, message.New("%s, so its weights are only a rough start", negativeUnderLog))
 		}
+		return err
+	}
+	if d.Target, err = encode.FitTarget(d.Train, d.options.TargetEncoding); err == nil {
 		d.Notices = append(d.Notices, d.Target.Notices()...)
 	}
-	return nil
+	return err
 }
+
+const negativeUnderLog = "the model learned the logarithm of a target that was never negative, and now some are"
 
 // Encode encodes and weighs the rows. Close the Source when done with it.
 func (d *Data) Encode(w Weighting) (err error) {
@@ -160,8 +166,18 @@ func (d *Data) Fed(set *data.Set) (Source, encode.Report, error) {
 		return nil, encode.Report{}, message.New("the new rows are for the task %s, but the trainer's is %s", set.Task(), d.Target.Task).
 			Advise("make their set as the first was made")
 	}
+	target, lostLog, err := d.Target.Admitting(set, nil)
+	if lostLog {
+		err = message.New(negativeUnderLog).Advise("make a new trainer of these rows, with the model as %v", message.Start)
+	}
+	if err != nil {
+		return nil, encode.Report{}, err
+	}
 	later := *d
-	later.Inputs, later.Target = d.Final, d.Target.Stored() // a stream may move on, so no value is wild
+	later.Inputs, later.Target = d.Final, target.Stored() // a stream may move on, so no value is wild
 	rows, surprises, err := later.encodeWeighted(set, nil)
+	if err == nil {
+		d.Target = target
+	}
 	return memory{&rows, set.Rows(), d.options.InOrder}, surprises, err
 }

@@ -19,6 +19,8 @@ from ._command import Run, new_run
 from ._files import Array, Column, is_frame, number_column, read_table, write_inputs, write_table
 from ._flags import train_flags
 
+Targets = tuple[str, list[Column]]
+
 
 class BaseMLP(BaseEstimator):  # type: ignore[misc]
     def __init__(
@@ -81,8 +83,8 @@ class BaseMLP(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
-    def _encode_targets(self, y: Array, names: list[str]) -> tuple[str, list[Column]]:
-        """Return the task and the columns of targets."""
+    def _encode_targets(self, y: Array, names: list[str], is_warm: bool) -> Targets:
+        """Return the task and the columns of targets. A warm start keeps its classes."""
         raise NotImplementedError
 
     def _adopt(self, about: dict[str, Any]) -> None:
@@ -107,7 +109,7 @@ class BaseMLP(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(X, y)
         if not all(isinstance(name, str) for name in names):
             names = ["y"] if y.ndim == 1 else [f"y{i}" for i in range(y.shape[1])]
-        task, columns = self._encode_targets(y, names)
+        task, columns = self._encode_targets(y, names, is_warm=start is not None)
         flags = ["--target=" + name.replace(",", "\\,") for name in names]
         if sample_weight is not None:
             weight = "_" + max(names, key=len)  # which no target is called
@@ -131,6 +133,8 @@ class BaseMLP(BaseEstimator):  # type: ignore[misc]
                 return X  # the command finds its columns among any others
             if reset or hasattr(self, "feature_names_in_"):
                 return validate_data(self, X, reset=reset, skip_check_array=True)
+        elif is_frame(X) and not all(dtype.kind in "biuf" for dtype in X.dtypes):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
         types = [np.float64, np.float32, np.uint8]
         return validate_data(
             self, X, reset=reset, dtype=types, accept_sparse="csr", ensure_all_finite="allow-nan"

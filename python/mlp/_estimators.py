@@ -1,5 +1,7 @@
 """The classifier and the regressor."""
 
+import ast
+import contextlib
 import re
 import unicodedata
 from typing import Any
@@ -9,8 +11,8 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from ._base import BaseMLP, new_frame
-from ._files import Array, Column, number_column, text_column
+from ._base import BaseMLP, Targets, new_frame
+from ._files import Array, number_column, text_column
 
 
 class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
@@ -30,14 +32,19 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
         tags.target_tags.multi_output = False
         return tags
 
-    def _encode_targets(self, y: Array, names: list[str]) -> tuple[str, list[Column]]:
+    def _encode_targets(self, y: Array, names: list[str], is_warm: bool) -> Targets:
         check_classification_targets(y)
         self._label_type = y.dtype if y.ndim == 2 and y.shape[1] > 1 else None
         if self._label_type is not None:
             self.classes_, self._names = np.arange(len(names)), names
             return "multilabel", [number_column(*pair) for pair in zip(names, y.T * 1, strict=True)]
-        self.classes_, codes = np.unique(column_or_1d(y, warn=True), return_inverse=True)
-        self._names = class_names(self.classes_.tolist())
+        y = column_or_1d(y, warn=True)
+        if not is_warm:
+            self.classes_ = np.unique(y)
+            self._names = class_names(self.classes_.tolist())
+        elif len(new := np.setdiff1d(y, self.classes_)):
+            raise ValueError(f"y has the new classes {new.tolist()}; fit with warm_start=False")
+        codes = np.searchsorted(self.classes_, y)
         return "classify", [text_column(names[0], (self._names[code] for code in codes))]
 
     def _adopt(self, about: dict[str, Any]) -> None:
@@ -73,7 +80,7 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
 class MLPRegressor(RegressorMixin, BaseMLP):  # type: ignore[misc]
     """A multilayer perceptron for one number or several. Its arguments are MLPClassifier's."""
 
-    def _encode_targets(self, y: Array, names: list[str]) -> tuple[str, list[Column]]:
+    def _encode_targets(self, y: Array, names: list[str], is_warm: bool) -> Targets:
         self.n_outputs_ = len(names)
         values = y.astype(float).reshape(len(y), -1)
         return "regress", [number_column(*pair) for pair in zip(names, values.T, strict=True)]
@@ -94,11 +101,12 @@ class MLPRegressor(RegressorMixin, BaseMLP):  # type: ignore[misc]
 
 
 def class_names(classes: list[Any]) -> list[str]:
-    """Name the classes as they print, or with quotes if the command would tidy such a name."""
+    """Name the classes as they print, or in quotes if they would not come back from a file so."""
     names = [str(int(c) if isinstance(c, float) else c) for c in classes]
     if all(isinstance(c, int | float) for c in classes):
         return names
-    return names if all(map(stays_as_it_is, names)) else [ascii(name) for name in names]
+    is_plain = all(map(stays_as_it_is, names)) and class_values(names).tolist() == names
+    return names if is_plain else [ascii(name) for name in names]
 
 
 def stays_as_it_is(name: str) -> bool:
@@ -107,7 +115,10 @@ def stays_as_it_is(name: str) -> bool:
 
 
 def class_values(names: list[str]) -> Array:
-    """Return a model file's classes as integers or bools, if they are all spelled as those."""
+    """Return a model file's classes as integers, bools or unquoted, if they are all spelled so."""
+    with contextlib.suppress(ValueError, SyntaxError):
+        if all(name[:1] in "'\"" and ascii(ast.literal_eval(name)) == name for name in names):
+            return np.array([ast.literal_eval(name) for name in names])
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
         return np.array(names).astype(np.int64)
     return np.array(names) == "True" if set(names) == {"False", "True"} else np.array(names)

@@ -37,13 +37,20 @@ def train_flags(params: dict[str, Any], rows: int, loss_ratio: float) -> list[st
     settings = DEFAULTS | given if preset == "plain" else given
     flags = {"preset": preset, "effort": params["effort"], "seed": seed(params["random_state"])}
     flags |= network_flags(settings) | solver_flags(settings, rows, loss_ratio)
-    flags |= params["options"] or {}
+    flags |= {flag: flag_values(flag, value) for flag, value in (params["options"] or {}).items()}
     return [
         f"--{flag}={str(value).lower() if isinstance(value, bool) else value}"
         for flag, values in flags.items()
         for value in (values if isinstance(values, list) else [values])
         if value is not None
     ]
+
+
+def flag_values(flag: str, value: Any) -> Any:
+    """A sequence repeats its flag, except for the layers' sizes, which are one value."""
+    if not isinstance(value, list | tuple | np.ndarray):
+        return value
+    return (",".join(map(str, value)) or "none") if flag == "hidden" else list(value)
 
 
 def refuse_what_is_lacking(settings: dict[str, Any], given: dict[str, Any]) -> None:

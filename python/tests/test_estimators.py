@@ -154,6 +154,33 @@ def test_a_warm_start_goes_on_from_the_last_fit():
     assert model.fit(*IRIS).loss_curve_[0] < first[-1] < first[0]
 
 
+def test_a_warm_start_keeps_its_classes():
+    X, y = np.arange(90.0).reshape(-1, 1) / 90, np.arange(90) // 30
+    model = MLPClassifier(max_iter=5, warm_start=True).fit(X, y).fit(X[30:], y[30:])
+    assert model.classes_.tolist() == [0, 1, 2]
+    np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1, atol=1e-6)
+    with pytest.raises(ValueError, match=r"new classes \[3\]"):
+        model.fit(X, y + 1)
+
+
+@pytest.mark.parametrize("classes", [["no", "thé "], ["0", "1"], ["'a'", "'b'"], [0, 1]])
+def test_labels_come_back_from_a_file(classes, tmp_path):
+    X = np.arange(40.0).reshape(-1, 1)
+    MLPClassifier(max_iter=1).fit(X, classes * 20).save(tmp_path / "m")
+    assert MLPClassifier.load(tmp_path / "m").classes_.tolist() == classes
+
+
+def test_a_frame_of_text_may_have_numbers_for_names():
+    X = pd.DataFrame({0: ["a", "b", "c", "d"] * 30, 1: np.arange(120) % 7})
+    assert MLPClassifier().fit(X, X[0] == "b").score(X, X[0] == "b") == 1
+
+
+def test_an_option_may_be_a_sequence():
+    X, y = np.arange(40.0).reshape(-1, 1), [0, 1] * 20
+    by_option = MLPClassifier(max_iter=1, options={"hidden": [8, 4]}).fit(X, y)
+    assert by_option.model_ == MLPClassifier((8, 4), max_iter=1).fit(X, y).model_
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
