@@ -28,8 +28,9 @@ type summary struct {
 	first *tabular.Table
 }
 
-// Notices pass between processes with these among their arguments.
-func init() {
+// registerNotices lets notices pass between processes with these among their arguments. As an
+// init function it would link package gob into programs that only predict.
+func registerNotices() {
 	gob.Register(message.Setting{})
 	gob.Register(message.Phrase{})
 	gob.Register(infer.HeaderYes)
