@@ -6,6 +6,7 @@ import (
 	"github.com/mlp/mlp"
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/describe"
+	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/metrics"
 	"github.com/mlp/mlp/plot"
@@ -112,7 +113,8 @@ func (w *writer) curves() section {
 	m := w.Model
 	if sought, err := m.WithPositive(w.soughtClass()); err == nil { // there are two classes
 		if s.Table = w.cutTable(sought); s.Table != nil && sought.Positive() != m.Positive() {
-			s.Lead += " To use one of these thresholds, name " + w.quotedClass(sought.Positive()) + " in --positive beside --threshold."
+			s.Lead += message.Command.Word(message.New(" To use one of these thresholds, also name %s in %v.",
+				w.quotedClass(sought.Positive()), message.Positive))
 		}
 		m = sought
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/limit/ziplimit"
 	"github.com/mlp/mlp/internal/rawarray"
 )
 
@@ -19,7 +20,7 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Variable, error) {
 	if err != nil {
 		return nil, rawarray.Damaged("this is not a whole .npz file (%v)", err)
 	}
-	if err := limit.Of(r).Archive(archive, size); err != nil {
+	if err := ziplimit.Check(limit.Of(r), archive, size); err != nil {
 		return nil, err
 	}
 	var variables []Variable

@@ -22,6 +22,7 @@ import (
 	"github.com/mlp/mlp/data"
 	"github.com/mlp/mlp/internal/infer"
 	"github.com/mlp/mlp/internal/limit"
+	"github.com/mlp/mlp/internal/limit/ziplimit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/rawarray"
 	"github.com/mlp/mlp/internal/tabular"
@@ -60,7 +61,7 @@ func (w *Workbook) open(r io.ReaderAt, size int64) error {
 	if err != nil {
 		return rawarray.Damaged("this is not a whole .xlsx file (%v)", err)
 	}
-	if err := w.limit.Archive(archive, size); err != nil {
+	if err := ziplimit.Check(w.limit, archive, size); err != nil {
 		return err
 	}
 	for _, file := range archive.File {

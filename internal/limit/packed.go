@@ -1,7 +1,6 @@
 package limit
 
 import (
-	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"io"
@@ -25,16 +24,6 @@ func (l Limit) Expansion(packed, unpacked int64) error {
 	return message.New("%s would expand to %s, more than %d times as much, like a compression bomb",
 		size(float64(packed)), size(float64(unpacked)), maxRatio).
 		Advise("if you trust the file, allow that size with %v", message.FileMemory)
-}
-
-// Archive applies Expansion to a zip file of the given size.
-// archive/zip holds each member to the size it declares.
-func (l Limit) Archive(archive *zip.Reader, size int64) error {
-	var total float64
-	for _, file := range archive.File {
-		total += float64(file.UncompressedSize64)
-	}
-	return l.Expansion(size, int64(min(total, 1<<62)))
 }
 
 // Gunzip decompresses r, and applies Expansion to what has been read so far. r may be a pipe: the

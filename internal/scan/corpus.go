@@ -94,7 +94,6 @@ func agreeOnFiles(s *Source, memory int64) (least int64, _ error) {
 		Names  []string
 		Memory int64
 	}
-	registerNotices()
 	views, err := cluster.Gather(s.Group, view{s.Names, limit.Limit(memory).Bytes()})
 	if err != nil {
 		return 0, err

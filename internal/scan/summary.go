@@ -28,9 +28,8 @@ type summary struct {
 	first *tabular.Table
 }
 
-// registerNotices lets notices pass between processes with these among their arguments. As an
-// init function it would link package gob into programs that only predict.
-func registerNotices() {
+// Notices pass between processes with these among their arguments.
+func init() {
 	gob.Register(message.Setting{})
 	gob.Register(message.Phrase{})
 	gob.Register(infer.HeaderYes)

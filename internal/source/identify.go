@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mlp/mlp/internal/limit/ziplimit"
 	"github.com/mlp/mlp/internal/message"
 	"github.com/mlp/mlp/internal/plaintext"
 	"github.com/mlp/mlp/internal/rawarray"
@@ -122,7 +123,7 @@ func (f *file) identifyZip() (string, error) {
 		return "", errors.New("this is an OpenDocument file; save it as .xlsx or CSV")
 	}
 	f.member, err = onlyTable(archive)
-	return formatZip, cmp.Or(err, f.limit.Archive(archive, size))
+	return formatZip, cmp.Or(err, ziplimit.Check(f.limit, archive, size))
 }
 
 // onlyTable passes over the notes and the hidden files that come with a download.
