@@ -210,7 +210,11 @@ def test_notices_are_warnings_in_pythons_words_and_their_advice_works(orders):
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends SIGINT")
 def test_a_long_fit_shows_progress_and_an_interrupt_leaves_nothing(tmp_path):
-    fit = "import mlp, numpy; mlp.MLPRegressor(max_iter=10**6).fit(numpy.eye(900), range(900))"
+    fit = (
+        "import mlp, numpy, signal\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
+        "mlp.MLPRegressor(max_iter=10**6).fit(numpy.eye(900), range(900))"
+    )
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(
         [sys.executable, "-c", fit], env=environment, stderr=subprocess.PIPE, start_new_session=True
