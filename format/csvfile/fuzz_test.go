@@ -17,6 +17,7 @@ func FuzzWhatTrainsAlsoPredicts(f *testing.F) {
 	for _, seed := range []string{
 		clean, "sep=;\r1,5;2\r3;4\r", "Title\n\na\tb\n\"x\"\"\ny\"\t1\nz\t0\n", " 1  2\n 3  NA\n4 5\n", "\xff\xfea\x00\n\x00",
 		"d,y\n13/01/2024 10:00,1\n1 Feb 2024,0\n", "a,b,\n$1,\"1,234.5\",\n(2),3,\nTotal,1237.5,\n", "x,y\n1e+38,1\n-1e-300,2\n007,3\n",
+		"\"\"\nyz\"1\t",
 	} {
 		f.Add(seed)
 	}

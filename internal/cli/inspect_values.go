@@ -47,11 +47,13 @@ func valuesOf(t *tabular.Table, column int, format tabular.Format) (v columnValu
 // cells returns the distinct values, the range and the outliers, for a table.
 func (v columnValues) cells(kind data.Kind) []string {
 	cells := []string{plaintext.Thousands(v.Distinct), "", ""}
-	if v.Min != nil && kind == data.KindDate {
+	switch {
+	case v.Min == nil:
+	case kind == data.KindDate:
 		cells[1] = date(*v.Min) + " to " + date(*v.Max)
-	} else if v.Min != nil && kind == data.KindTime {
+	case kind == data.KindTime:
 		cells[1] = fmt.Sprintf("%.4g to %.4g days", *v.Min, *v.Max)
-	} else if v.Min != nil {
+	default:
 		cells[1] = fmt.Sprintf("%.7g to %.7g", *v.Min, *v.Max)
 	}
 	if v.Outliers > 0 {

@@ -177,7 +177,7 @@ func (h *Head) findExpected(head []Record) (at int, ok bool) {
 // isTitle reports whether a row is one text above rows of several cells. In a file for a
 // model, a row that has room for them all is data, as it needs a prediction.
 func (h *Head) isTitle(r Record) bool {
-	if h.width == 1 || r.filled() > 1 || h.classOf(r, r.Length()-1) == numberClass {
+	if h.width == 1 || r.filled() > 1 || h.classOf(r, max(0, r.Length()-1)) == numberClass {
 		return false
 	}
 	return len(r.Cells) == 1 && !r.Padded || h.Filled > 2 && h.options.Expect == nil

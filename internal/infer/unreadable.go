@@ -30,7 +30,7 @@ func (t *Table) Unreadable(column int, cell Example, format notation.Format, amo
 		return t.Mend(m, "a time is written as 01:30:00 or 90s; ", "pass %v", missing)
 	case dates && s.count(date, 0) == 0 && s.filled() > 0 && t.Options.Expect == nil:
 		return t.adviseLayout(m, column)
-	case numbers && notation.IsNumber(cell.Text) && among != "" && s.count(number, asPoint) > 0 && s.count(number, asComma) > 0:
+	case numbers && notation.IsNumber(cell.Text) && among != "" && s.mixesMarks():
 		return m.Advise("its decimal mark is not that of the others; write the whole column with one mark")
 	case numbers && notation.IsNumber(cell.Text):
 		return t.Mend(m, "its decimal mark is not that of the others; ",
@@ -74,6 +74,11 @@ func (o *Outline) Mend(m *message.Message, opening, otherwise string, args ...an
 		return m.Advise("%sfix the value, or give nil if it is not known", opening)
 	}
 	return m.Advise("%sfix the cell", opening).Advise(otherwise, args...)
+}
+
+// mixesMarks reports whether neither decimal mark reads all of a column's numbers.
+func (s *Stats) mixesMarks() bool {
+	return s.count(number, asPoint) > 0 && s.count(number, asComma) > 0
 }
 
 // isTicked reports whether a column holds ticks, and otherwise only blanks.
