@@ -95,7 +95,7 @@ func (t *Table) decimalMark(column int, trained notation.Format) (mark notation.
 func (t *Table) eitherMark(column int) error {
 	first := t.Stats(column).with(ambiguous, 0).examples()[0]
 	spell := func(mark notation.Decimal) string {
-		parser := notation.NewParser(notation.Format{Decimal: mark, Unit: t.Stats(column).Unit})
+		parser := notation.NewParser(notation.Format{Decimal: mark, Unit: t.Stats(column).Units.First})
 		return notation.FormatNumber(parser.Text(first.Text))
 	}
 	return message.New("%s holds %s, which could be %s or %s",

@@ -15,8 +15,8 @@ type Stats struct {
 	Groups []Group
 	Skips  bool // the values do not go up by one from row to row
 
-	Unit       string // of the first measure
-	OtherUnits bool   // some measure has another
+	Units      Symbols // of the measures
+	Currencies Symbols // of the numbers
 }
 
 // A Group is a column's cells that have the same traits.
@@ -85,7 +85,10 @@ func (s *Stats) AddPlain(c *Classifier, values []float64, forms []notation.Form,
 // AddText counts the cells that hold a text, the first of which is on the given row.
 func (s *Stats) AddText(c *Classifier, text string, cells, row int) {
 	traits, value, unit := c.ofText(text)
-	s.addUnit(unit)
+	s.Units.add(unit)
+	if traits&number != 0 {
+		s.Currencies.add(notation.Currency(text))
+	}
 	g := s.group(traits)
 	if g.add(value, cells); len(g.Examples) < mostExamples {
 		text = strings.Clone(text[:min(len(text), longestExample)])
@@ -95,8 +98,9 @@ func (s *Stats) AddText(c *Classifier, text string, cells, row int) {
 
 // Merge adds the statistics of other rows, whose numbers it raises by offset.
 func (s *Stats) Merge(other *Stats, offset int64) {
-	s.Skips, s.OtherUnits = s.Skips || other.Skips, s.OtherUnits || other.OtherUnits
-	s.addUnit(other.Unit)
+	s.Skips = s.Skips || other.Skips
+	s.Units.merge(other.Units)
+	s.Currencies.merge(other.Currencies)
 	for _, its := range other.Groups {
 		g := s.group(its.Traits)
 		g.Cells += its.Cells

@@ -118,7 +118,7 @@ func (c *Classifier) ofPlain(value float64, f notation.Form) Traits {
 
 var paddedPeriodPattern = regexp.MustCompile(`^0[1-9]\.(19|20)\d\d$`)
 
-// ofText also returns the cell's unit or currency, and its value: as a number, taking an ambiguous mark as a
+// ofText also returns the cell's unit, and its value: as a number, taking an ambiguous mark as a
 // decimal one; as a date, in the first order that fits; or as a time.
 func (c *Classifier) ofText(text string) (t Traits, value float64, unit string) {
 	t = blank.when(text == "" || slices.Contains(c.point.Missing, text)) |
@@ -126,7 +126,7 @@ func (c *Classifier) ofText(text string) (t Traits, value float64, unit string) 
 	dateTraits, seconds := ofTextDate(text)
 	t |= dateTraits | code.when(notation.LooksLikeCode(text))
 	if numberTraits, value := c.ofTextNumber(text); numberTraits != 0 {
-		return t | numberTraits | paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text)), value, notation.Currency(text)
+		return t | numberTraits | paddedPeriod.when(t&date != 0 && paddedPeriodPattern.MatchString(text)), value, ""
 	}
 	if t&(date|noValue) != 0 {
 		return t, seconds, ""

@@ -7,11 +7,22 @@ import (
 	"github.com/mlp/mlp/internal/notation"
 )
 
-func (s *Stats) addUnit(unit string) {
-	s.OtherUnits = s.OtherUnits || unit != "" && s.Unit != "" && unit != s.Unit
-	if s.Unit == "" {
-		s.Unit = strings.Clone(unit)
+// Symbols sum up the units, or the currencies, that stand beside a column's numbers.
+type Symbols struct {
+	First string
+	Mixed bool // some cell has another
+}
+
+func (s *Symbols) add(symbol string) {
+	s.Mixed = s.Mixed || symbol != "" && s.First != "" && symbol != s.First
+	if s.First == "" {
+		s.First = strings.Clone(symbol)
 	}
+}
+
+func (s *Symbols) merge(other Symbols) {
+	s.Mixed = s.Mixed || other.Mixed
+	s.add(other.First)
 }
 
 // soleUnit returns the unit that most of a column's numbers have and none contradicts, or "".
@@ -19,10 +30,10 @@ func (s *Stats) addUnit(unit string) {
 func (s *Stats) soleUnit() string {
 	measures, bare := s.count(measure, 0), s.with(number, measure|missingAsPoint)
 	low, high := bare.span(notation.Point)
-	if s.OtherUnits || measures <= s.count(number, measure) || notation.IsMultiplier(s.Unit) && (low < 0 || high > 0) {
+	if s.Units.Mixed || measures <= s.count(number, measure) || notation.IsMultiplier(s.Units.First) && (low < 0 || high > 0) {
 		return ""
 	}
-	return s.Unit
+	return s.Units.First
 }
 
 // withoutUnit gives the measures the traits of their numbers, if they have a soleUnit.
@@ -41,8 +52,8 @@ func (s *Stats) withoutUnit() *Stats {
 
 func (t *Table) unitNotice(column int) *message.Message {
 	s := t.Stats(column)
-	if s.OtherUnits && s.count(measure, 0) == 0 {
-		return message.New("%s holds amounts in %s and in another currency, which are read as if they were in one", t.Label(column), s.Unit).
+	if s.Currencies.Mixed {
+		return message.New("%s holds amounts in %s and in another currency, which are read as if they were in one", t.Label(column), s.Currencies.First).
 			Advise("convert them to one currency")
 	}
 	if s.soleUnit() == "" || t.Given[column].Kind != "" {

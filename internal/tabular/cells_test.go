@@ -22,6 +22,7 @@ func TestAColumnWithOneUnitHoldsNumbers(t *testing.T) {
 		"1 year; 2 years":             "[1 2]",
 		"45 min; 90 min":              "[45 90]",
 		"EUR 12; EUR 7.5":             "[12 7.5]",
+		"€5; EUR 12; EUR 7.5":         "[5 12 7.5]",
 	} {
 		equal(t, values(cellsOf(cells)), want)
 		mentions(t, notices(cellsOf(cells)), "is read as numbers", "--type x=category")
