@@ -26,6 +26,7 @@ func TestAutoLearnsXORFromItsFourRows(t *testing.T) {
 }
 
 func TestAutoDoesWellOnNewRows(t *testing.T) {
+	skipIfShort(t)
 	digits := sure(example.Load("digits", 0, 0))
 	split := sure(digits.HoldOut(0.25, 1))
 	for name, sets := range map[string][2]*data.Set{
@@ -59,6 +60,7 @@ func distanceFromChances(model *mlp.Model, set *data.Set, chances []float64) (me
 }
 
 func TestAutoFindsTheChancesBehindNoisyLabels(t *testing.T) {
+	skipIfShort(t)
 	train, _ := coinSet(1, 1000, 4)
 	fresh, chances := coinSet(2, 2000, 4)
 	c := mlp.Auto(train)
@@ -104,5 +106,11 @@ func TestSettingsOnTopOfAutoMeanWhatTheySay(t *testing.T) {
 		if h := fitted(t, iris, c).History(); [2]int{h.TrainRows, h.ValidRows} != rows || len(h.ValidLoss) != 10 || h.Kept != h.ValidEpoch {
 			t.Errorf("want %v rows, validated throughout, but the history is %+v", rows, h)
 		}
+	}
+}
+
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out whole default fits, which take minutes on the slow kernels or under the race detector")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mlp/mlp/internal/testfiles"
 )
 
-func TestTheREADMEAndTheAnalystsGuidePrintWhatIsShown(t *testing.T) {
+func TestEveryPagePrintsWhatIsShownOnTheRealTables(t *testing.T) {
 	tables, parts := testfiles.Path(t, "tables"), t.TempDir()
 	lines := strings.SplitAfter(string(must(os.ReadFile(filepath.Join(tables, "bank-additional.csv")))), "\n")
 	texts := map[string]string{"past.csv": lines[0], "test.csv": lines[0], "students.csv": lines[0]}
@@ -34,6 +34,9 @@ func TestTheREADMEAndTheAnalystsGuidePrintWhatIsShown(t *testing.T) {
 		}
 		return argument
 	}
-	follow(t, read("../README.md"), locate)
-	follow(t, read("analyst.md"), locate)
+	for _, page := range pages() {
+		if page != "tutorial.md" && blocks(page, "console") != nil { // the tutorial has its own tests
+			follow(t, read(page), locate)
+		}
+	}
 }

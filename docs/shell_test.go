@@ -28,6 +28,9 @@ func TestTheCommandsOfEveryPageWork(t *testing.T) {
 	for _, page := range pages() {
 		folder := standIns(t)
 		standInModels(t, folder)
+		for _, arguments := range []string{"sales.csv -o candidate.mlp", "houses.csv --target units --holdout 0.4 -o price.mlp"} {
+			must(run(t.Context(), folder, strings.Fields("mlp train --epochs 2 "+arguments)))
+		}
 		for _, b := range blocks(page, "sh", "bash", "") {
 			if page == "commands.md" { // where each command's examples stand alone
 				standInModels(t, folder)
@@ -105,16 +108,11 @@ func standIns(t *testing.T) string {
 	return folder
 }
 
-// standInModels writes models under the names that the pages take as given.
+// standInModels writes a model of two inputs under the names that the pages take as given.
 func standInModels(t *testing.T, folder string) {
 	var file bytes.Buffer
 	must(0, must(mlp.Fit(t.Context(), must(example.Load("moons", 0, 0)), mlp.Config{Hidden: []int{4}, Epochs: 2})).Save(&file))
 	for name := range strings.FieldsSeq("model gate small large course") {
 		must(0, os.WriteFile(filepath.Join(folder, name+".mlp"), file.Bytes(), 0o600))
-	}
-	for _, arguments := range []string{"sales.csv -o candidate.mlp", "houses.csv --target units --holdout 0.4 -o price.mlp"} {
-		if _, err := os.Stat(filepath.Join(folder, arguments[strings.LastIndex(arguments, " ")+1:])); err != nil {
-			must(run(t.Context(), folder, strings.Fields("mlp train --epochs 2 "+arguments)))
-		}
 	}
 }

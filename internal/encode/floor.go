@@ -20,10 +20,13 @@ func (t *Target) Admitting(set *data.Set, known map[int]Moments) (_ *Target, los
 	}
 	wider := *t
 	wider.NonNegative = slices.Clone(t.NonNegative)
-	for i, y := range values {
-		target := i % t.Width()
+	for target := range t.Width() {
 		position, _ := tabular.Of(set.Targets()).Position(target)
-		if min(y, known[position].Min) < 0 {
+		least := known[position].Min
+		for i := target; i < len(values); i += t.Width() {
+			least = min(least, values[i])
+		}
+		if least < 0 {
 			wider.NonNegative[target], wider.Log = false, nil
 		}
 	}

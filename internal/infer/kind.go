@@ -123,7 +123,7 @@ func asCategories(why *message.Message) Column {
 func (t *Table) retyped(column int, why *message.Message) Column {
 	s, c := t.Stats(column), asCategories(why)
 	c.notice = message.New("%s is read as categories, as %v", t.Label(column), why)
-	words := s.with(0, number|noValue).examples()
+	words := s.words()
 	if len(words) > fewWords || s.count(0, number|noValue) == s.Rows() {
 		c.notice.Advise("to use it as numbers, write a number alone in each cell")
 		return c
@@ -135,6 +135,9 @@ func (t *Table) retyped(column int, why *message.Message) Column {
 	c.notice.Advise("%v overrides", settings)
 	return c
 }
+
+// words returns examples of the cells that are neither numbers nor missing.
+func (s *Stats) words() []Example { return s.with(0, number|noValue).examples() }
 
 // Up to this many words among numbers can each be named as missing.
 const fewWords = 3

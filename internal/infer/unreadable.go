@@ -59,7 +59,7 @@ func (t *Table) adviseOnStrayCell(m *message.Message, column int, cell Example, 
 	case among != "" && cell.Row == 0 && t.Names == nil:
 		return t.Mend(m, "", "pass %v%v", missing,
 			message.Optional(", or %v if this line is the header", message.Header.To(HeaderYes)))
-	case among != "" && numbers && len(t.Stats(column).with(0, number|noValue).examples()) > fewWords:
+	case among != "" && numbers && len(t.Stats(column).words()) > fewWords:
 		return m.Advise("so do other cells; write a number alone in each%v", t.orCategories(column))
 	case among != "" && !notation.IsInfinity(cell.Text):
 		return t.Mend(m, "", "pass %v%v", missing, t.orCategories(column))

@@ -50,7 +50,11 @@ def flag_values(flag: str, value: Any) -> Any:
     """A sequence repeats its flag, except for the layers' sizes, which are one value."""
     if not isinstance(value, list | tuple | np.ndarray):
         return value
-    return (",".join(map(str, value)) or "none") if flag == "hidden" else list(value)
+    return hidden_flag(value) if flag == "hidden" else list(value)
+
+
+def hidden_flag(sizes: Any) -> str:
+    return ",".join(map(str, np.ravel(sizes))) or "none"
 
 
 def refuse_what_is_lacking(settings: dict[str, Any], given: dict[str, Any]) -> None:
@@ -76,7 +80,7 @@ def network_flags(settings: dict[str, Any]) -> dict[str, Any]:
     if flags["activation"] == "logistic":
         flags["activation"] = "sigmoid"
     if "hidden_layer_sizes" in settings:
-        flags["hidden"] = ",".join(map(str, np.ravel(settings["hidden_layer_sizes"]))) or "none"
+        flags["hidden"] = hidden_flag(settings["hidden_layer_sizes"])
     return flags
 
 
